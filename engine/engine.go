@@ -1,0 +1,144 @@
+// Package engine is the contract between a runner and the engines that execute
+// scripts. It is plumbing: programs use package ijfw.
+package engine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/ijfw/ijfw-wasm/policy"
+)
+
+// Engine executes scripts. Its methods are safe for concurrent use.
+type Engine interface {
+	// Prepare does the one-time work for a language now, not in the first Run.
+	Prepare(ctx context.Context, lang Language) error
+
+	// Run executes one script and starts its timeout once prepared. An error,
+	// always an [*Error], means that the script did not start. A script that
+	// fails, meets a limit or is cancelled gives a Result.
+	Run(ctx context.Context, req *Request) (Result, error)
+
+	// Close frees what the engine holds. No Run may be in progress.
+	Close() error
+}
+
+// Language is a script's language, in its one canonical spelling.
+type Language string
+
+// The languages.
+const (
+	Python     Language = "python"
+	JavaScript Language = "js"
+)
+
+// Request is a checked request, with nothing left to default or resolve.
+type Request struct {
+	Language Language
+	Source   []byte
+	Args     []string
+
+	// File is where Source came from: an absolute host path with links
+	// resolved, or a bare name that stands for no host file. It is
+	// [StdinFile] for a script read from stdin, and empty for inline code.
+	File string
+
+	// Stdin may be nil, and may block for ever.
+	Stdin  io.Reader
+	Output Output
+
+	// Policy has every limit filled in, and absolute paths with links
+	// resolved. Its Env is complete but for the variables that name paths,
+	// which the engine adds unless set: HOME, TMPDIR, TEMP, TMP and
+	// IJFW_PROJECT_ROOT.
+	Policy policy.Policy
+
+	// Aliases maps a path as the caller spelled it, made absolute, to its
+	// resolved form in Policy, where the two differ.
+	Aliases map[string]string
+
+	// Protected lists absolute host folders that stay out of the script's
+	// reach even inside a grant: the cache, the logs and the run folders.
+	// They need not exist yet.
+	Protected []string
+
+	Folders Folders
+}
+
+// StdinFile is the [Request.File] of a script that was read from stdin.
+const StdinFile = "-"
+
+// Folders makes a run's private folders on first use and returns their host
+// paths. The runner removes them.
+type Folders interface {
+	Scratch() (string, error)
+	Temp() (string, error)
+}
+
+// Stream is an output stream, numbered as its file descriptor.
+type Stream int
+
+// The output streams.
+const (
+	Stdout Stream = 1
+	Stderr Stream = 2
+)
+
+// Output receives what a script prints.
+type Output interface {
+	// Write records p and does not keep the slice. It records p even when ctx
+	// has ended, but then waits only briefly for a stalled reader. Any error
+	// ends the run: [ErrOutputLimit] with [ReasonOutput], and others, such as
+	// a closed pipe, with [ReasonCanceled].
+	Write(ctx context.Context, stream Stream, p []byte) error
+}
+
+// ErrOutputLimit is how an [Output] reports a byte beyond its limit.
+var ErrOutputLimit = errors.New("output limit passed")
+
+// Reason says why a run ended. Later releases may add values.
+type Reason string
+
+// The reasons.
+const (
+	ReasonExited   Reason = "exited"
+	ReasonTimeout  Reason = "timeout"
+	ReasonCanceled Reason = "canceled"
+	ReasonFuel     Reason = "fuel"
+	ReasonMemory   Reason = "memory"
+	ReasonDisk     Reason = "disk"
+	ReasonOutput   Reason = "output"
+	ReasonSignaled Reason = "signaled"
+	ReasonCrashed  Reason = "crashed"
+)
+
+// Stopped is the exit code of a script that did not end by itself.
+const Stopped = -1
+
+// Unknown stands for a measure that an engine cannot take.
+const Unknown = -1
+
+// Sandbox describes the confinement that a run had.
+type Sandbox struct {
+	Kind      string // empty when there was none
+	Available bool
+	Degraded  bool
+}
+
+// Result is what an engine knows about a finished run.
+type Result struct {
+	Reason Reason
+
+	// ExitCode is the script's own code, or [Stopped]. A script that fails
+	// after a refused allocation or write has its own code, with
+	// [ReasonMemory] or [ReasonDisk].
+	ExitCode int
+
+	Duration   time.Duration
+	FuelUsed   int64 // or Unknown
+	PeakMemory int64 // in bytes, or Unknown
+	Sandbox    Sandbox
+	Warnings   []string
+}

@@ -1,0 +1,81 @@
+// Package policy describes what a run may do.
+package policy
+
+import "time"
+
+// Units for the byte limits of a [Policy].
+const (
+	KiB = 1 << (10 * (iota + 1))
+	MiB
+	GiB
+)
+
+// The limits that apply where a [Policy] leaves a field zero.
+const (
+	DefaultTimeout   = 30 * time.Second
+	DefaultMemory    = 512 * MiB
+	DefaultDisk      = 1 * GiB
+	DefaultMaxOutput = 100 * MiB
+)
+
+// Cwd names the folder in which a script starts.
+type Cwd string
+
+// The folders in which a script can start.
+const (
+	CwdScratch Cwd = "scratch" // the run's own empty folder
+	CwdProject Cwd = "project" // the project, which is read-only
+)
+
+// Policy lists a run's grants and limits. The zero value grants nothing and
+// has the default limits.
+type Policy struct {
+	// ProjectRoot is a folder that the script can read and not change.
+	// Empty means no project.
+	ProjectRoot string
+
+	// Cwd is where the script starts. Empty means [CwdScratch].
+	Cwd Cwd
+
+	// AllowedPaths are files or folders that the script can read and change.
+	// Links are resolved first, and a missing path is an error.
+	AllowedPaths []string
+
+	// ReadPaths are like AllowedPaths, but read-only.
+	ReadPaths []string
+
+	// Hide holds patterns in gitignore syntax, relative to ProjectRoot. The
+	// script can neither open nor list what they match, by any spelling or
+	// symbolic link. Hard links that already exist are not covered.
+	Hide []string
+
+	// AllowNet grants the network. The wasm engine has none and refuses it.
+	AllowNet bool
+
+	// Env holds variables for the script. They are passed as given.
+	Env map[string]string
+
+	// Timeout bounds the wall-clock time of the script, not counting one-time
+	// preparation. Zero means [DefaultTimeout].
+	Timeout time.Duration
+
+	// Fuel is a work budget that is the same on every machine. Zero means
+	// unlimited. Counts are stable within one release.
+	Fuel int64
+
+	// Memory caps the interpreter's memory, in bytes. Zero means
+	// [DefaultMemory]. A refused allocation is the language's ordinary error.
+	Memory int64
+
+	// Disk caps the bytes that the script may add, over all writable paths.
+	// Zero means [DefaultDisk]. A refused write fails with ENOSPC.
+	Disk int64
+
+	// MaxOutput caps stdout plus stderr, in bytes; one more stops the run.
+	// Zero means the runner's cap, which is [DefaultMaxOutput] unless changed.
+	MaxOutput int64
+
+	// Deterministic fixes the clock and the random seed, and makes sleeps take
+	// no real time: the same inputs give the same output and fuel.
+	Deterministic bool
+}
