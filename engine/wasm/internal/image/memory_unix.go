@@ -1,0 +1,36 @@
+//go:build unix
+
+package image
+
+import (
+	"os"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+const canMap = true
+
+// reserve claims addresses up front, so that growth never copies the heap.
+// Pages take memory only once touched, and wazero's bounds checks keep the guest
+// from those beyond its size, so growth needs no system call either.
+func reserve(size int) ([]byte, error) {
+	p, err := unix.MmapPtr(-1, 0, nil, uintptr(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
+	if err != nil {
+		return nil, err
+	}
+	return unsafe.Slice((*byte)(p), size), nil
+}
+
+func commit([]byte) error { return nil }
+
+// overlay maps f over part of a reservation, copy-on-write.
+func overlay(part []byte, f *os.File) error {
+	_, err := unix.MmapPtr(int(f.Fd()), 0, unsafe.Pointer(&part[0]), uintptr(len(part)),
+		unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_FIXED)
+	return err
+}
+
+func release(space []byte) {
+	_ = unix.MunmapPtr(unsafe.Pointer(&space[0]), uintptr(len(space))) // fails only for a wrong range
+}

@@ -1,0 +1,56 @@
+// Package service holds the Go functions that a guest reaches by name through
+// ijfw.call. docs/guest-abi.md lists them.
+//
+// A service trusts nothing in its arguments, charges fuel for the work that it
+// does, in steps short enough for a stop to land, and bounds the host memory
+// that it takes.
+package service
+
+import (
+	"fmt"
+	"maps"
+)
+
+// MaxArgs is the most arguments that a call may have, its name included.
+const MaxArgs = 32
+
+// A handler serves one name. args point into guest memory and are valid only
+// until it returns. The reply may be kept until the next call.
+type handler struct {
+	args int // how many it needs
+	call func(s *Session, args [][]byte) (reply []byte, err error)
+}
+
+var handlers = merge(runHandlers)
+
+func merge(groups ...map[string]handler) map[string]handler {
+	all := map[string]handler{}
+	for _, group := range groups {
+		maps.Copy(all, group)
+	}
+	return all
+}
+
+// Session is the services' state for one run.
+type Session struct {
+	// Script is what the run.* services tell the guest.
+	Script Script
+
+	// Charge pays fuel. It panics when the run must stop.
+	Charge func(units int64)
+
+	// Warnings holds what the guest has passed to run.warn.
+	Warnings []string
+}
+
+// Call runs the named service.
+func (s *Session) Call(name []byte, args [][]byte) ([]byte, error) {
+	h, ok := handlers[string(name)]
+	if !ok {
+		return nil, fmt.Errorf("there is no host service %.64q", name)
+	}
+	if len(args) < h.args {
+		return nil, fmt.Errorf("%s needs %d arguments, not %d", name, h.args, len(args))
+	}
+	return h.call(s, args)
+}
