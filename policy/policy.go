@@ -18,6 +18,10 @@ const (
 	DefaultMaxOutput = 100 * MiB
 )
 
+// DefaultMaxTimeout is the longest timeout that a runner allows, unless its
+// operator sets another cap.
+const DefaultMaxTimeout = 300 * time.Second
+
 // Cwd names the folder in which a script starts.
 type Cwd string
 

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ijfw/ijfw-wasm/assets"
+	"github.com/ijfw/ijfw-wasm/internal/licenses"
+)
+
+// version returns the module version that the go command stamped on the binary.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+func newVersionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "version",
+		Short:             "Print the versions of ijfw-wasm and its interpreters",
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(*cobra.Command, []string) error {
+			python, quickJS := assets.Python(), assets.QuickJS()
+			_, err := fmt.Printf("ijfw-wasm %s (%s %s/%s)\n%s %s\n%s %s\n",
+				version(), runtime.Version(), runtime.GOOS, runtime.GOARCH,
+				python.Name, python.Version, quickJS.Name, quickJS.Version)
+			return err
+		},
+	}
+}
+
+func newLicensesCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "licenses",
+		Short:             "Print the licences of everything in this program",
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(*cobra.Command, []string) error { return licenses.Write(os.Stdout) },
+	}
+}

@@ -1,0 +1,193 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/internal/resolve"
+)
+
+type runCommand struct {
+	policyFlags
+	lang, code, engine, outDir, sessionID string
+	asJSON, noLog                         bool
+}
+
+func newRunCommand() *cobra.Command {
+	var c runCommand
+	cmd := &cobra.Command{
+		Use: `run [flags] FILE [ARG...]
+  ijfw-wasm run [flags] --lang LANG -c CODE [ARG...]
+  ijfw-wasm run [flags] --lang LANG - [ARG...]`,
+		Short: "Run a script",
+		Long: `Run a script from a file, from -c, or from stdin. What follows it is its arguments.
+It can read the project at /project, write to /scratch and /tmp, and has no network.
+
+Exit status: the script's own; 124 timeout; 137 another limit or a crash;
+130 interrupted; 125 could not run.`,
+		RunE:                  func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args) },
+		ValidArgsFunction:     completeScript,
+		DisableFlagsInUseLine: true,
+	}
+	set := cmd.Flags()
+	set.SortFlags = false
+	set.SetInterspersed(false)
+	set.StringVar(&c.lang, "lang", "", "`LANG` is python or js (default: by extension)")
+	set.StringVarP(&c.code, "code", "c", "", "run `CODE`; must be the last flag")
+	c.register(cmd)
+	set.StringVar(&c.outDir, "out", "", "keep the files left in /scratch in `DIR`")
+	set.StringVar(&c.engine, "engine", "", "`NAME` of the engine: wasm")
+	set.StringVar(&c.sessionID, "session-id", "", "`ID` that names the log folder (default random)")
+	set.BoolVar(&c.noLog, "no-log", false, "write no log")
+	set.BoolVar(&c.asJSON, "json", false, "print the result as one JSON object")
+
+	completeValues(cmd, "lang", string(ijfw.Python), string(ijfw.JavaScript))
+	completeValues(cmd, "engine", string(ijfw.EngineWasm))
+	completeValues(cmd, "code")
+	completeValues(cmd, "session-id")
+	completeFolders(cmd, "out")
+	return cmd
+}
+
+func completeScript(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	return []cobra.Completion{"py", "js", "mjs", "cjs"}, cobra.ShellCompDirectiveFilterFileExt
+}
+
+func (c *runCommand) run(ctx context.Context, args []string) error {
+	req, warnings, err := c.request(args)
+	if err != nil {
+		return err
+	}
+	stdout, stderr := &pipe{file: os.Stdout}, &pipe{file: os.Stderr}
+	if !c.asJSON {
+		req.Stdout, req.Stderr = stdout, stderr
+		printWarnings(warnings) // now, since they may explain an error or a long wait
+		warnings = nil
+	}
+	res, err := c.execute(ctx, req)
+	if err != nil {
+		return err
+	}
+	res.Warnings = slices.Concat(warnings, res.Warnings)
+
+	switch {
+	case c.asJSON:
+		if err := printJSON(res); err != nil {
+			return fmt.Errorf("cannot print the result: %w", err)
+		}
+	case stdout.closed.Load(), stderr.closed.Load():
+		return exitStatus(statusInterrupted)
+	default:
+		printOutcome(res, req.Policy)
+	}
+	return statusOf(res)
+}
+
+// request builds the request, but for a script that is still to be read.
+func (c *runCommand) request(args []string) (req ijfw.Request, warnings []string, err error) {
+	for _, name := range []string{"project", "out"} {
+		if flag := c.set.Lookup(name); flag.Changed && flag.Value.String() == "" {
+			return req, nil, fmt.Errorf("--%s is empty: name a folder, or leave the flag out", name)
+		}
+	}
+	req = ijfw.Request{
+		Script:    c.code,
+		Args:      args,
+		Stdin:     os.Stdin,
+		SessionID: c.sessionID,
+		OutDir:    c.outDir,
+		Engine:    ijfw.Engine(c.engine),
+	}
+	if !c.set.Changed("code") {
+		if len(args) == 0 || args[0] == "" {
+			return req, nil, errors.New("no script was given: pass a FILE, -c CODE, or - to read it from stdin")
+		}
+		req.FileName, req.Args = args[0], args[1:]
+	}
+	if req.Language, err = resolve.Language(c.lang, req.FileName); err != nil {
+		return req, nil, withHint(err, "pass --lang python or --lang js, before the script")
+	}
+	req.Policy, warnings, err = c.parse()
+	return req, warnings, err
+}
+
+func (c *runCommand) execute(ctx context.Context, req ijfw.Request) (res ijfw.Result, err error) {
+	if req.FileName != "" {
+		if req.Script, err = readScript(ctx, req.FileName); ctx.Err() != nil {
+			return ijfw.Result{Reason: ijfw.ReasonCanceled, ExitCode: engine.Stopped, Signal: "SIGKILL"}, nil
+		} else if err != nil {
+			return res, fmt.Errorf("cannot read the script %q (%w): check its path", req.FileName, hostfs.Cause(err))
+		}
+	}
+	if req.FileName == engine.StdinFile {
+		req.Stdin = nil
+	}
+	options := []ijfw.Option{ijfw.WithHostEnv(), ijfw.WithPrepareNotice(printPrepareNotice)}
+	if !c.noLog {
+		options = append(options, ijfw.WithLog())
+	}
+	runner, err := ijfw.New(options...)
+	if err != nil {
+		return res, err
+	}
+	defer runner.Close()
+	return runner.Run(ctx, req)
+}
+
+// readScript reads a file or stdin, either of which may block for ever. It
+// stops one byte past the largest script, for the runner to refuse.
+func readScript(ctx context.Context, name string) (string, error) {
+	var source []byte
+	err := unlessDone(ctx, func() (err error) {
+		file := os.Stdin
+		if name != engine.StdinFile {
+			if file, err = os.Open(name); err != nil {
+				return err
+			}
+			defer file.Close()
+		}
+		source, err = io.ReadAll(io.LimitReader(file, resolve.MaxScript+1))
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	return string(source), nil
+}
+
+// unlessDone waits for work, or leaves it behind when ctx ends.
+func unlessDone(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func statusOf(res ijfw.Result) exitStatus {
+	switch res.Reason {
+	case ijfw.ReasonExited:
+		return exitStatus(res.ExitCode)
+	case ijfw.ReasonTimeout:
+		return statusTimeout
+	case ijfw.ReasonCanceled:
+		return statusInterrupted
+	default:
+		return statusLimit
+	}
+}

@@ -1,0 +1,30 @@
+package ijfw
+
+import "github.com/ijfw/ijfw-wasm/engine"
+
+// Error says why a script could not be run. Every error from [New],
+// [ParseLanguage], [Runner.Run] and [Runner.Warm] is an *Error, whose Code
+// field classifies it and whose message names the value at fault.
+type Error = engine.Error
+
+// Code classifies an [Error]. It is itself an error, so that
+// errors.Is(err, ijfw.ErrBadRequest) works. Later releases may add values.
+type Code = engine.Code
+
+// The codes.
+const (
+	// ErrBadLanguage is COMPUTE_BAD_LANGUAGE: a missing or unknown language.
+	ErrBadLanguage Code = engine.CodeBadLanguage
+
+	// ErrBadRequest is COMPUTE_BAD_REQUEST: an empty script, a missing path, a
+	// negative limit and the like.
+	ErrBadRequest Code = engine.CodeBadRequest
+
+	// ErrUnsupported is COMPUTE_UNSUPPORTED: the engine cannot enforce a rule
+	// or provide a grant that the request asks for.
+	ErrUnsupported Code = engine.CodeUnsupported
+
+	// ErrStartFailed is COMPUTE_START_FAILED: the interpreter did not start, or
+	// the runner is closed.
+	ErrStartFailed Code = engine.CodeStartFailed
+)

@@ -1,0 +1,85 @@
+package resolve
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/ijfw/ijfw-wasm/policy"
+)
+
+// Host is what the operator fixes for every run.
+type Host struct {
+	MaxTimeout time.Duration
+	MaxOutput  int64
+	Env        map[string]string // from [HostEnv], or nil
+	Protected  []string          // folders in which nothing may be granted
+}
+
+// Resolved is a policy as an engine wants it.
+type Resolved struct {
+	Policy  policy.Policy
+	Aliases map[string]string // see engine.Request
+
+	GrantWarnings []string // about paths outside the project
+	LimitWarnings []string // about limits that were lowered
+}
+
+// Policy checks and completes p. It changes nothing that p refers to.
+func (h *Host) Policy(p policy.Policy) (Resolved, error) {
+	r := Resolved{Policy: p}
+	if err := r.limits(h); err != nil {
+		return Resolved{}, err
+	}
+	if err := r.paths(h); err != nil {
+		return Resolved{}, err
+	}
+	if err := r.cwd(); err != nil {
+		return Resolved{}, err
+	}
+	var err error
+	r.Policy.Env, err = environment(h.Env, p.Env)
+	return r, err
+}
+
+func (r *Resolved) limits(h *Host) error {
+	p := &r.Policy
+	const fix = "give a positive one, or zero for the default"
+	switch {
+	case p.Timeout < 0:
+		return badRequest("the timeout %v is negative: %s", p.Timeout, fix)
+	case p.Fuel < 0:
+		return badRequest("the fuel limit %d is negative: %s", p.Fuel, fix)
+	case p.Memory < 0:
+		return badRequest("the memory limit %d is negative: %s", p.Memory, fix)
+	case p.Disk < 0:
+		return badRequest("the disk limit %d is negative: %s", p.Disk, fix)
+	case p.MaxOutput < 0:
+		return badRequest("the output limit %d is negative: %s", p.MaxOutput, fix)
+	}
+	if p.Timeout > h.MaxTimeout {
+		r.LimitWarnings = append(r.LimitWarnings,
+			fmt.Sprintf("the timeout of %g s was lowered to the cap of %g s", p.Timeout.Seconds(), h.MaxTimeout.Seconds()))
+	}
+	if p.MaxOutput > h.MaxOutput {
+		r.LimitWarnings = append(r.LimitWarnings,
+			fmt.Sprintf("the output limit of %d bytes was lowered to the cap of %d", p.MaxOutput, h.MaxOutput))
+	}
+	p.Timeout = min(cmp.Or(p.Timeout, policy.DefaultTimeout), h.MaxTimeout)
+	p.MaxOutput = min(cmp.Or(p.MaxOutput, h.MaxOutput), h.MaxOutput)
+	p.Memory = cmp.Or(p.Memory, policy.DefaultMemory)
+	p.Disk = cmp.Or(p.Disk, policy.DefaultDisk)
+	return nil
+}
+
+func (r *Resolved) cwd() error {
+	p := &r.Policy
+	p.Cwd = cmp.Or(p.Cwd, policy.CwdScratch)
+	if p.Cwd != policy.CwdScratch && p.Cwd != policy.CwdProject {
+		return badRequest("unknown cwd %q: choose scratch or project", p.Cwd)
+	}
+	if p.Cwd == policy.CwdProject && p.ProjectRoot == "" {
+		return badRequest(`the cwd is "project" but the run has no project: name one, or start in scratch`)
+	}
+	return nil
+}

@@ -1,0 +1,159 @@
+package rundir
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+)
+
+// maxNotes bounds the warnings about single files.
+const maxNotes = 10
+
+// Out is a folder that receives the files left in a scratch folder.
+type Out struct {
+	root *os.Root
+}
+
+// OpenOut makes the folder if need be, and checks that it can be written.
+func OpenOut(path string) (*Out, error) {
+	if err := os.MkdirAll(path, 0o777); err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(path)
+	if err != nil {
+		return nil, err
+	}
+	probe := fmt.Sprintf(".ijfw-probe-%016x", rand.Uint64())
+	if err = root.Mkdir(probe, 0o700); err != nil {
+		_ = root.Close()
+		return nil, err
+	}
+	_ = root.Remove(probe)
+	return &Out{root: root}, nil
+}
+
+// Close releases the folder.
+func (o *Out) Close() { _ = o.root.Close() }
+
+// keep copies a scratch folder. It merges folders, but replaces nothing and
+// follows no link: a name that is taken gets a number, and a warning.
+func (o *Out) keep(scratch string) (warnings []string, err error) {
+	from, err := os.OpenRoot(filepath.Dir(scratch))
+	if err != nil {
+		return nil, err
+	}
+	defer from.Close()
+	c := copier{from: from, to: o.root, copies: map[uint64]string{}}
+	err = c.tree(filepath.Base(scratch), ".")
+	if c.unlisted > 0 {
+		c.notes = append(c.notes, fmt.Sprintf("%d more files were renamed or left out in the same way", c.unlisted))
+	}
+	return c.notes, err
+}
+
+type copier struct {
+	from, to *os.Root
+	copies   map[uint64]string // by inode, so that hard links do not multiply the bytes
+	notes    []string
+	unlisted int
+}
+
+func (c *copier) note(format string, args ...any) {
+	if len(c.notes) < maxNotes {
+		c.notes = append(c.notes, fmt.Sprintf(format, args...))
+	} else {
+		c.unlisted++
+	}
+}
+
+// tree copies all that it can, and returns the first failure.
+func (c *copier) tree(src, dst string) error {
+	entries, failure := list(c.from, src)
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return cmp.Compare(a.Name(), b.Name()) })
+	for _, entry := range entries {
+		src, dst := filepath.Join(src, entry.Name()), filepath.Join(dst, entry.Name())
+		switch {
+		case entry.IsDir():
+			failure = cmp.Or(failure, c.folder(src, dst))
+		case entry.Type().IsRegular():
+			failure = cmp.Or(failure, c.file(src, dst))
+		default:
+			c.note("%q was not kept: it is neither a regular file nor a folder", dst)
+		}
+	}
+	return failure
+}
+
+func (c *copier) folder(src, dst string) error {
+	dst, err := c.claim(dst, func(name string) error {
+		if info, err := c.to.Lstat(name); err == nil && info.IsDir() {
+			return nil
+		}
+		return c.to.Mkdir(name, 0o777)
+	})
+	if err != nil {
+		return err
+	}
+	return c.tree(src, dst)
+}
+
+func (c *copier) file(src, dst string) error {
+	info, err := c.from.Lstat(src)
+	if err != nil {
+		return err
+	}
+	inode, shared := hostfs.SharedInode(info)
+	if first, ok := c.copies[inode]; shared && ok {
+		_, err := c.claim(dst, func(name string) error { return c.to.Link(first, name) })
+		return err
+	}
+	_ = c.from.Chmod(src, 0o600)
+	in, err := c.from.Open(src)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+
+	var out *os.File
+	dst, err = c.claim(dst, func(name string) (err error) {
+		out, err = c.to.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o600)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, in)
+	if err = cmp.Or(err, out.Close()); err != nil {
+		_ = c.to.Remove(dst) // half a file would pass for a whole one
+	} else if shared {
+		c.copies[inode] = dst
+	}
+	return err
+}
+
+// claim calls create with want, then report.1.csv and so on, until it finds a
+// free name.
+func (c *copier) claim(want string, create func(name string) error) (string, error) {
+	ext := filepath.Ext(strings.TrimLeft(filepath.Base(want), "."))
+	name := want
+	for n := 1; ; n++ {
+		err := create(name)
+		if errors.Is(err, fs.ErrExist) {
+			name = fmt.Sprintf("%s.%d%s", strings.TrimSuffix(want, ext), n, ext)
+			continue
+		}
+		if err == nil && name != want {
+			c.note("%q already exists in %s: the script's copy is %q", want, c.to.Name(), name)
+		}
+		return name, err
+	}
+}

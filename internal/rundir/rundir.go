@@ -1,0 +1,164 @@
+// Package rundir makes and removes the private folders of runs, and keeps the
+// files that a script leaves in them.
+package rundir
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+)
+
+// Parent is the one folder under which all of a user's runs have theirs, so
+// that a single rule keeps every run away from all others.
+type Parent struct {
+	path string
+	used atomic.Bool
+}
+
+// NewParent names the parent in temp. It makes nothing yet.
+func NewParent(temp string) (*Parent, error) {
+	temp, err := hostfs.Planned(temp)
+	if err != nil {
+		return nil, err
+	}
+	name := "ijfw-wasm-runs"
+	if uid := os.Geteuid(); uid >= 0 {
+		name = fmt.Sprintf("%s-%d", name, uid)
+	}
+	return &Parent{path: filepath.Join(temp, name)}, nil
+}
+
+// Path returns the parent's absolute path.
+func (p *Parent) Path() string { return p.path }
+
+// Close removes the parent, unless a run of some other runner is using it.
+func (p *Parent) Close() {
+	if p.used.Load() {
+		_ = os.Remove(p.path)
+	}
+}
+
+// make creates a folder for one run and returns its path.
+func (p *Parent) make() (string, error) {
+	temp, err := os.OpenRoot(filepath.Dir(p.path))
+	if err != nil {
+		return "", err
+	}
+	defer temp.Close()
+	name := fmt.Sprintf("%d-%016x", os.Getpid(), rand.Uint64())
+	// Another runner's Close can remove the parent until our folder is in it.
+	for range 100 {
+		var dir *os.Root
+		if dir, err = hostfs.MakePrivateDir(temp, filepath.Base(p.path)); err == nil {
+			p.used.Store(true)
+			err = dir.Mkdir(name, 0o700)
+			_ = dir.Close()
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return filepath.Join(p.path, name), err
+}
+
+// Folders is the engine.Folders of one run. A run that asks for neither folder
+// costs no system call.
+type Folders struct {
+	parent *Parent
+
+	mu            sync.Mutex
+	dir           string
+	scratch, temp string
+}
+
+// NewRun returns the folders of a new run.
+func (p *Parent) NewRun() *Folders { return &Folders{parent: p} }
+
+// Scratch returns the path of the run's own folder.
+func (f *Folders) Scratch() (string, error) { return f.folder(&f.scratch, "scratch") }
+
+// Temp returns the path of the run's temp folder.
+func (f *Folders) Temp() (string, error) { return f.folder(&f.temp, "tmp") }
+
+func (f *Folders) folder(made *string, name string) (string, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.dir == "" {
+		dir, err := f.parent.make()
+		if err != nil {
+			return "", fmt.Errorf("cannot make the run's folder (set TMPDIR to a writable folder): %w", err)
+		}
+		f.dir = dir
+	}
+	if *made == "" {
+		path := filepath.Join(f.dir, name)
+		if err := os.Mkdir(path, 0o700); err != nil {
+			return "", err
+		}
+		*made = path
+	}
+	return *made, nil
+}
+
+// Finish copies the scratch folder to out, unless that is nil, and removes the
+// run's folders. It returns warnings. If the copy fails, the scratch folder
+// has the only copy of some files, so it stays and a warning names it.
+func (f *Folders) Finish(out *Out) (warnings []string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	doomed := f.dir
+	if out != nil && f.scratch != "" {
+		var err error
+		if warnings, err = out.keep(f.scratch); err != nil {
+			doomed = f.temp
+			warnings = append(warnings,
+				fmt.Sprintf("cannot copy the script's files to %s (%v): they remain in %s", out.root.Name(), err, f.scratch))
+		}
+	}
+	if doomed != "" {
+		if err := remove(doomed); err != nil {
+			warnings = append(warnings, fmt.Sprintf("cannot remove the run's folder: %v", err))
+		}
+	}
+	return warnings
+}
+
+// remove deletes a tree, even if the script took away permissions in it.
+func remove(path string) error {
+	if os.RemoveAll(path) == nil {
+		return nil
+	}
+	if parent, err := os.OpenRoot(filepath.Dir(path)); err == nil {
+		unlock(parent, filepath.Base(path))
+		_ = parent.Close()
+	}
+	return os.RemoveAll(path)
+}
+
+// unlock gives the owner back full access to a folder and those under it.
+func unlock(root *os.Root, dir string) {
+	entries, _ := list(root, dir)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			unlock(root, filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+// list reads a folder of the run, whatever mode the script left it with.
+func list(root *os.Root, dir string) ([]fs.DirEntry, error) {
+	_ = root.Chmod(dir, 0o700)
+	file, err := root.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return file.ReadDir(-1)
+}

@@ -1,0 +1,106 @@
+// Package runlog keeps each run's output in <root>/<session>/compute/<run>.log.
+package runlog
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+)
+
+const (
+	computeDir = "compute"
+	maxSession = 128
+)
+
+// Log is one run's log. A failure to write it never stops the run.
+type Log struct {
+	path string
+	file *os.File
+	err  error
+}
+
+// Open starts a log under the first root that can be written. An empty session
+// gets a random name.
+func Open(roots []Root, session string, grantWarnings []string) (*Log, error) {
+	session = sessionFolder(session)
+	name := fmt.Sprintf("%s-%08x.log", strconv.FormatInt(time.Now().UnixMilli(), 36), rand.Uint32())
+	var failures []string
+	for _, root := range roots {
+		file, err := create(root, session, name)
+		if err != nil {
+			failures = append(failures, fmt.Sprintf("%s: %v", root.Path(), hostfs.Cause(err)))
+			continue
+		}
+		log := &Log{path: filepath.Join(root.Path(), session, computeDir, name), file: file}
+		for _, warning := range grantWarnings {
+			_, _ = fmt.Fprintf(log, "[allowlist-warning] %s\n", strings.ReplaceAll(warning, "\n", `\n`))
+		}
+		return log, nil
+	}
+	return nil, fmt.Errorf("the run has no log, as no log root is writable (%s): set IJFW_COMPUTE_LOG_ROOT",
+		strings.Join(failures, "; "))
+}
+
+func create(root Root, session, name string) (*os.File, error) {
+	dir, err := root.make(session, computeDir)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	return dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+}
+
+// sessionFolder turns an id into one path segment that is safe on every OS. An
+// id that had to change gains a hash, so that different ids stay apart.
+func sessionFolder(id string) string {
+	if id == "" {
+		return fmt.Sprintf("%016x", rand.Uint64())
+	}
+	safe := strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '-' || r == '.' {
+			return r
+		}
+		return '_'
+	}, id)
+	if safe == id && len(id) <= maxSession && strings.Trim(id, ".") == id && filepath.IsLocal(id) {
+		return id
+	}
+	safe = strings.ReplaceAll(safe[:min(len(safe), maxSession)], ".", "_")
+	sum := sha256.Sum256([]byte(id))
+	return fmt.Sprintf("%s-%x", safe, sum[:4])
+}
+
+// Path returns the log's absolute path.
+func (l *Log) Path() string { return l.path }
+
+// Write appends p, unless an earlier write failed.
+func (l *Log) Write(p []byte) (n int, err error) {
+	if l.err == nil {
+		n, l.err = l.file.Write(p)
+	}
+	return n, l.err
+}
+
+// Close ends the log. An error means that it is incomplete.
+func (l *Log) Close() error {
+	if err := l.file.Close(); l.err == nil {
+		l.err = err
+	}
+	if l.err != nil {
+		return fmt.Errorf("the log %s is incomplete: %w", l.path, hostfs.Cause(l.err))
+	}
+	return nil
+}
+
+// Discard removes the log of a run that never started.
+func (l *Log) Discard() {
+	_ = l.file.Close()
+	_ = os.Remove(l.path)
+}

@@ -1,0 +1,90 @@
+package runlog
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+)
+
+// Root is a folder that may hold logs.
+type Root struct {
+	base   string   // trusted, with links resolved
+	below  []string // the way from base, where others may have planted links
+	shared bool     // other users can write base
+}
+
+// Path returns the root's absolute path.
+func (r Root) Path() string {
+	return filepath.Join(r.base, filepath.Join(r.below...))
+}
+
+// Roots holds the candidates that are the same for every project.
+type Roots struct {
+	own  []Root // the operator's choice and the home folder
+	temp []Root // empty if the temp folder cannot be found
+}
+
+// FindRoots reads the candidates from the environment.
+func FindRoots() Roots {
+	var roots Roots
+	chosen := []string{os.Getenv("IJFW_COMPUTE_LOG_ROOT")}
+	if home, err := os.UserHomeDir(); err == nil && filepath.IsAbs(home) {
+		chosen = append(chosen, filepath.Join(home, ".ijfw", "run"))
+	}
+	for _, dir := range chosen {
+		if dir == "" {
+			continue
+		}
+		if base, err := hostfs.Planned(dir); err == nil {
+			roots.own = append(roots.own, Root{base: base})
+		}
+	}
+	if base, err := hostfs.Planned(os.TempDir()); err == nil {
+		roots.temp = []Root{{base: base, below: []string{"ijfw-run"}, shared: true}}
+	}
+	return roots
+}
+
+// For lists the candidates, best first, for a resolved project or for none.
+func (r Roots) For(project string) []Root {
+	roots := append(make([]Root, 0, len(r.own)+2), r.own...)
+	if project != "" {
+		roots = append(roots, Root{base: project, below: []string{".ijfw", "run"}})
+	}
+	return append(roots, r.temp...)
+}
+
+// ProjectPath returns the path of the root that lies in a project.
+func ProjectPath(project string) string {
+	return filepath.Join(project, ".ijfw", "run")
+}
+
+// make opens a folder under the root, and makes whatever is missing.
+func (r Root) make(names ...string) (*os.Root, error) {
+	if len(r.below) == 0 {
+		if err := os.MkdirAll(r.base, 0o700); err != nil {
+			return nil, err
+		}
+	}
+	if r.shared {
+		return r.descend(hostfs.MakePrivateDir, names)
+	}
+	return r.descend(hostfs.MakeDir, names)
+}
+
+func (r Root) descend(step func(*os.Root, string) (*os.Root, error), names []string) (*os.Root, error) {
+	dir, err := os.OpenRoot(r.base)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range append(r.below[:len(r.below):len(r.below)], names...) {
+		parent := dir
+		dir, err = step(parent, name)
+		_ = parent.Close()
+		if err != nil {
+			return nil, err
+		}
+	}
+	return dir, nil
+}

@@ -1,0 +1,86 @@
+package ijfw
+
+import (
+	"time"
+
+	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/policy"
+)
+
+// Option configures a [Runner].
+type Option func(*config)
+
+type config struct {
+	hostEnv    bool
+	log        bool
+	cacheDir   string
+	maxTimeout time.Duration
+	maxCapture int64
+	maxOutput  int64
+	preparing  func(Language)
+}
+
+// WithHostEnv passes on a few of the host's variables, as they are when [New]
+// is called: LANG, TZ, PYTHONUNBUFFERED, PYTHONDONTWRITEBYTECODE, and the LC_*,
+// IJFW_* and NODE_* names that neither look like secrets nor change how Node
+// starts. By default a script sees none.
+func WithHostEnv() Option { return func(c *config) { c.hostEnv = true } }
+
+// WithLog keeps each run's full output in <root>/<session>/compute/<run>.log.
+// The root is the first writable of $IJFW_COMPUTE_LOG_ROOT, ~/.ijfw/run,
+// <project>/.ijfw/run and <temp>/ijfw-run. A run that cannot be logged goes on
+// with a warning. By default there is no log.
+func WithLog() Option { return func(c *config) { c.log = true } }
+
+// WithCacheDir keeps prepared interpreters in dir, or nowhere on disk if dir is
+// empty. The default is $IJFW_WASM_CACHE, else ijfw-wasm in the user's cache
+// folder, else nowhere. Whoever can write dir can run code in this process.
+func WithCacheDir(dir string) Option { return func(c *config) { c.cacheDir = dir } }
+
+// WithMaxTimeout caps Policy.Timeout; a longer one is lowered with a warning.
+// The default is 300 s.
+func WithMaxTimeout(d time.Duration) Option { return func(c *config) { c.maxTimeout = d } }
+
+// WithMaxCapture sets how many bytes of each stream a [Result] keeps. The
+// default is 1 MiB. The log and a request's writers still get everything.
+func WithMaxCapture(bytes int64) Option { return func(c *config) { c.maxCapture = bytes } }
+
+// WithMaxOutput caps Policy.MaxOutput, and is its default; a larger one is
+// lowered with a warning. The default is 100 MiB.
+func WithMaxOutput(bytes int64) Option { return func(c *config) { c.maxOutput = bytes } }
+
+// WithPrepareNotice calls notify when the runner starts to prepare an
+// interpreter that is not in the cache, which takes seconds. It may be called
+// from any goroutine, and must not call the runner.
+func WithPrepareNotice(notify func(Language)) Option {
+	return func(c *config) { c.preparing = notify }
+}
+
+func newConfig(options []Option) (config, error) {
+	c := config{
+		cacheDir:   hostfs.CacheDir(),
+		maxTimeout: policy.DefaultMaxTimeout,
+		maxCapture: policy.MiB,
+		maxOutput:  policy.DefaultMaxOutput,
+	}
+	for _, option := range options {
+		option(&c)
+	}
+	switch {
+	case c.maxTimeout <= 0:
+		return c, engine.Errorf(ErrBadRequest, "WithMaxTimeout(%v): the cap must be positive", c.maxTimeout)
+	case c.maxCapture <= 0:
+		return c, engine.Errorf(ErrBadRequest, "WithMaxCapture(%d): the cap must be positive", c.maxCapture)
+	case c.maxOutput <= 0:
+		return c, engine.Errorf(ErrBadRequest, "WithMaxOutput(%d): the cap must be positive", c.maxOutput)
+	case c.cacheDir == "":
+		return c, nil
+	}
+	dir, err := hostfs.Planned(c.cacheDir)
+	if err != nil {
+		return c, engine.Errorf(ErrBadRequest, "cannot find the cache folder %q: %w", c.cacheDir, err)
+	}
+	c.cacheDir = dir
+	return c, nil
+}

@@ -1,0 +1,84 @@
+package ijfw
+
+import (
+	"io"
+
+	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/internal/resolve"
+	"github.com/ijfw/ijfw-wasm/policy"
+)
+
+// Language is a script's language.
+type Language = engine.Language
+
+// The languages.
+const (
+	Python     Language = engine.Python
+	JavaScript Language = engine.JavaScript
+)
+
+// ParseLanguage accepts python, py and python3, or js, javascript and node, in
+// any case. Anything else gives [ErrBadLanguage].
+func ParseLanguage(name string) (Language, error) {
+	return resolve.Language(name, "")
+}
+
+// Engine names a way to execute scripts. Later releases may add values.
+type Engine string
+
+// EngineWasm runs the embedded CPython or QuickJS as WebAssembly.
+const EngineWasm Engine = "wasm"
+
+// Request describes one run.
+type Request struct {
+	// Language takes any spelling that [ParseLanguage] does. If it is empty,
+	// the extension of FileName decides: .py, .js, .mjs or .cjs.
+	Language Language
+
+	// Script is the source text: not empty, and at most 16 MiB.
+	Script string
+
+	// FileName names the script in tracebacks; the file is never read. If it is
+	// the host path of a file in the project, the script can import its
+	// neighbours. Empty means inline code, and "-" a script from stdin.
+	FileName string
+
+	// Args are the script's arguments, without its own name.
+	Args []string
+
+	// Stdin is the script's standard input; nil means empty. A Read that blocks
+	// does not hold up a stop, and may still be pending when Run returns.
+	Stdin io.Reader
+
+	// Stdout and Stderr, if set, receive all output as it is produced. They are
+	// called one at a time and may be the same writer. A failed Write ends the
+	// run with [ReasonCanceled]. One that blocks holds the script until its
+	// timeout; that Write alone may still be pending when Run returns.
+	Stdout, Stderr io.Writer
+
+	// Policy lists the run's grants and limits.
+	Policy policy.Policy
+
+	// SessionID names the log folder; see [WithLog]. Empty means 16 random hex
+	// digits. An id that is not a safe folder name is changed into one.
+	SessionID string
+
+	// OutDir, if set, is a folder that receives the files left in the scratch
+	// folder, however the run ends. It is made, if missing, before the script
+	// starts. Nothing in it is replaced: if report.csv is taken, the new file
+	// is report.1.csv, and a warning says so.
+	OutDir string
+
+	// Engine executes the script. Empty means [EngineWasm].
+	Engine Engine
+}
+
+func (e Engine) check() error {
+	switch e {
+	case "", EngineWasm:
+		return nil
+	case "goja", "native", "auto":
+		return engine.Errorf(ErrUnsupported, "the engine %q is not in this release: use wasm", e)
+	}
+	return engine.Errorf(ErrBadRequest, "unknown engine %q: use wasm", e)
+}

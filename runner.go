@@ -1,0 +1,132 @@
+package ijfw
+
+import (
+	"context"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/engine/wasm"
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/internal/resolve"
+	"github.com/ijfw/ijfw-wasm/internal/rundir"
+	"github.com/ijfw/ijfw-wasm/internal/runlog"
+)
+
+// Runner runs scripts. Make one with [New]. It is safe for concurrent use, and
+// nothing passes from one run to another.
+type Runner struct {
+	config   config
+	host     resolve.Host
+	logRoots runlog.Roots
+	folders  *rundir.Parent
+	wasm     engine.Engine
+
+	mu      sync.Mutex // orders calls.Add against cancel
+	closing context.Context
+	cancel  context.CancelFunc
+	calls   sync.WaitGroup
+	close   func() error
+}
+
+// New returns a Runner. It is cheap: an interpreter is prepared on first use,
+// or by [Runner.Warm]. It reads the environment once, now.
+func New(options ...Option) (*Runner, error) {
+	c, err := newConfig(options)
+	if err != nil {
+		return nil, err
+	}
+	folders, err := rundir.NewParent(os.TempDir())
+	if err != nil {
+		return nil, engine.Errorf(ErrStartFailed, "cannot find the temp folder %q: %w", os.TempDir(), err)
+	}
+	r := &Runner{
+		config:   c,
+		host:     resolve.Host{MaxTimeout: c.maxTimeout, MaxOutput: c.maxOutput},
+		logRoots: runlog.FindRoots(),
+		folders:  folders,
+		wasm:     wasm.New(wasm.Config{CacheDir: c.cacheDir, Preparing: c.preparing}),
+	}
+	if c.hostEnv {
+		r.host.Env = resolve.HostEnv(os.Environ())
+	}
+	r.host.Protected = r.ownFolders()
+	r.closing, r.cancel = context.WithCancel(context.Background())
+	r.close = sync.OnceValue(r.shutDown)
+	return r, nil
+}
+
+// ownFolders lists what no script may reach. The log roots and the default
+// cache count even if this runner does not use them, since others do.
+func (r *Runner) ownFolders() []string {
+	dirs := []string{r.folders.Path()}
+	for _, root := range r.logRoots.For("") {
+		dirs = append(dirs, root.Path())
+	}
+	for _, cache := range []string{r.config.cacheDir, hostfs.CacheDir()} {
+		if cache == "" {
+			continue
+		}
+		if dir, err := hostfs.Planned(cache); err == nil && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return slices.Clip(dirs)
+}
+
+// Warm prepares the given languages now, or all if none is given, so that no
+// run has to wait for it.
+func (r *Runner) Warm(ctx context.Context, languages ...Language) error {
+	if len(languages) == 0 {
+		languages = []Language{Python, JavaScript}
+	}
+	parsed := make([]Language, len(languages))
+	for i, name := range languages {
+		var err error
+		if parsed[i], err = ParseLanguage(string(name)); err != nil {
+			return err
+		}
+	}
+	ctx, leave, err := r.enter(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	for _, language := range parsed {
+		if err := r.wasm.Prepare(ctx, language); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close cancels the runs in progress, waits for them and frees the runner.
+// Later runs fail with [ErrStartFailed]. It may be called more than once.
+func (r *Runner) Close() error { return r.close() }
+
+func (r *Runner) shutDown() error {
+	r.mu.Lock()
+	r.cancel()
+	r.mu.Unlock()
+	r.calls.Wait()
+	r.folders.Close()
+	return r.wasm.Close()
+}
+
+// enter registers a call, and returns a context that Close also ends.
+func (r *Runner) enter(ctx context.Context) (_ context.Context, leave func(), err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closing.Err() != nil {
+		return nil, nil, engine.Errorf(ErrStartFailed, "the runner is closed: make another with New")
+	}
+	r.calls.Add(1)
+	ctx, cancel := context.WithCancel(ctx)
+	stop := context.AfterFunc(r.closing, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+		r.calls.Done()
+	}, nil
+}
