@@ -1,0 +1,164 @@
+// Package mounts lays out the files that a guest sees, from a request.
+package mounts
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/vfs"
+	"github.com/ijfw/ijfw-wasm/policy"
+)
+
+// The guest's own folders.
+const (
+	projectDir = "/project"
+	scratchDir = "/scratch"
+	scriptDir  = "/script"
+	tempDir    = "/tmp"
+)
+
+var devices = map[string]vfs.Device{
+	"/dev/null":    vfs.Null,
+	"/dev/stderr":  vfs.Stderr,
+	"/dev/stdin":   vfs.Stdin,
+	"/dev/stdout":  vfs.Stdout,
+	"/dev/urandom": vfs.Random,
+}
+
+// Library is a read-only tree to mount at the path Guest.
+type Library struct {
+	Guest string
+	FS    fs.FS
+
+	shared *vfs.Library
+}
+
+// NewLibrary returns a library that keeps what runs read from it. Call it once
+// a process; the result is safe for concurrent runs.
+func NewLibrary(guest string, fsys fs.FS) Library {
+	return Library{Guest: guest, FS: fsys, shared: vfs.NewLibrary(fsys)}
+}
+
+// View is what a run sees.
+type View struct {
+	FS       *vfs.FS
+	File     string   // the script's guest path, "-" for stdin, or empty for inline code
+	Cwd      string   // the guest folder to start in
+	Env      []string // sorted NAME=value entries
+	Warnings []string
+}
+
+// ForBoot returns the file system in which an image is made: only libraries.
+func ForBoot(libs []Library) *vfs.FS {
+	return vfs.New(vfs.Config{Mounts: libraryMounts(libs), Deterministic: true})
+}
+
+// ForRun returns the view for a request, or an [*engine.Error]. It opens and
+// creates nothing; the caller closes the view's FS.
+func ForRun(req *engine.Request, libs []Library) (*View, error) {
+	pol := &req.Policy
+	hide, err := vfs.ParseHide(pol.Hide)
+	if err != nil {
+		return nil, engine.Errorf(engine.CodeBadRequest, "%w", err)
+	}
+	l := &layout{req: req, libs: libs, hide: hide, mounts: libraryMounts(libs)}
+	l.mounts = append(l.mounts,
+		vfs.Private(scratchDir, func() (string, error) { return req.Folders.Scratch() }),
+		vfs.Private(tempDir, func() (string, error) { return req.Folders.Temp() }),
+	)
+	for guest, device := range devices {
+		l.mounts = append(l.mounts, vfs.Special(guest, device))
+	}
+	view := &View{File: l.placeScript(), Cwd: scratchDir, Env: environment(pol)}
+	if pol.Cwd == policy.CwdProject {
+		if pol.ProjectRoot == "" {
+			return nil, engine.Errorf(engine.CodeBadRequest, "cwd is %q but the run has no project: name one, or start in %q", pol.Cwd, policy.CwdScratch)
+		}
+		view.Cwd = projectDir
+	}
+	rules, err := l.placeGrants()
+	if err != nil {
+		return nil, err
+	}
+	view.Warnings = l.warnings
+	view.FS = vfs.New(vfs.Config{Mounts: l.mounts, Rules: rules, Disk: pol.Disk, Deterministic: pol.Deterministic})
+	return view, nil
+}
+
+// layout is a mount table in the making.
+type layout struct {
+	req      *engine.Request
+	libs     []Library
+	hide     vfs.Hide
+	mounts   []vfs.Mount
+	script   string // where the script is mounted alone, if it is
+	warnings []string
+}
+
+func libraryMounts(libs []Library) []vfs.Mount {
+	var mounts []vfs.Mount
+	for _, lib := range libs {
+		if lib.shared == nil {
+			lib.shared = vfs.NewLibrary(lib.FS)
+		}
+		mounts = append(mounts, vfs.Shared(lib.Guest, lib.shared))
+	}
+	return mounts
+}
+
+// placeScript returns the script's guest path. A file that does not show in the
+// project gets a mount of its own.
+func (l *layout) placeScript() string {
+	file := l.req.File
+	if file == "" || file == engine.StdinFile {
+		return file
+	}
+	if rel, ok := l.inProject(file); ok && !l.hide.Covers(rel, false) && l.protector(file) == "" {
+		return path.Join(projectDir, rel)
+	}
+	name := filepath.Base(file)
+	if name == "." || name == ".." || name == string(filepath.Separator) {
+		name = "script"
+	}
+	l.script = path.Join(scriptDir, name)
+	l.mounts = append(l.mounts, vfs.Bytes(l.script, l.req.Source))
+	return l.script
+}
+
+func (l *layout) inProject(host string) (rel string, ok bool) {
+	if l.req.Policy.ProjectRoot == "" {
+		return "", false
+	}
+	return below(host, l.req.Policy.ProjectRoot)
+}
+
+// protector returns the protected folder in which a host path lies, if any.
+func (l *layout) protector(host string) string {
+	for _, dir := range l.req.Protected {
+		if _, ok := below(host, dir); ok {
+			return dir
+		}
+	}
+	return ""
+}
+
+func below(host, dir string) (rel string, ok bool) {
+	return vfs.Below(filepath.ToSlash(host), filepath.ToSlash(dir))
+}
+
+func environment(pol *policy.Policy) []string {
+	vars := map[string]string{"HOME": scratchDir, "TMPDIR": tempDir, "TEMP": tempDir, "TMP": tempDir}
+	if pol.ProjectRoot != "" {
+		vars["IJFW_PROJECT_ROOT"] = projectDir
+	}
+	maps.Copy(vars, pol.Env)
+	env := make([]string, 0, len(vars))
+	for _, name := range slices.Sorted(maps.Keys(vars)) {
+		env = append(env, name+"="+vars[name])
+	}
+	return env
+}

@@ -1,0 +1,117 @@
+// Package vfs is the file system that a guest sees: a table of mounts over
+// host folders and read-only libraries.
+//
+// It resolves every path itself, a name at a time, and checks each step against
+// the run's [Rules]. The host is only asked about one name in a folder that is
+// already open as an [os.Root], which is the backstop against escapes.
+//
+// A name is any UTF-8 text of up to 255 bytes without "/" or NUL, on every OS.
+// Guests cannot create links, and can open only regular files, folders and the
+// devices mounted for them.
+package vfs
+
+import (
+	"errors"
+	"slices"
+	"time"
+)
+
+// Epoch is the time of files that have none of their own, and of all files in
+// a deterministic run: 2025-01-01 00:00:00 UTC.
+const Epoch = 1735689600 * int64(time.Second)
+
+// Config describes a file system.
+type Config struct {
+	Mounts []Mount
+	Rules  Rules
+
+	// Disk caps the bytes that the guest may add.
+	Disk int64
+
+	// Deterministic replaces whatever metadata depends on the host.
+	Deterministic bool
+}
+
+// FS is one run's file system. It is not safe for concurrent use.
+//
+// Its methods take a path and the folder, as an absolute guest path without
+// links, from which a relative path starts.
+type FS struct {
+	cfg      Config
+	charge   func(units int64)
+	compiled *guard
+
+	fixed map[string]*node // mounts and their parents, by guest path
+	tops  []*node          // the mounts of granted host paths
+	known map[string]*node // folders already resolved, by guest path
+	held  []*node          // folders with an open root, oldest first
+	files map[*File]struct{}
+
+	disk      ledger
+	overrides map[fileID]override
+	refusals  []Refusal
+}
+
+// New returns a file system without touching the host's.
+func New(cfg Config) *FS {
+	f := &FS{
+		cfg:       cfg,
+		charge:    func(int64) {},
+		fixed:     make(map[string]*node, 2*len(cfg.Mounts)),
+		known:     map[string]*node{},
+		files:     map[*File]struct{}{},
+		disk:      ledger{limit: cfg.Disk, accounts: map[fileID]*account{}},
+		overrides: map[fileID]override{},
+	}
+	f.mountAll(cfg.Mounts)
+	return f
+}
+
+// Meter sets the function that is told of work on paths and listings. It may
+// panic to stop the run; Close still releases everything.
+func (f *FS) Meter(charge func(units int64)) { f.charge = charge }
+
+// Close releases every host descriptor, those of open files included.
+func (f *FS) Close() error {
+	var errs []error
+	for file := range f.files {
+		errs = append(errs, file.release())
+	}
+	f.Forget()
+	return errors.Join(errs...)
+}
+
+// DiskRefused reports whether a write met the disk limit.
+func (f *FS) DiskRefused() bool { return f.disk.refused }
+
+// Why is the cause of a [Refusal].
+type Why string
+
+// The causes.
+const (
+	ReadOnly Why = "read-only"
+	Hidden   Why = "hidden"
+	NotFound Why = "not found"
+)
+
+// Refusal is a guest path that could not be used.
+type Refusal struct {
+	Path string
+	Why  Why
+}
+
+const maxRefusals = 16
+
+// Refusals returns the last few distinct refusals, oldest first. Misses in a
+// library, which every import causes, are left out. A Hidden refusal does not
+// mean that the file exists.
+func (f *FS) Refusals() []Refusal { return slices.Clone(f.refusals) }
+
+func (f *FS) refuse(path string, why Why) {
+	refusal := Refusal{path, why}
+	f.refusals = slices.DeleteFunc(f.refusals, func(r Refusal) bool { return r == refusal })
+	if len(f.refusals) == maxRefusals {
+		f.refusals = slices.Delete(f.refusals, 0, 1)
+	}
+	f.refusals = append(f.refusals, refusal)
+}

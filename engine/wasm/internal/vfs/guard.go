@@ -1,0 +1,134 @@
+package vfs
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Rules say what a guest may do with host files. They speak of absolute host
+// paths, so they hold through every mount that leads to a file.
+type Rules struct {
+	// Grants give access; the longest that contains a path decides, and a
+	// writable one wins a tie.
+	Grants []Grant
+
+	// Hide applies to the paths below Project.
+	Project string
+	Hide    Hide
+
+	// Protected folders are hidden. They need not exist, and may have links
+	// in their paths.
+	Protected []string
+
+	// Aliases maps other spellings of granted paths to their resolved forms,
+	// for links that use those spellings.
+	Aliases map[string]string
+}
+
+// Grant is a host file or folder, with links resolved.
+type Grant struct {
+	Path     string
+	Writable bool
+}
+
+// guard applies Rules. Its paths have forward slashes. What denies is compared
+// folded and what permits exactly, so no spelling gains anything.
+type guard struct {
+	grants    []guardedGrant
+	project   string // folded
+	hide      Hide
+	protected []string // folded
+}
+
+type guardedGrant struct {
+	path, folded string
+	writable     bool
+}
+
+// guard compiles the rules on first use, since that takes system calls.
+func (f *FS) guard() *guard {
+	if f.compiled != nil {
+		return f.compiled
+	}
+	rules := f.cfg.Rules
+	g := &guard{project: fold(filepath.ToSlash(rules.Project)), hide: rules.Hide}
+	for _, grant := range rules.Grants {
+		path := filepath.ToSlash(grant.Path)
+		g.grants = append(g.grants, guardedGrant{path, fold(path), grant.Writable})
+	}
+	for _, dir := range rules.Protected {
+		for _, path := range spellings(dir) {
+			g.protected = append(g.protected, fold(filepath.ToSlash(path)))
+		}
+	}
+	f.compiled = g
+	return g
+}
+
+// spellings returns path as given, and as it reads with the links in each of
+// its prefixes resolved.
+func spellings(path string) []string {
+	found := []string{path}
+	for dir, rest := path, ""; dir != filepath.Dir(dir); {
+		resolved, err := filepath.EvalSymlinks(dir)
+		if err == nil && resolved == dir {
+			break
+		}
+		if err == nil {
+			found = append(found, filepath.Join(resolved, rest))
+		}
+		dir, rest = filepath.Dir(dir), filepath.Join(filepath.Base(dir), rest)
+	}
+	return slices.Compact(found)
+}
+
+// hides reports whether a path is out of reach, given that its folder is not.
+func (g *guard) hides(path string, isDir bool) bool {
+	folded := fold(path)
+	if g.protects(folded) {
+		return true
+	}
+	if !g.filters(folded) || folded == g.project {
+		return false
+	}
+	depth := strings.Count(strings.TrimSuffix(g.project, "/"), "/") + 1
+	return g.hide.matches(strings.SplitN(path, "/", depth+1)[depth], isDir)
+}
+
+func (g *guard) protects(folded string) bool {
+	return slices.ContainsFunc(g.protected, func(dir string) bool { return within(folded, dir) })
+}
+
+// filters reports whether hide patterns apply at a path.
+func (g *guard) filters(folded string) bool {
+	return g.project != "" && !g.hide.empty() && within(folded, g.project)
+}
+
+func (g *guard) writable(path string) bool {
+	folded := fold(path)
+	writable, longest := false, -1
+	for _, grant := range g.grants {
+		length := len(grant.folded)
+		switch {
+		case grant.writable && length >= longest && within(path, grant.path):
+			writable, longest = true, length
+		case !grant.writable && length > longest && within(folded, grant.folded):
+			writable, longest = false, length
+		}
+	}
+	return writable
+}
+
+func (g *guard) isGrant(path string) bool {
+	folded := fold(path)
+	return slices.ContainsFunc(g.grants, func(grant guardedGrant) bool { return grant.folded == folded })
+}
+
+// pins reports whether a rule names the path or something in it. To rename
+// such a path would carry files out from under the rule, or in under it.
+func (g *guard) pins(path string) bool {
+	folded := fold(path)
+	return slices.ContainsFunc(g.grants, func(grant guardedGrant) bool { return within(grant.folded, folded) }) ||
+		slices.ContainsFunc(g.protected, func(dir string) bool { return within(dir, folded) })
+}

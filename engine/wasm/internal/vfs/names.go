@@ -1,0 +1,113 @@
+package vfs
+
+import (
+	"runtime"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+const (
+	maxName = 255
+
+	// MaxPath is the length of the longest path, in bytes.
+	MaxPath = 4095
+
+	onWindows = runtime.GOOS == "windows"
+
+	// escapeBase starts the private-use block in which Cygwin and WSL also
+	// store the characters that Windows forbids.
+	escapeBase = 0xF000
+)
+
+// hostName returns the name under which the host stores a guest's name.
+func hostName(name string) string {
+	if onWindows {
+		return escapeName(name)
+	}
+	return name
+}
+
+// guestName is the inverse of hostName.
+func guestName(name string) string {
+	if onWindows {
+		return strings.Map(unescapeRune, name)
+	}
+	return name
+}
+
+// escapeName takes from a name all that Windows would read as a separator,
+// drive, stream, wildcard or device, so that it names an ordinary file.
+func escapeName(name string) string {
+	device := isDeviceName(name)
+	var out strings.Builder
+	for i, r := range name {
+		forbidden := r < ' ' || strings.ContainsRune(`\:*?"<>|`, r)
+		trimmed := i == len(name)-1 && (r == '.' || r == ' ')
+		if forbidden || trimmed || (device && i == 0) {
+			r += escapeBase
+		}
+		out.WriteRune(r)
+	}
+	return out.String()
+}
+
+func unescapeRune(r rune) rune {
+	if plain := r - escapeBase; plain > 0 && plain < utf8.RuneSelf && plain != '/' {
+		return plain
+	}
+	return r
+}
+
+func isDeviceName(name string) bool {
+	stem, _, _ := strings.Cut(name, ".")
+	stem = strings.ToUpper(strings.TrimRight(stem, " "))
+	switch stem {
+	case "CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$":
+		return true
+	}
+	if !strings.HasPrefix(stem, "COM") && !strings.HasPrefix(stem, "LPT") {
+		return false
+	}
+	return utf8.RuneCountInString(stem) == 4 && strings.ContainsAny(stem[3:], "0123456789¹²³")
+}
+
+// fold gives one spelling to all the names that some file system takes for
+// the same: it drops letter case, normalisation and invisible characters.
+func fold(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return strings.ToLower(s)
+	}
+	s = strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return unicode.ToLower(unicode.ToUpper(unescapeRune(r)))
+	}, norm.NFD.String(s))
+	return norm.NFC.String(cases.Fold().String(s))
+}
+
+// Below reports whether the clean, slash-separated path is dir or lies in it,
+// and returns what follows dir.
+func Below(path, dir string) (rest string, ok bool) {
+	rest, ok = strings.CutPrefix(path, dir)
+	if !ok || rest == "" || strings.HasSuffix(dir, "/") {
+		return rest, ok
+	}
+	return strings.CutPrefix(rest, "/")
+}
+
+func within(path, dir string) bool {
+	_, ok := Below(path, dir)
+	return ok
+}
+
+func join(dir, name string) string {
+	if strings.HasSuffix(dir, "/") {
+		return dir + name
+	}
+	return dir + "/" + name
+}

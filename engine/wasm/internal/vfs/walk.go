@@ -1,0 +1,264 @@
+package vfs
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	maxLinks = 40
+
+	// lookupCost is the charge for resolving one name.
+	lookupCost = 8
+)
+
+// find resolves a path at which there must be something.
+func (f *FS) find(from, name string, follow bool) (*node, Errno) {
+	slashed := strings.HasSuffix(name, "/")
+	n, errno := f.resolve(from, name, follow || slashed)
+	switch {
+	case errno != OK:
+		return nil, errno
+	case n.missing:
+		return nil, f.absent(n, "")
+	case slashed && n.kind != Directory:
+		return nil, ENOTDIR
+	}
+	return n, OK
+}
+
+// absent records that n, and so the rest of a path below it, is not there.
+func (f *FS) absent(n *node, rest string) Errno {
+	switch {
+	case n.hidden:
+		f.refuse(path.Join(n.guest, rest), Hidden)
+	case n.mount.entry == nil:
+		f.refuse(path.Join(n.guest, rest), NotFound)
+	}
+	return ENOENT
+}
+
+// resolve walks a path, whose last name may be missing. It follows a link in
+// that place only on request.
+func (f *FS) resolve(from, name string, follow bool) (*node, Errno) {
+	switch {
+	case name == "":
+		return nil, ENOENT
+	case len(name) > MaxPath:
+		return nil, ENAMETOOLONG
+	case strings.IndexByte(name, 0) >= 0:
+		return nil, EINVAL
+	case name[0] != '/':
+		name = join(from, name)
+	}
+	at, rest := f.start(name)
+	for links := 0; rest != ""; {
+		if at.kind != Directory {
+			return nil, ENOTDIR
+		}
+		f.charge(lookupCost)
+		name, rest, _ = strings.Cut(rest, "/")
+		rest = strings.TrimLeft(rest, "/")
+		switch name {
+		case ".":
+			continue
+		case "..":
+			at, rest = f.start(path.Dir(at.guest) + "/./" + rest)
+			continue
+		}
+		next, errno := f.step(at, name, rest == "")
+		switch {
+		case errno != OK:
+			return nil, errno
+		case next.missing && rest != "":
+			return nil, f.absent(next, rest)
+		case next.missing || next.kind != Link || (rest == "" && !follow):
+			at = next
+			continue
+		}
+		if links++; links > maxLinks {
+			return nil, ELOOP
+		}
+		target, reachable, errno := f.target(next)
+		switch {
+		case errno != OK:
+			return nil, errno
+		case !reachable:
+			return nil, f.absent(next, rest)
+		case !path.IsAbs(target):
+			target = join(at.guest, target)
+		}
+		if rest != "" {
+			target = join(target, rest)
+		}
+		at, rest = f.start(target)
+	}
+	return at, OK
+}
+
+// start returns the folder from which to walk an absolute path, and the part
+// that remains. It skips ahead when it knows the last name's folder.
+func (f *FS) start(abs string) (*node, string) {
+	dir, rest, dotted := strings.Cut(abs, "/./")
+	if !dotted {
+		i := strings.LastIndexByte(abs, '/')
+		dir, rest = abs[:i], abs[i+1:]
+	}
+	if n := f.known[dir]; n != nil {
+		if dotted || rest == "" {
+			rest = "./" + rest
+		}
+		return n, rest
+	}
+	return f.fixed["/"], strings.TrimLeft(abs, "/")
+}
+
+// step looks up one name. The last name of a path is always looked up afresh.
+func (f *FS) step(dir *node, name string, last bool) (*node, Errno) {
+	guest := join(dir.guest, name)
+	if len(name) > maxName || len(guest) > MaxPath {
+		return nil, ENAMETOOLONG
+	}
+	if n := f.fixed[guest]; n != nil {
+		return f.stepOntoMount(n)
+	}
+	if n := f.known[guest]; n != nil && !last {
+		return n, OK
+	}
+	n := &node{guest: guest, area: dir.area, mount: dir.mount, missing: true}
+	switch {
+	case dir.area != virtual:
+		n.host, n.folder = join(dir.host, name), dir
+		return f.stepOnHost(n)
+	case dir.entry != nil:
+		entry, errno := dir.entry.find(name)
+		if entry != nil {
+			n.entry, n.kind, n.missing = entry, entry.kind, false
+		}
+		return n, errno
+	}
+	return n, OK
+}
+
+func (f *FS) stepOntoMount(n *node) (*node, Errno) {
+	if n.area != granted {
+		return n, OK
+	}
+	if f.guard().protects(fold(n.host)) {
+		return &node{guest: n.guest, mount: n, missing: true, hidden: true}, OK
+	}
+	if n.top != nil {
+		return n, OK
+	}
+	file := *n
+	if errno := f.refresh(&file); errno != OK {
+		return nil, errno
+	}
+	if file.kind == Directory {
+		return nil, ENOENT // only a file was granted
+	}
+	return &file, OK
+}
+
+func (f *FS) stepOnHost(n *node) (*node, Errno) {
+	if n.folder.unborn {
+		return n, OK
+	}
+	if _, errno := f.enter(n.folder); errno != OK {
+		return nil, errno
+	}
+	errno := f.refresh(n)
+	n.hidden = f.hides(n, n.kind == Directory) || (onWindows && errno == OK && f.isOtherName(n))
+	switch {
+	case n.hidden || errno == ENOENT:
+		n.kind, n.info = Unknown, nil
+		return n, OK
+	case errno != OK:
+		return nil, errno
+	}
+	n.missing = false
+	if n.kind == Directory {
+		n = f.remember(n)
+	}
+	return n, OK
+}
+
+func (f *FS) hides(n *node, isDir bool) bool {
+	return n.area == granted && f.guard().hides(n.host, isDir)
+}
+
+// isOtherName reports whether Windows found n under a name that no rule would
+// recognise: a short name such as SECRET~1.TXT, or one that is not UTF-8.
+func (f *FS) isOtherName(n *node) bool {
+	name := n.name()
+	if !utf8.ValidString(name) {
+		return true
+	}
+	if n.area != granted || !strings.Contains(name, "~") || utf8.RuneCountInString(name) > len("12345678.123") {
+		return false
+	}
+	entries, _ := f.listHost(n.folder)
+	return !slices.ContainsFunc(entries, func(e Entry) bool { return strings.EqualFold(e.Name, name) })
+}
+
+// target reads a link. Its text is a host path, so one that is absolute or
+// leaves the mount is translated; it is unreachable when no mount shows it.
+func (f *FS) target(link *node) (target string, reachable bool, errno Errno) {
+	root, name, errno := f.locate(link)
+	if errno != OK {
+		return "", false, errno
+	}
+	text, err := root.Readlink(name)
+	if err != nil {
+		return "", false, errnoOf(err)
+	}
+	target = guestName(filepath.ToSlash(text))
+	host := filepath.ToSlash(filepath.Clean(text))
+	if !filepath.IsAbs(text) && !path.IsAbs(target) {
+		inside, _ := Below(link.folder.host, link.mount.host)
+		if link.mount.top != nil && !within(path.Join(inside, target), "..") {
+			return target, true, OK
+		}
+		host = filepath.ToSlash(filepath.Join(link.folder.host, text))
+	}
+	if link.area == granted {
+		if guest, ok := f.guestPath(host, link.mount); ok {
+			return guest, true, OK
+		}
+	}
+	return target, false, OK
+}
+
+// guestPath returns where a host path shows, in the preferred mount if it can.
+func (f *FS) guestPath(host string, preferred *node) (string, bool) {
+	candidates, longest := []string{host}, 0
+	for spelled, resolved := range f.cfg.Rules.Aliases {
+		if rest, ok := Below(host, filepath.ToSlash(spelled)); ok && len(spelled) > longest {
+			candidates, longest = []string{path.Join(filepath.ToSlash(resolved), rest), host}, len(spelled)
+		}
+	}
+	for _, candidate := range candidates {
+		for _, mount := range slices.Concat([]*node{preferred}, f.tops) {
+			if rest, ok := Below(candidate, mount.host); ok {
+				return path.Join(mount.guest, rest), true
+			}
+		}
+	}
+	return "", false
+}
+
+// Readlink returns a link's target, as a guest path where it has one.
+func (f *FS) Readlink(from, name string) (string, Errno) {
+	n, errno := f.find(from, name, false)
+	if errno != OK {
+		return "", errno
+	}
+	if n.kind != Link {
+		return "", EINVAL
+	}
+	target, _, errno := f.target(n)
+	return target, errno
+}
