@@ -1,0 +1,51 @@
+package wasm
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/image"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/meter"
+)
+
+// instance is a program with a memory of its own.
+type instance struct {
+	module api.Module
+	memory *image.Memory
+	fuel   api.MutableGlobal
+}
+
+var anonymous = wazero.NewModuleConfig().WithName("").WithStartFunctions()
+
+// instantiate returns an instance whose memory is a copy of img and can grow to limit bytes.
+func (p *program) instantiate(img *image.Image, limit int) (*instance, error) {
+	memory, err := img.NewMemory(limit)
+	if err != nil {
+		return nil, err
+	}
+	ctx := experimental.WithMemoryAllocator(context.Background(),
+		experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return memory }))
+	module, err := p.runtime.InstantiateModule(ctx, p.code, anonymous)
+	if err != nil {
+		memory.Release()
+		return nil, err
+	}
+	inst := &instance{module: module, memory: memory, fuel: module.ExportedGlobal(meter.FuelExport).(api.MutableGlobal)}
+	if missing := img.Size() - len(memory.Bytes()); missing > 0 {
+		if _, ok := module.Memory().Grow(uint32(missing / image.PageSize)); !ok {
+			inst.close()
+			return nil, errors.New("the memory cannot grow to the size of its image")
+		}
+	}
+	return inst, nil
+}
+
+// close frees the instance. No call into it may be in progress.
+func (inst *instance) close() {
+	_ = inst.module.Close(context.Background()) // it holds nothing that can fail to close
+	inst.memory.Release()
+}

@@ -1,0 +1,137 @@
+package wasm
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/cache"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/image"
+)
+
+// imageVersion changes whenever the host would boot a different image from the
+// same files, or store it differently.
+const imageVersion = 1
+
+// The files of an image's cache entry.
+const (
+	memoryFile = "memory"
+	layoutFile = "layout.json"
+)
+
+// interpreter is a prepared language: compiled code and a booted memory.
+type interpreter struct {
+	lang    *language
+	library library
+	program *program
+	image   *image.Image
+	layout  layout
+
+	// cacheErr says why the cache could not be used, when it could not.
+	cacheErr error
+}
+
+// layout gives the addresses that the host needs in an image.
+type layout struct {
+	Start  int    // of the snapshot
+	Output uint32 // of the output buffer
+}
+
+// prepare loads a language from the cache, which it fills first if need be.
+// Without a usable cache it does all the work in memory.
+func prepare(ctx context.Context, lang *language, cfg Config) (*interpreter, error) {
+	lib, err := lang.library()
+	if err != nil {
+		return nil, err
+	}
+	announce := sync.OnceFunc(func() {
+		if cfg.Preparing != nil {
+			cfg.Preparing(lang.id)
+		}
+	})
+	in := &interpreter{lang: lang, library: lib}
+	if cfg.CacheDir != "" {
+		if err = in.loadCached(ctx, cfg.CacheDir, announce); err == nil {
+			return in, nil
+		}
+		in.cacheErr = fmt.Errorf("cannot use the cache: %w; set IJFW_WASM_CACHE to a folder of your own", err)
+	}
+	if err = ctx.Err(); err == nil {
+		announce()
+		err = in.build(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, in.close())
+	}
+	return in, nil
+}
+
+// loadCached keeps the compiled code and the image in separate entries, so that
+// a change to the start-up files does not cost a compilation.
+func (in *interpreter) loadCached(ctx context.Context, root string, announce func()) error {
+	store, err := cache.Open(root)
+	if err != nil {
+		return err
+	}
+	module := in.lang.module()
+	if in.program, err = cachedProgram(ctx, store, in.lang, announce); err != nil {
+		return err
+	}
+	name := cache.Name(string(in.lang.id)+"-image", imageVersion, module.SHA256, in.library.digest)
+	return store.Use(ctx, name, func(dir string) error {
+		announce()
+		return in.saveImage(ctx, dir)
+	}, in.openImage)
+}
+
+func (in *interpreter) saveImage(ctx context.Context, dir string) error {
+	snapshot, addresses, err := in.boot(ctx)
+	if err != nil {
+		return err
+	}
+	encoded, err := json.Marshal(addresses)
+	return errors.Join(err,
+		os.WriteFile(filepath.Join(dir, layoutFile), encoded, 0o600),
+		os.WriteFile(filepath.Join(dir, memoryFile), snapshot.Data, 0o600))
+}
+
+func (in *interpreter) openImage(dir string) error {
+	encoded, err := os.ReadFile(filepath.Join(dir, layoutFile))
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(encoded, &in.layout); err != nil {
+		return err
+	}
+	in.image, err = image.Open(filepath.Join(dir, memoryFile), in.layout.Start)
+	return err
+}
+
+// build makes in memory whatever the cache did not supply.
+func (in *interpreter) build(ctx context.Context) (err error) {
+	if in.program == nil {
+		if in.program, err = uncachedProgram(ctx, in.lang); err != nil {
+			return err
+		}
+	}
+	snapshot, addresses, err := in.boot(ctx)
+	if err != nil {
+		return err
+	}
+	in.image, in.layout = image.FromSnapshot(snapshot), addresses
+	return nil
+}
+
+func (in *interpreter) close() (err error) {
+	if in.image != nil {
+		err = in.image.Close()
+	}
+	if in.program != nil {
+		err = errors.Join(err, in.program.close())
+	}
+	return err
+}

@@ -1,0 +1,163 @@
+package wasm
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+
+	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/service"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/vfs"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/wasi"
+)
+
+// fuelSlice is the fuel handed out at a time: about half a millisecond of work,
+// which is how long a stop, or Go's collector, waits for a busy guest.
+const fuelSlice = 100_000
+
+// errUnwind is the panic that carries a run from a host function back to call.
+// No guest code runs on the way, so a script cannot catch it.
+var errUnwind = errors.New("the run was ended")
+
+// errTimeLimit is the cause with which the policy's timeout ends a context.
+var errTimeLimit = errors.New("time limit")
+
+// process is an instance at work, with everything that the host holds for it.
+// It is the context of its calls, which is how host functions find it.
+type process struct {
+	context.Context
+	*instance
+	system   *wasi.System
+	services service.Session
+	reply    []byte // of the last service call
+
+	sink   engine.Output
+	output uint32 // the address of the guest's output buffer; 0 until known
+
+	budget  int64 // 0 when unlimited
+	granted int64
+
+	reason   engine.Reason // empty while the guest may go on
+	exitCode int
+}
+
+func newProcess(ctx context.Context, inst *instance, files *vfs.FS, req *engine.Request) *process {
+	p := &process{Context: ctx, instance: inst, sink: req.Output, budget: req.Policy.Fuel}
+	p.services.Charge = p.charge
+	p.system = wasi.New(ctx, wasi.Config{
+		FS:            files,
+		Stdin:         req.Stdin,
+		Deterministic: req.Policy.Deterministic,
+		Charge:        p.charge,
+		Write: func(fd int, data []byte) {
+			p.write(engine.Stream(fd), data)
+			p.checkpoint()
+		},
+	})
+	return p
+}
+
+func (p *process) close() { p.system.Close() }
+
+// call calls an export that takes nothing, and returns its result if it has one.
+func (p *process) call(name string) (uint32, error) {
+	f := p.module.ExportedFunction(name)
+	if f == nil {
+		return 0, errors.New("the module does not export " + name)
+	}
+	var stack [1]uint64
+	err := f.CallWithStack(p, stack[:])
+	return uint32(stack[0]), err
+}
+
+// end records why the run is over, unless that is known already.
+func (p *process) end(reason engine.Reason, exitCode int) {
+	if p.reason == "" {
+		p.reason, p.exitCode = reason, exitCode
+	}
+}
+
+// noticeContext ends the run if its context has ended.
+func (p *process) noticeContext() {
+	if p.Err() == nil {
+		return
+	}
+	if errors.Is(context.Cause(p.Context), errTimeLimit) {
+		p.end(engine.ReasonTimeout, engine.Stopped)
+	} else {
+		p.end(engine.ReasonCanceled, engine.Stopped)
+	}
+}
+
+// checkpoint leaves the guest for good if the run is over.
+func (p *process) checkpoint() {
+	if p.noticeContext(); p.reason != "" {
+		panic(errUnwind)
+	}
+}
+
+func (p *process) fuelUsed() int64 { return p.granted - int64(p.fuel.Get()) }
+
+// charge takes fuel for work that the host does on the guest's behalf.
+func (p *process) charge(units int64) {
+	left := int64(p.fuel.Get()) - units
+	p.fuel.Set(uint64(left))
+	if left < 0 {
+		p.refill()
+	}
+}
+
+// refill hands the guest its next slice of fuel, or ends the run.
+func (p *process) refill() {
+	p.drain()
+	used := p.fuelUsed()
+	next := int64(fuelSlice)
+	if p.budget > 0 {
+		next = min(next, p.budget-used)
+	}
+	p.granted = used + next
+	p.fuel.Set(uint64(max(next, 0)))
+	if next < 0 {
+		p.end(engine.ReasonFuel, engine.Stopped)
+	}
+	p.checkpoint()
+}
+
+// The guest's output buffer; see docs/guest-abi.md.
+const (
+	outputStream   = 0
+	outputEnd      = 4
+	outputDrained  = 8
+	outputData     = 12
+	outputCapacity = 65536
+)
+
+// drain takes what the guest has printed since the last time.
+func (p *process) drain() {
+	if p.output == 0 {
+		return
+	}
+	buffer := p.memory.Bytes()[p.output:][:outputData+outputCapacity]
+	end := min(binary.LittleEndian.Uint32(buffer[outputEnd:]), outputCapacity)
+	drained := binary.LittleEndian.Uint32(buffer[outputDrained:])
+	if drained >= end {
+		return
+	}
+	binary.LittleEndian.PutUint32(buffer[outputDrained:], end)
+	stream := engine.Stdout
+	if binary.LittleEndian.Uint32(buffer[outputStream:]) == uint32(engine.Stderr) {
+		stream = engine.Stderr
+	}
+	p.write(stream, buffer[outputData:][drained:end])
+}
+
+func (p *process) write(stream engine.Stream, data []byte) {
+	err := p.sink.Write(p.Context, stream, data)
+	switch {
+	case errors.Is(err, engine.ErrOutputLimit):
+		p.end(engine.ReasonOutput, engine.Stopped)
+	case err != nil:
+		p.noticeContext()
+		p.end(engine.ReasonCanceled, engine.Stopped)
+	}
+}

@@ -1,0 +1,111 @@
+package wasm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/cache"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/image"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/meter"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/wasmbin"
+)
+
+// moduleFile is the metered module in a program's cache entry. wazero keeps the
+// machine code in a folder of its own beside it.
+const moduleFile = "module.wasm"
+
+// program is an interpreter's compiled code, linked to the host functions.
+type program struct {
+	runtime wazero.Runtime
+	code    wazero.CompiledModule
+	store   wazero.CompilationCache // nil when nothing is kept
+}
+
+// meteredModule returns a language's module, metered and without its data.
+func meteredModule(lang *language) ([]byte, error) {
+	m, err := wasmbin.Decode(lang.module().Wasm)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := image.TakeData(m); err != nil {
+		return nil, err
+	}
+	if err := meter.Rewrite(m, meter.Options{IsolateRem: runtime.GOARCH == "arm64"}); err != nil {
+		return nil, err
+	}
+	return m.Encode(), nil
+}
+
+func uncachedProgram(ctx context.Context, lang *language) (*program, error) {
+	module, err := meteredModule(lang)
+	if err != nil {
+		return nil, err
+	}
+	return compile(ctx, module, "")
+}
+
+func cachedProgram(ctx context.Context, store *cache.Cache, lang *language, announce func()) (p *program, err error) {
+	name := cache.Name(string(lang.id)+"-code", lang.module().SHA256, meter.Version, compilerIdentity())
+	err = store.Use(ctx, name, func(dir string) error {
+		announce()
+		module, err := meteredModule(lang)
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(dir, moduleFile), module, 0o600); err != nil {
+			return err
+		}
+		p, err = compile(ctx, module, dir)
+		return err
+	}, func(dir string) error {
+		if p != nil { // just built
+			return nil
+		}
+		module, err := os.ReadFile(filepath.Join(dir, moduleFile))
+		if err != nil {
+			return err
+		}
+		p, err = compile(ctx, module, dir)
+		return err
+	})
+	return p, err
+}
+
+// compile compiles a module, or loads its code from codeDir if that has it.
+func compile(ctx context.Context, module []byte, codeDir string) (_ *program, err error) {
+	p := &program{}
+	// Exception handling in wazero 1.12.0 is slow and can corrupt locals: stay on 2.0.
+	cfg := wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2).WithDebugInfoEnabled(false)
+	if codeDir != "" {
+		if p.store, err = wazero.NewCompilationCacheWithDir(codeDir); err != nil {
+			return nil, err
+		}
+		cfg = cfg.WithCompilationCache(p.store)
+	}
+	p.runtime = wazero.NewRuntimeWithConfig(ctx, cfg)
+	if err = linkHost(ctx, p.runtime); err == nil {
+		// With a single worker, wazero would not notice a cancellation.
+		workers := max(2, runtime.GOMAXPROCS(0))
+		p.code, err = p.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, workers), module)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("compiling: %w", err), p.close())
+	}
+	return p, nil
+}
+
+func (p *program) close() error {
+	err := p.runtime.Close(context.Background())
+	if p.store != nil {
+		err = errors.Join(err, p.store.Close(context.Background()))
+	}
+	return err
+}

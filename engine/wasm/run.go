@@ -1,0 +1,92 @@
+package wasm
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/image"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/mounts"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/service"
+	"github.com/ijfw/ijfw-wasm/policy"
+)
+
+// maxMemory is what a 32-bit guest can address, and a 32-bit host can index.
+const maxMemory = min(4*policy.GiB, math.MaxInt) - image.PageSize
+
+var sandbox = engine.Sandbox{Kind: "wasm", Available: true}
+
+// run executes a script on a fresh copy of the image.
+func (in *interpreter) run(ctx context.Context, req *engine.Request) (engine.Result, error) {
+	started := time.Now()
+	if need := int64(in.image.Size()); req.Policy.Memory < need {
+		return engine.Result{}, engine.Errorf(engine.CodeBadRequest,
+			"a memory limit of %d bytes is less than %s needs to start; allow at least %dMiB",
+			req.Policy.Memory, in.lang.title, need/policy.MiB+1)
+	}
+	view, err := mounts.ForRun(req, in.library.mounts)
+	if err != nil {
+		return engine.Result{}, err
+	}
+	defer func() { _ = view.FS.Close() }()
+	inst, err := in.program.instantiate(in.image, int(min(req.Policy.Memory, maxMemory)))
+	if err != nil {
+		return engine.Result{}, engine.Errorf(engine.CodeStartFailed, "starting %s: %w", in.lang.title, err)
+	}
+	defer inst.close()
+
+	ctx, cancel := context.WithTimeoutCause(ctx, req.Policy.Timeout, errTimeLimit)
+	defer cancel()
+	p := newProcess(ctx, inst, view.FS, req)
+	defer p.close()
+	p.output = in.layout.Output
+	p.services.Script = service.Script{Source: req.Source, File: view.File, Cwd: view.Cwd, Args: req.Args, Env: view.Env}
+
+	code, trap := p.call("ijfw_run")
+	p.drain()
+	if trap == nil {
+		p.end(engine.ReasonExited, exitStatus(code))
+	}
+	p.end(engine.ReasonCrashed, engine.Stopped)
+
+	res := engine.Result{
+		Reason:     p.reason,
+		ExitCode:   p.exitCode,
+		FuelUsed:   p.fuelUsed(),
+		PeakMemory: int64(len(inst.memory.Bytes())),
+		Sandbox:    sandbox,
+		Warnings:   append(append(in.warnings(req), view.Warnings...), p.services.Warnings...),
+	}
+	// A refusal is the language's ordinary error. It is the reason only if the script then fails.
+	if failed := p.reason == engine.ReasonCrashed || (p.reason == engine.ReasonExited && p.exitCode != 0); failed {
+		switch {
+		case view.FS.DiskRefused():
+			res.Reason = engine.ReasonDisk
+		case inst.memory.Refused():
+			res.Reason = engine.ReasonMemory
+		}
+	}
+	if res.Reason == engine.ReasonCrashed {
+		cause, _, _ := strings.Cut(trap.Error(), "\n")
+		res.Warnings = append(res.Warnings, fmt.Sprintf("the %s interpreter crashed: %s", in.lang.title, cause))
+	}
+	res.Duration = time.Since(started)
+	return res, nil
+}
+
+// warnings returns what the caller should know about the host and the policy.
+func (in *interpreter) warnings(req *engine.Request) (list []string) {
+	if in.cacheErr != nil {
+		list = append(list, in.cacheErr.Error())
+	}
+	if warning := interpretedWarning(); warning != "" {
+		list = append(list, warning)
+	}
+	if req.Policy.Memory > 4*policy.GiB {
+		list = append(list, "the memory limit was lowered to 4GiB, which is all that the wasm engine can address")
+	}
+	return list
+}

@@ -1,0 +1,60 @@
+package enginetest
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/policy"
+)
+
+var caseLanguages = map[string]ijfw.Language{".py": ijfw.Python, ".js": ijfw.JavaScript, ".mjs": ijfw.JavaScript, ".cjs": ijfw.JavaScript}
+
+func TestCases(t *testing.T) {
+	project := filepath.Join(t.TempDir(), "my projé")
+	must(t, os.CopyFS(project, os.DirFS("testdata/project")))
+	names, err := filepath.Glob("testdata/scripts/*")
+	if must(t, err); len(names) == 0 {
+		t.Fatal("no cases")
+	}
+	for _, name := range names {
+		lang, ok := caseLanguages[filepath.Ext(name)]
+		if !ok {
+			continue
+		}
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			t.Parallel()
+			stdin, _ := os.ReadFile(name + ".stdin")
+			exit, _ := os.ReadFile(name + ".exit")
+			wantExit, _ := strconv.Atoi(strings.TrimSpace(string(exit)))
+			res := run(t, ijfw.Request{
+				Language: lang,
+				Script:   read(t, name),
+				FileName: name,
+				Stdin:    strings.NewReader(string(stdin)),
+				Policy:   policy.Policy{ProjectRoot: project, Env: map[string]string{"TZ": "UTC", "LANG": "C.UTF-8"}},
+			})
+			if want := read(t, name+".out"); res.ExitCode != wantExit || res.Stdout != want {
+				t.Errorf("got %s\nwant exit %d, stdout: %.2000s", describe(res), wantExit, want)
+			}
+		})
+	}
+}
+
+func TestExamples(t *testing.T) {
+	project := folder(t, "a.go", "one\n// TODO two\n", "sub/b.go", "three\n", "c.bin", "TODO\x00")
+	for name, want := range map[string]string{
+		"summary.py": "type        files     lines\n.go             2         3\n\nlongest files\n       2  a.go\n       1  sub/b.go\n",
+		"todos.js":   "a.go:2: // TODO two\n1 found\n",
+	} {
+		wantOutput(t, ijfw.Request{
+			Language: caseLanguages[filepath.Ext(name)],
+			Script:   read(t, "../../examples", name),
+			FileName: name,
+			Policy:   policy.Policy{ProjectRoot: project},
+		}, want)
+	}
+}

@@ -1,0 +1,7 @@
+// Package enginetest is the behaviour suite: tests and benchmarks that run real
+// scripts through the public API. It has no code outside its tests.
+//
+// A case in testdata/scripts is a script NAME, with its expected stdout in
+// NAME.out, and optionally NAME.stdin and NAME.exit. The expected files are the
+// output of CPython and Node 20 on testdata/project.
+package enginetest
