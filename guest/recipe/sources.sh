@@ -1,5 +1,5 @@
 # Fetches the pinned Debian packages, checks them against sources.sha256 and
-# unpacks them with Debian's patches applied.
+# unpacks them with Debian's patches applied, then ours from patches/PACKAGE/.
 # shellcheck shell=bash
 
 SUITE=trixie
@@ -45,12 +45,15 @@ check_sources() { sha256sum --check --quiet "$GUEST/recipe/sources.sha256"; }
 
 # Folders appear under their final name only when complete.
 unpack_sources() {
-	local package version partial=$WORK/unpacking
+	local package version file partial=$WORK/unpacking
 	for package in "${!SOURCE_VERSIONS[@]}"; do
 		[[ ! -d $SRC/$package ]] || continue
 		version=${SOURCE_VERSIONS[$package]}
 		rm -rf "$partial"
 		quietly unpack dpkg-source --no-check --no-copy -x "${package}_${version#*:}.dsc" "$partial"
+		for file in "$GUEST/recipe/patches/$package"/*.patch; do
+			[[ ! -f $file ]] || quietly unpack patch -d "$partial" -p1 --fuzz=0 -i "$file"
+		done
 		mv "$partial" "$SRC/$package"
 	done
 	if [[ ! -d $SYSROOT ]]; then
@@ -61,9 +64,10 @@ unpack_sources() {
 }
 
 prepare_sources() (
-	local stamp=$WORK/sources.sha256
-	if [[ -f $stamp ]] && ! cmp -s "$stamp" "$GUEST/recipe/sources.sha256"; then
-		say "the pinned sources have changed: starting afresh"
+	local stamp=$WORK/sources.stamp wanted
+	wanted=$(cat "$GUEST/recipe/sources.sha256" "$GUEST"/recipe/patches/*/*.patch | sha256sum)
+	if [[ -f $stamp && $(<"$stamp") != "$wanted" ]]; then
+		say "the sources or our patches have changed: starting afresh"
 		rm -rf "$SRC" "$SYSROOT" "$BUILD"
 	fi
 	mkdir -p "$DOWNLOADS" "$SRC"
@@ -74,5 +78,5 @@ prepare_sources() (
 		check_sources || die "a file in $DOWNLOADS does not match recipe/sources.sha256"
 	fi
 	unpack_sources
-	cp "$GUEST/recipe/sources.sha256" "$stamp"
+	echo "$wanted" >"$stamp"
 )

@@ -1,0 +1,20 @@
+"""Start-up code, loaded as the package _sandbox by guest/python/main.c.
+
+boot() runs once, for the memory image. The two steps that it returns run on
+every copy of that image, where each page they touch has to be copied first.
+"""
+
+from collections.abc import Callable
+
+from . import heap, preload, script, shutdown
+
+Start = Callable[[], Callable[[], object]]
+Finish = Callable[[BaseException | None], int]
+
+
+def boot() -> tuple[Start, Finish]:
+    """Prepares the image, and returns what to call before and after a script."""
+    preload.import_modules()
+    script.rehearse()
+    heap.seal()
+    return script.start, shutdown.finish

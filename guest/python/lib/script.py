@@ -1,0 +1,63 @@
+"""Applies the host's request, and sets up __main__ as python3 would."""
+
+import functools
+import linecache
+import os
+import sys
+from collections.abc import Callable
+from importlib.machinery import SourceFileLoader
+
+from _ijfw import call
+
+from . import preload
+
+
+def start() -> Callable[[], object]:
+    """Returns the script, ready to be called. Raises its SyntaxError, if it has one."""
+    preload.refresh()
+    for entry in _list("run.env"):
+        name, _, value = entry.partition(b"=")
+        os.environb[name] = value
+    os.chdir(call("run.cwd"))
+
+    namespace = sys.modules["__main__"].__dict__
+    path = os.fsdecode(call("run.file"))
+    filename = _enter(path, namespace)
+    sys.argv = [path or "-c", *map(os.fsdecode, _list("run.args"))]
+    sys.orig_argv = [sys.executable, *sys.argv]
+    return _load(call("run.source"), filename, namespace)
+
+
+def rehearse() -> None:
+    """Does now what the interpreter would set up on its first compilation."""
+    _load(b"import sys\nf'{sys.argv!r}'", "<rehearsal>", {})()
+
+
+def _list(service: str) -> list[bytes]:
+    return call(service).split(b"\0")[:-1]
+
+
+def _enter(path: str, namespace: dict[str, object]) -> str:
+    """Makes the script's neighbours importable, and returns its name in tracebacks."""
+    if path in ("", "-"):
+        # Last, so that a file in the current folder cannot break the standard library.
+        sys.path.append("")
+        if not path:
+            return "<string>"
+        namespace.update(__file__="<stdin>", __cached__=None)
+        return "<stdin>"
+    folder = path.rpartition("/")[0]
+    sys.path.insert(0, folder)
+    preload.yield_to(folder)
+    namespace.update(__file__=path, __cached__=None, __loader__=SourceFileLoader("__main__", path))
+    return path
+
+
+def _load(source: bytes, filename: str, namespace: dict[str, object]) -> Callable[[], object]:
+    code = compile(source, filename, "exec", dont_inherit=True)
+    if filename.startswith("<"):
+        # With no file to read, this is where tracebacks find their lines.
+        text = source.decode(errors="replace")
+        linecache._register_code(code, text, filename)  # type: ignore[attr-defined]
+    # Unlike a function of ours, a partial adds no frame to the script's stack.
+    return functools.partial(exec, code, namespace)

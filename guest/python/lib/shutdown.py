@@ -1,0 +1,63 @@
+"""Ends a run with the visible effects of python3's exit, at a fraction of the work."""
+
+import atexit
+import sys
+import threading
+
+from . import finalizers
+from .errors import drop_our_frames, say, show
+
+_INTERRUPTED = 130
+_FLUSH_FAILED = 120
+
+
+def finish(error: BaseException | None) -> int:
+    """Reports the exception that ended the script, cleans up, and returns the exit code."""
+    code = 0 if error is None else _report(error)
+    if threading._threading_atexits:  # type: ignore[attr-defined]
+        threading._shutdown()  # type: ignore[attr-defined]
+    atexit._run_exitfuncs()
+    if not _flush_streams():
+        code = _FLUSH_FAILED
+    finalizers.run()
+    return code
+
+
+def _report(error: BaseException) -> int:
+    if isinstance(error, SystemExit):
+        return _exit_code(error)
+    drop_our_frames(error)
+    sys.last_exc = error
+    try:
+        sys.excepthook(type(error), error, error.__traceback__)
+    except SystemExit as request:
+        return _exit_code(request)
+    except BaseException as failure:
+        say("Error in sys.excepthook:")
+        show(failure)
+        say("\nOriginal exception was:")
+        show(error)
+    return _INTERRUPTED if isinstance(error, KeyboardInterrupt) else 1
+
+
+def _exit_code(request: SystemExit) -> int:
+    if request.code is None:
+        return 0
+    if isinstance(request.code, int):
+        return request.code & 0xFF
+    say(request.code)
+    return 1
+
+
+def _flush_streams() -> bool:
+    """Flushes the streams that the script put in place of ours, which hold nothing back."""
+    flushed = True
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name, None)
+        try:
+            if stream is not None and not getattr(stream, "closed", False):
+                stream.flush()
+        except Exception as error:
+            say(f"Exception ignored on flushing sys.{name}:\n{type(error).__name__}: {error}")
+            flushed = False
+    return flushed

@@ -1,0 +1,91 @@
+// The built-in module _ijfw: Python's way to the host's services.
+#include <Python.h>
+
+#include "ijfw.h"
+#include "module.h"
+
+enum { MAX_ARGUMENTS = 16 };
+
+// Points view at the bytes of an argument: a buffer's own, or the UTF-8 of a
+// string or of an integer's digits.
+static int view_argument(PyObject *argument, Py_buffer *view) {
+    if (!PyUnicode_Check(argument) && !PyLong_Check(argument)) {
+        return PyObject_GetBuffer(argument, view, PyBUF_SIMPLE);
+    }
+    PyObject *text = PyLong_Check(argument) ? PyNumber_ToBase(argument, 10) : Py_NewRef(argument);
+    if (!text) {
+        return -1;
+    }
+    Py_ssize_t size;
+    const char *data = PyUnicode_AsUTF8AndSize(text, &size);
+    int result = data ? PyBuffer_FillInfo(view, text, (void *)data, size, 1, PyBUF_SIMPLE) : -1;
+    Py_DECREF(text);
+    return result;
+}
+
+static PyObject *take_reply(PyObject *module, int32_t status) {
+    PyObject *reply = PyBytes_FromStringAndSize(NULL, status < 0 ? ~status : status);
+    if (!reply) {
+        return NULL;
+    }
+    ijfw_reply(PyBytes_AS_STRING(reply));
+    if (status >= 0) {
+        return reply;
+    }
+    PyObject *type = PyObject_GetAttrString(module, "HostError");
+    if (type) {
+        PyErr_Format(type, "%s", PyBytes_AS_STRING(reply));
+        Py_DECREF(type);
+    }
+    Py_DECREF(reply);
+    return NULL;
+}
+
+static PyObject *call(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
+    if (count < 1 || count > MAX_ARGUMENTS) {
+        return PyErr_Format(PyExc_TypeError, "call() takes 1 to %d arguments (%zd given)",
+                            MAX_ARGUMENTS, count);
+    }
+    Py_buffer views[MAX_ARGUMENTS];
+    ijfw_bytes parts[MAX_ARGUMENTS];
+    Py_ssize_t ready = 0;
+    while (ready < count && view_argument(arguments[ready], &views[ready]) == 0) {
+        parts[ready] = (ijfw_bytes){views[ready].buf, views[ready].len};
+        ready++;
+    }
+    PyObject *reply = ready == count ? take_reply(module, ijfw_call(parts, count)) : NULL;
+    while (ready > 0) {
+        PyBuffer_Release(&views[--ready]);
+    }
+    return reply;
+}
+
+// An immortal object's reference count is never written, so using it does not
+// copy its page of the image.
+static PyObject *immortalize(PyObject *module, PyObject *object) {
+    object->ob_refcnt = _Py_IMMORTAL_REFCNT;
+    Py_RETURN_NONE;
+}
+
+static int add_error_type(PyObject *module) {
+    return PyModule_Add(module, "HostError",
+                        PyErr_NewException("_ijfw.HostError", PyExc_RuntimeError, NULL));
+}
+
+static PyMethodDef methods[] = {
+    {"call", _PyCFunction_CAST(call), METH_FASTCALL,
+     "call(name, *args) -> bytes\n\nCall a host service with str, int or buffer arguments."},
+    {"immortalize", immortalize, METH_O, "immortalize(object)\n\nKeep an object for ever."},
+    {NULL},
+};
+
+static PyModuleDef_Slot slots[] = {{Py_mod_exec, add_error_type}, {0}};
+
+static PyModuleDef definition = {
+    PyModuleDef_HEAD_INIT,
+    .m_name = "_ijfw",
+    .m_methods = methods,
+    .m_slots = slots,
+};
+
+PyObject *ijfw_init_module(void) { return PyModuleDef_Init(&definition); }

@@ -1,0 +1,42 @@
+# Builds assets/python.wasm: CPython with every module static, and our entry points.
+# shellcheck shell=bash
+
+PYTHON_BUILD=$BUILD/python
+PYTHON_STACK=$((8 << 20))
+# CPython needs signed integers to wrap, but not pointers; saying so lets clang
+# fold offsets into loads, which then share their bounds checks.
+PYTHON_CFLAGS=(-O2 -g0 -fno-wrapv-pointer)
+PYTHON_ARCHIVES=(
+	libpython3.13.a Modules/_decimal/libmpdec/libmpdec.a Modules/expat/libexpat.a
+	Modules/_hacl/libHacl_Hash_SHA2.a
+)
+
+# The source folder is named relatively because its name is compiled in.
+configure_python() {
+	build_libraries
+	mkdir -p "$PYTHON_BUILD"
+	cd "$PYTHON_BUILD" || exit
+	[[ ! -f Makefile ]] || return 0
+	{
+		cat "$SRC/python3.13/Tools/wasm/config.site-wasm32-wasi"
+		printf 'ac_cv_func_%s=yes\n' chmod fchmod fchmodat # from c/modes.c
+	} >config.site
+	CONFIG_SITE=$PWD/config.site quietly python-configure ../../src/python3.13/configure \
+		--host=wasm32-unknown-wasip1 --build="$("$SRC/python3.13/config.guess")" --prefix=/ \
+		--with-build-python="$BUILD_PYTHON" --with-pymalloc --with-pkg-config=no \
+		--without-{mimalloc,computed-gotos,system-libmpdec,ensurepip,readline} --disable-test-modules \
+		CC="$CC ${TARGET_FLAGS[*]}" AR="$AR" ARFLAGS=rcsD OPT=-DNDEBUG CFLAGS="${PYTHON_CFLAGS[*]}" \
+		CPPFLAGS="-I$LIBRARIES/include" LDFLAGS="-L$LIBRARIES/lib --no-wasm-opt"
+}
+
+build_python() {
+	configure_python
+	quietly python-make make -j"$JOBS" "${PYTHON_ARCHIVES[@]}"
+	"$CC" "${TARGET_FLAGS[@]}" "${PYTHON_CFLAGS[@]}" -DNDEBUG -Wall -Werror \
+		-I. -I"$SRC/python3.13/Include" -I"$GUEST/c" \
+		"$GUEST"/python/{main,module}.c "${COMMON_SOURCES[@]}" "${PYTHON_ARCHIVES[@]}" \
+		-L"$LIBRARIES/lib" -l{z,bz2,lzma,sqlite3,dl} -lwasi-emulated-{signal,getpid,process-clocks} \
+		"${COMMON_LDFLAGS[@]}" -Wl,-z,stack-size=$PYTHON_STACK -o linked.wasm
+	# The lowest KiB is the far end of the stack, so nothing points there.
+	optimize_wasm linked.wasm "$ASSETS/python.wasm" --low-memory-unused
+}
