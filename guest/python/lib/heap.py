@@ -5,6 +5,9 @@ from types import CodeType
 
 from _ijfw import immortalize
 
+# pymalloc serves small objects from pools, each holding blocks of one size.
+_POOL_SIZE = 4096
+_BLOCK_SIZES = range(32, 513, 8)
 
 
 def seal() -> None:
@@ -12,6 +15,8 @@ def seal() -> None:
     gc.collect()
     _immortalize_all()
     gc.freeze()
+    for size in _BLOCK_SIZES:
+        _plug_holes(size)
 
 
 def _immortalize_all() -> None:
@@ -29,3 +34,13 @@ def _immortalize_all() -> None:
             pending += (value.co_consts, value.co_names, value.co_name, value.co_qualname)
         elif type(value) is dict:
             pending += value
+
+
+def _plug_holes(size: int) -> None:
+    """Uses up the scattered free blocks of a size, so that a run's objects lie together."""
+    pool = taken = 0
+    while taken * size < _POOL_SIZE // 2:
+        plug = bytes(size - bytes.__basicsize__)
+        immortalize(plug)
+        taken = taken + 1 if id(plug) // _POOL_SIZE == pool else 1
+        pool = id(plug) // _POOL_SIZE

@@ -12,29 +12,24 @@ from _ijfw import call
 from . import preload
 
 
-def start() -> Callable[[], object]:
+def start(ask: Callable[[str], bytes] = call) -> Callable[[], object]:
     """Returns the script, ready to be called. Raises its SyntaxError, if it has one."""
     preload.refresh()
-    for entry in _list("run.env"):
+    for entry in _split(ask("run.env")):
         name, _, value = entry.partition(b"=")
         os.environb[name] = value
-    os.chdir(call("run.cwd"))
+    os.chdir(ask("run.cwd"))
 
     namespace = sys.modules["__main__"].__dict__
-    path = os.fsdecode(call("run.file"))
+    path = os.fsdecode(ask("run.file"))
     filename = _enter(path, namespace)
-    sys.argv = [path or "-c", *map(os.fsdecode, _list("run.args"))]
+    sys.argv = [path or "-c", *map(os.fsdecode, _split(ask("run.args")))]
     sys.orig_argv = [sys.executable, *sys.argv]
-    return _load(call("run.source"), filename, namespace)
+    return _load(ask("run.source"), filename, namespace)
 
 
-def rehearse() -> None:
-    """Does now what the interpreter would set up on its first compilation."""
-    _load(b"import sys\nf'{sys.argv!r}'", "<rehearsal>", {})()
-
-
-def _list(service: str) -> list[bytes]:
-    return call(service).split(b"\0")[:-1]
+def _split(reply: bytes) -> list[bytes]:
+    return reply.split(b"\0")[:-1]
 
 
 def _enter(path: str, namespace: dict[str, object]) -> str:
