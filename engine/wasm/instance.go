@@ -14,9 +14,16 @@ import (
 
 // instance is a program with a memory of its own.
 type instance struct {
-	module api.Module
-	memory *image.Memory
-	fuel   api.MutableGlobal
+	module  api.Module
+	memory  *image.Memory
+	fuel    api.MutableGlobal
+	globals []global
+}
+
+// global is a mutable global and the value that it starts with.
+type global struct {
+	api.MutableGlobal
+	initial uint64
 }
 
 var anonymous = wazero.NewModuleConfig().WithName("").WithStartFunctions()
@@ -35,6 +42,11 @@ func (p *program) instantiate(img *image.Image, limit int) (*instance, error) {
 		return nil, err
 	}
 	inst := &instance{module: module, memory: memory, fuel: module.ExportedGlobal(meter.FuelExport).(api.MutableGlobal)}
+	for i := 0; module.ExportedGlobal(meter.GlobalExport(i)) != nil; i++ {
+		if g, ok := module.ExportedGlobal(meter.GlobalExport(i)).(api.MutableGlobal); ok {
+			inst.globals = append(inst.globals, global{g, g.Get()})
+		}
+	}
 	if missing := img.Size() - len(memory.Bytes()); missing > 0 {
 		if _, ok := module.Memory().Grow(uint32(missing / image.PageSize)); !ok {
 			inst.close()
@@ -48,4 +60,38 @@ func (p *program) instantiate(img *image.Image, limit int) (*instance, error) {
 func (inst *instance) close() {
 	_ = inst.module.Close(context.Background()) // it holds nothing that can fail to close
 	inst.memory.Release()
+}
+
+// reset puts back every byte and global, and reports whether it could.
+func (inst *instance) reset() bool {
+	for _, g := range inst.globals {
+		g.Set(g.initial)
+	}
+	return inst.memory.Reset()
+}
+
+// acquire returns an instance in the state of the image. It prefers an idle one:
+// filling a new one's table and faulting its pages in takes longer than a short script.
+func (in *interpreter) acquire(limit int) (*instance, error) {
+	select {
+	case inst := <-in.idle:
+		if inst.memory.SetLimit(limit) {
+			return inst, nil
+		}
+		inst.close()
+	default:
+	}
+	return in.program.instantiate(in.image, limit)
+}
+
+// recycle resets an instance for another run, or frees it.
+func (in *interpreter) recycle(inst *instance) {
+	if inst.reset() {
+		select {
+		case in.idle <- inst:
+			return
+		default:
+		}
+	}
+	inst.close()
 }

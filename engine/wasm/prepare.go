@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/cache"
@@ -30,6 +31,7 @@ type interpreter struct {
 	program *program
 	image   *image.Image
 	layout  layout
+	idle    chan *instance // reset, and ready for a run
 
 	// cacheErr says why the cache could not be used, when it could not.
 	cacheErr error
@@ -53,7 +55,7 @@ func prepare(ctx context.Context, lang *language, cfg Config) (*interpreter, err
 			cfg.Preparing(lang.id)
 		}
 	})
-	in := &interpreter{lang: lang, library: lib}
+	in := &interpreter{lang: lang, library: lib, idle: make(chan *instance, 2*runtime.GOMAXPROCS(0))}
 	if cfg.CacheDir != "" {
 		if err = in.loadCached(ctx, cfg.CacheDir, announce); err == nil {
 			return in, nil
@@ -127,6 +129,9 @@ func (in *interpreter) build(ctx context.Context) (err error) {
 }
 
 func (in *interpreter) close() (err error) {
+	for len(in.idle) > 0 {
+		(<-in.idle).close()
+	}
 	if in.image != nil {
 		err = in.image.Close()
 	}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
 
 	"github.com/tetratelabs/wazero"
@@ -17,10 +15,6 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/meter"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/wasmbin"
 )
-
-// moduleFile is the metered module in a program's cache entry. wazero keeps the
-// machine code in a folder of its own beside it.
-const moduleFile = "module.wasm"
 
 // program is an interpreter's compiled code, linked to the host functions.
 type program struct {
@@ -60,20 +54,14 @@ func cachedProgram(ctx context.Context, store *cache.Cache, lang *language, anno
 		if err != nil {
 			return err
 		}
-		if err := os.WriteFile(filepath.Join(dir, moduleFile), module, 0o600); err != nil {
+		if p, err = compile(ctx, module, dir); err != nil {
 			return err
 		}
-		p, err = compile(ctx, module, dir)
-		return err
-	}, func(dir string) error {
-		if p != nil { // just built
-			return nil
+		return storeModule(ctx, module, dir)
+	}, func(dir string) (err error) {
+		if p == nil { // else just built
+			p, err = loadProgram(ctx, dir)
 		}
-		module, err := os.ReadFile(filepath.Join(dir, moduleFile))
-		if err != nil {
-			return err
-		}
-		p, err = compile(ctx, module, dir)
 		return err
 	})
 	return p, err

@@ -32,11 +32,11 @@ func (in *interpreter) run(ctx context.Context, req *engine.Request) (engine.Res
 		return engine.Result{}, err
 	}
 	defer func() { _ = view.FS.Close() }()
-	inst, err := in.program.instantiate(in.image, int(min(req.Policy.Memory, maxMemory)))
+	inst, err := in.acquire(int(min(req.Policy.Memory, maxMemory)))
 	if err != nil {
 		return engine.Result{}, engine.Errorf(engine.CodeStartFailed, "starting %s: %w", in.lang.title, err)
 	}
-	defer inst.close()
+	defer in.recycle(inst)
 
 	ctx, cancel := context.WithTimeoutCause(ctx, req.Policy.Timeout, errTimeLimit)
 	defer cancel()

@@ -2,6 +2,7 @@ package image_test
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"testing"
@@ -86,5 +87,40 @@ func TestTakeData(t *testing.T) {
 	m.Append(bin.DataSection, []byte("\x01\x02ab"))
 	if _, err := image.TakeData(&m); err == nil {
 		t.Error("a passive segment was accepted")
+	}
+}
+
+func TestResetRestoresEveryByte(t *testing.T) {
+	const size = 128 * page
+	snapshot := &image.Snapshot{Start: size / 2, Data: make([]byte, size/2)}
+	random := rand.NewChaCha8([32]byte{})
+	_, _ = random.Read(snapshot.Data)
+	want := append(make([]byte, snapshot.Start), snapshot.Data...)
+	img := image.FromSnapshot(snapshot)
+	defer img.Close()
+
+	// A few writes are undone page by page, and many by mapping afresh.
+	for _, writes := range []int{1, 100, 100_000} {
+		m, err := img.NewMemory(size + page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer m.Release()
+		mem := m.Reallocate(size)
+		for range 3 {
+			for range writes {
+				mem[random.Uint64()%size]++
+			}
+			mem[0], mem[size-1] = ^want[0], ^want[size-1]
+			if !m.Reset() {
+				t.Fatalf("%d writes: not reset", writes)
+			}
+		}
+		if !bytes.Equal(mem, want) {
+			t.Errorf("%d writes: some survived", writes)
+		}
+		if m.Reallocate(size + page); m.Reset() {
+			t.Error("a memory that has grown was reset")
+		}
 	}
 }

@@ -9,13 +9,17 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const canMap = true
+const (
+	canMap    = true
+	readWrite = unix.PROT_READ | unix.PROT_WRITE
+	anonymous = unix.MAP_PRIVATE | unix.MAP_ANON | unix.MAP_NORESERVE
+)
 
 // reserve claims addresses up front, so that growth never copies the heap.
 // Pages take memory only once touched, and wazero's bounds checks keep the guest
 // from those beyond its size, so growth needs no system call either.
 func reserve(size int) ([]byte, error) {
-	p, err := unix.MmapPtr(-1, 0, nil, uintptr(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
+	p, err := unix.MmapPtr(-1, 0, nil, uintptr(size), readWrite, anonymous)
 	if err != nil {
 		return nil, err
 	}
@@ -26,8 +30,26 @@ func commit([]byte) error { return nil }
 
 // overlay maps f over part of a reservation, copy-on-write.
 func overlay(part []byte, f *os.File) error {
-	_, err := unix.MmapPtr(int(f.Fd()), 0, unsafe.Pointer(&part[0]), uintptr(len(part)),
-		unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_FIXED)
+	_, err := unix.MmapPtr(int(f.Fd()), 0, unsafe.Pointer(&part[0]), uintptr(len(part)), readWrite, unix.MAP_PRIVATE|unix.MAP_FIXED)
+	return err
+}
+
+// view maps the whole of f for reading.
+func view(f *os.File) ([]byte, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	p, err := unix.MmapPtr(int(f.Fd()), 0, nil, uintptr(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE)
+	if err != nil {
+		return nil, err
+	}
+	return unsafe.Slice((*byte)(p), info.Size()), nil
+}
+
+// wipe replaces part of a reservation with zeros that take no memory.
+func wipe(part []byte) error {
+	_, err := unix.MmapPtr(-1, 0, unsafe.Pointer(&part[0]), uintptr(len(part)), readWrite, anonymous|unix.MAP_FIXED)
 	return err
 }
 

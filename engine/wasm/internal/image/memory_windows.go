@@ -32,6 +32,16 @@ func commit(part []byte) error {
 
 func overlay([]byte, *os.File) error { return errors.ErrUnsupported }
 
+func view(*os.File) ([]byte, error) { return nil, errors.ErrUnsupported }
+
+// wipe replaces part of a reservation with zeros that take no memory.
+func wipe(part []byte) error {
+	if err := windows.VirtualFree(uintptr(unsafe.Pointer(&part[0])), uintptr(len(part)), windows.MEM_DECOMMIT); err != nil {
+		return err
+	}
+	return commit(part)
+}
+
 func release(space []byte) {
 	_ = windows.VirtualFree(uintptr(unsafe.Pointer(&space[0])), 0, windows.MEM_RELEASE) // fails only for a wrong range
 }

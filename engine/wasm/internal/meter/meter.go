@@ -9,12 +9,13 @@ package meter
 
 import (
 	"fmt"
+	"strconv"
 
 	bin "github.com/ijfw/ijfw-wasm/engine/wasm/internal/wasmbin"
 )
 
 // Version changes whenever Rewrite's output does, so that caches notice.
-const Version = 1
+const Version = 2
 
 // What a rewritten module imports and exports.
 const (
@@ -24,6 +25,11 @@ const (
 	FillImport   = "fill"      // (dest, value, size i32): see Fill
 	FuelExport   = "ijfw_fuel" // a mutable i64 that starts at zero
 )
+
+// GlobalExport returns the name under which a rewritten module exports the i-th
+// global that it defines, its fuel included. No instruction that changes a table
+// is accepted, so those globals and the memory are the whole of its state.
+func GlobalExport(i int) string { return "ijfw_global_" + strconv.Itoa(i) }
 
 // The added imports, in order, after the module's own.
 const (
@@ -83,7 +89,7 @@ func Rewrite(m *bin.Module, opts Options) error {
 	return nil
 }
 
-// declare adds the imports, the global and its export.
+// declare adds the imports, the fuel, and the exports of the globals.
 func (w *rewriter) declare() {
 	m := w.module
 	nullary := m.Append(bin.TypeSection, []byte{bin.FuncType, 0, 0})
@@ -99,7 +105,13 @@ func (w *rewriter) declare() {
 
 	const mutable = 1
 	w.fuel = w.importedVars + m.Append(bin.GlobalSection, []byte{bin.I64, mutable, byte(bin.I64Const), 0, byte(bin.End)})
-	m.Append(bin.ExportSection, bin.AppendU32(append(bin.AppendSized(nil, FuelExport), bin.KindGlobal), w.fuel))
+	export := func(name string, global uint32) {
+		m.Append(bin.ExportSection, bin.AppendU32(append(bin.AppendSized(nil, name), bin.KindGlobal), global))
+	}
+	export(FuelExport, w.fuel)
+	for global := w.importedVars; global <= w.fuel; global++ {
+		export(GlobalExport(int(global-w.importedVars)), global)
+	}
 
 	b := bin.AppendOp(nil, bin.GlobalGet, w.fuel)
 	b = bin.AppendOp(b, bin.I64Const, 1)

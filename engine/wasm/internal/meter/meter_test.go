@@ -202,6 +202,7 @@ func TestRewriteRefusesWhatItCannotMeter(t *testing.T) {
 		"\xfe\x03\x00":             "unsupported opcode", // an atomic
 		"\x41\x00\xfc\x11\x00":     "unsupported bulk",   // table.fill
 		"\x42\x01\x24\x00\x41\x00": "unknown index",      // the future fuel global
+		"\x41\x00\xd0\x70\x26\x00": "change to a table",
 		"\x20\x03":                 "unknown index",
 	} {
 		if err := meter.Rewrite(sample(code), meter.Options{}); err == nil || !strings.Contains(err.Error(), want) {
@@ -212,7 +213,7 @@ func TestRewriteRefusesWhatItCannotMeter(t *testing.T) {
 
 func TestVersionFollowsOutput(t *testing.T) {
 	sum := sha256.Sum256(slices.Concat(metered(t, meter.Options{}), metered(t, meter.Options{IsolateRem: true})))
-	if got := fmt.Sprintf("%d %x", meter.Version, sum[:8]); got != "1 5c62e3fa61bd2539" {
+	if got := fmt.Sprintf("%d %x", meter.Version, sum[:8]); got != "2 d42ea32f125cbe3f" {
 		t.Errorf("the output has changed to %q: raise Version, so that cached code is rebuilt, and record it here", got)
 	}
 }

@@ -104,6 +104,8 @@ func (f *function) read(r *bin.Reader, funcs, globals uint32) error {
 			known = in.Index < globals
 		case bin.LocalGet, bin.LocalSet, bin.LocalTee:
 			known = in.Index < f.locals
+		case bin.TableSet:
+			r.Failf("unsupported change to a table")
 		case bin.CallIndirect:
 			f.indirect = true
 		case bin.MemoryCopy, bin.MemoryFill:

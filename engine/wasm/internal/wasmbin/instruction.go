@@ -21,6 +21,7 @@ const (
 	LocalTee     Op = 0x22
 	GlobalGet    Op = 0x23
 	GlobalSet    Op = 0x24
+	TableSet     Op = 0x26
 	I32Const     Op = 0x41
 	I64Const     Op = 0x42
 	I32GeU       Op = 0x4f
@@ -49,7 +50,7 @@ func (r *Reader) Instruction() Instruction {
 	mark := r.Rest
 	in := Instruction{Op: Op(r.Byte())}
 	switch op := in.Op; {
-	case op == Call, op == RefFunc, op == Br, op == BrIf, op >= LocalGet && op <= 0x26:
+	case op == Call, op == RefFunc, op == Br, op == BrIf, op >= LocalGet && op <= TableSet:
 		in.Index = r.U32()
 	case op == Block, op == Loop, op == If, op == I32Const, op == I64Const:
 		r.Signed()

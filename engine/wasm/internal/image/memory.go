@@ -1,0 +1,115 @@
+package image
+
+import (
+	"fmt"
+	"os"
+)
+
+// maxKept bounds the private memory that Reset leaves with an idle Memory.
+const maxKept = 2 << 20
+
+// Memory is one instance's linear memory. It implements wazero's
+// experimental.LinearMemory, and never moves.
+type Memory struct {
+	image     *Image
+	space     []byte // all that is reserved
+	size      int    // what the guest can address
+	committed int
+	limit     int
+	refused   bool
+	scratch   []byte // for the page map
+}
+
+// NewMemory returns a copy of the image that can grow to limit bytes.
+func (img *Image) NewMemory(limit int) (*Memory, error) {
+	if limit < img.Size() {
+		return nil, fmt.Errorf("%d bytes cannot hold an image of %d", limit, img.Size())
+	}
+	space, err := reserve(limit)
+	if err != nil {
+		return nil, fmt.Errorf("reserving %d MiB of address space: %w", limit>>20, err)
+	}
+	m := &Memory{image: img, space: space, committed: img.Size(), limit: limit}
+	if err = commit(space[:img.Size()]); err == nil {
+		err = m.load()
+	}
+	if err != nil {
+		m.Release()
+		return nil, fmt.Errorf("loading the memory image: %w", err)
+	}
+	return m, nil
+}
+
+func (m *Memory) load() error {
+	part := m.space[m.image.start:m.image.Size()]
+	if m.image.file != nil {
+		return overlay(part, m.image.file)
+	}
+	copy(part, m.image.data)
+	return nil
+}
+
+// Reallocate grows the memory, or returns nil if that would pass its limit.
+func (m *Memory) Reallocate(size uint64) []byte {
+	if size > uint64(m.limit) || (int(size) > m.committed && commit(m.space[m.committed:size]) != nil) {
+		m.refused = true
+		return nil
+	}
+	m.size, m.committed = int(size), max(m.committed, int(size))
+	return m.Bytes()
+}
+
+// Free does nothing: wazero may call it while guest code still runs, and
+// unmapping then would kill the process. See [Memory.Release].
+func (*Memory) Free() {}
+
+// Bytes returns what the guest can address. It is valid until Release.
+func (m *Memory) Bytes() []byte { return m.space[:m.size:m.size] }
+
+// Refused reports whether the guest has asked for more than the limit.
+func (m *Memory) Refused() bool { return m.refused }
+
+// SetLimit changes the limit, and reports whether it could.
+func (m *Memory) SetLimit(limit int) bool {
+	if limit < m.size || limit > len(m.space) {
+		return false
+	}
+	m.limit = limit
+	return true
+}
+
+// Reset makes the memory equal to its image again, and reports whether it could.
+// It cannot once the memory has grown, because wazero's never shrinks.
+func (m *Memory) Reset() bool {
+	if m.size != m.image.Size() {
+		return false
+	}
+	m.refused = false
+	return m.restoreChanged() || (wipe(m.Bytes()) == nil && m.load() == nil)
+}
+
+// restoreChanged copies back just the pages that have been written, if they are
+// known and few. They stay private, which spares the next run their faults.
+func (m *Memory) restoreChanged() bool {
+	changed, ok := m.image.pages.changed(m.Bytes(), &m.scratch)
+	size := os.Getpagesize()
+	if !ok || len(changed)*size > maxKept {
+		return false
+	}
+	for _, offset := range changed {
+		if page := m.space[offset:][:size]; offset < m.image.start {
+			clear(page)
+		} else {
+			copy(page, m.image.data[offset-m.image.start:])
+		}
+	}
+	return true
+}
+
+// Release returns the memory to the OS. No guest code may be running on it.
+func (m *Memory) Release() {
+	if m.space != nil {
+		release(m.space)
+		m.space, m.size = nil, 0
+	}
+}
