@@ -30,7 +30,7 @@ func (r *Runner) Run(ctx context.Context, req Request) (res Result, err error) {
 	}
 	var out *rundir.Out
 	if req.OutDir != "" {
-		if out, err = r.openOut(req.OutDir); err != nil {
+		if out, err = r.openOut(req.OutDir, job.Protected); err != nil {
 			return Result{}, err
 		}
 		defer out.Close()
@@ -89,12 +89,12 @@ func (r *Runner) resolve(req *Request) (_ *engine.Request, resolved resolve.Reso
 	return job, resolved, nil
 }
 
-func (r *Runner) openOut(dir string) (*rundir.Out, error) {
+func (r *Runner) openOut(dir string, protected []string) (*rundir.Out, error) {
 	path, err := r.host.OutDir(dir)
 	if err != nil {
 		return nil, err
 	}
-	out, err := rundir.OpenOut(path)
+	out, err := rundir.OpenOut(path, protected)
 	if err != nil {
 		return nil, engine.Errorf(ErrBadRequest, "cannot write to the out folder %q (%w): name a writable folder",
 			dir, hostfs.Cause(err))

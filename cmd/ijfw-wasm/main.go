@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 )
@@ -66,7 +67,7 @@ func execute(args []string) int {
 }
 
 // interruptible returns a context that the first signal ends, so that the run
-// can clean up. A second signal ends the process at once.
+// can clean up. Another, a second or more later, ends the process at once.
 func interruptible() (context.Context, context.CancelFunc) {
 	// With SIGPIPE caught, a write to a closed pipe is an error, not our death.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
@@ -76,6 +77,7 @@ func interruptible() (context.Context, context.CancelFunc) {
 		signals = append(signals, syscall.SIGHUP)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), signals...)
-	context.AfterFunc(ctx, stop)
+	// Not at once: timeout(1), for one, signals both its child and the group.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	return ctx, stop
 }

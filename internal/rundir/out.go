@@ -20,11 +20,14 @@ const maxNotes = 10
 
 // Out is a folder that receives the files left in a scratch folder.
 type Out struct {
-	root *os.Root
+	root      *os.Root
+	protected []string
 }
 
 // OpenOut makes the folder if need be, and checks that it can be written.
-func OpenOut(path string) (*Out, error) {
+// Nothing is ever copied into the protected folders, which may lie under it.
+// All paths are absolute, with links resolved.
+func OpenOut(path string, protected []string) (*Out, error) {
 	if err := os.MkdirAll(path, 0o777); err != nil {
 		return nil, err
 	}
@@ -38,7 +41,7 @@ func OpenOut(path string) (*Out, error) {
 		return nil, err
 	}
 	_ = root.Remove(probe)
-	return &Out{root: root}, nil
+	return &Out{root: root, protected: protected}, nil
 }
 
 // Close releases the folder.
@@ -52,7 +55,7 @@ func (o *Out) keep(scratch string) (warnings []string, err error) {
 		return nil, err
 	}
 	defer from.Close()
-	c := copier{from: from, to: o.root, copies: map[uint64]string{}}
+	c := copier{from: from, to: o.root, protected: o.protected, copies: map[uint64]string{}}
 	err = c.tree(filepath.Base(scratch), ".")
 	if c.unlisted > 0 {
 		c.notes = append(c.notes, fmt.Sprintf("%d more files were renamed or left out in the same way", c.unlisted))
@@ -61,10 +64,11 @@ func (o *Out) keep(scratch string) (warnings []string, err error) {
 }
 
 type copier struct {
-	from, to *os.Root
-	copies   map[uint64]string // by inode, so that hard links do not multiply the bytes
-	notes    []string
-	unlisted int
+	from, to  *os.Root
+	protected []string
+	copies    map[uint64]string // by inode, so that hard links do not multiply the bytes
+	notes     []string
+	unlisted  int
 }
 
 func (c *copier) note(format string, args ...any) {
@@ -146,14 +150,31 @@ func (c *copier) claim(want string, create func(name string) error) (string, err
 	ext := filepath.Ext(strings.TrimLeft(filepath.Base(want), "."))
 	name := want
 	for n := 1; ; n++ {
-		err := create(name)
+		err := fs.ErrExist
+		if !c.isProtected(name) {
+			err = create(name)
+		}
 		if errors.Is(err, fs.ErrExist) {
 			name = fmt.Sprintf("%s.%d%s", strings.TrimSuffix(want, ext), n, ext)
 			continue
 		}
 		if err == nil && name != want {
-			c.note("%q already exists in %s: the script's copy is %q", want, c.to.Name(), name)
+			c.note("the name %q is taken in %s: the script's copy is %q", want, c.to.Name(), name)
 		}
 		return name, err
 	}
+}
+
+// isProtected ignores case and compares files, as one folder can have several
+// spellings. A file planted in the cache would run in the host.
+func (c *copier) isProtected(name string) bool {
+	path := filepath.Join(c.to.Name(), name)
+	info, err := c.to.Lstat(name)
+	return slices.ContainsFunc(c.protected, func(dir string) bool {
+		if err != nil {
+			return strings.EqualFold(path, dir)
+		}
+		other, err := os.Stat(dir)
+		return err == nil && os.SameFile(info, other)
+	})
 }

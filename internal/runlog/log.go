@@ -21,14 +21,16 @@ const (
 
 // Log is one run's log. A failure to write it never stops the run.
 type Log struct {
-	path string
-	file *os.File
-	err  error
+	path  string
+	file  *os.File
+	alone bool // no other run shares the session folder
+	err   error
 }
 
 // Open starts a log under the first root that can be written. An empty session
 // gets a random name.
 func Open(roots []Root, session string, grantWarnings []string) (*Log, error) {
+	alone := session == ""
 	session = sessionFolder(session)
 	name := fmt.Sprintf("%s-%08x.log", strconv.FormatInt(time.Now().UnixMilli(), 36), rand.Uint32())
 	var failures []string
@@ -38,7 +40,7 @@ func Open(roots []Root, session string, grantWarnings []string) (*Log, error) {
 			failures = append(failures, fmt.Sprintf("%s: %v", root.Path(), hostfs.Cause(err)))
 			continue
 		}
-		log := &Log{path: filepath.Join(root.Path(), session, computeDir, name), file: file}
+		log := &Log{path: filepath.Join(root.Path(), session, computeDir, name), file: file, alone: alone}
 		for _, warning := range grantWarnings {
 			_, _ = fmt.Fprintf(log, "[allowlist-warning] %s\n", strings.ReplaceAll(warning, "\n", `\n`))
 		}
@@ -103,4 +105,7 @@ func (l *Log) Close() error {
 func (l *Log) Discard() {
 	_ = l.file.Close()
 	_ = os.Remove(l.path)
+	if dir := filepath.Dir(l.path); l.alone && os.Remove(dir) == nil {
+		_ = os.Remove(filepath.Dir(dir))
+	}
 }
