@@ -71,8 +71,12 @@ func (f *FS) track(file *File) *File {
 	return file
 }
 
+func (f *FS) writable(n *node) bool {
+	return n.area == private || (n.area == granted && f.guard().writable(n.host))
+}
+
 func (f *FS) mayChange(n *node) Errno {
-	if n.area == private || (n.area == granted && f.guard().writable(n.host)) {
+	if f.writable(n) {
 		return OK
 	}
 	f.refuse(n.guest, ReadOnly)
@@ -123,10 +127,8 @@ func (f *FS) openExisting(n *node, flags Flags) (*File, Errno) {
 		file.Close()
 		return nil, EACCES
 	}
-	if file.account = f.disk.accounts[file.id]; changes {
+	if f.writable(n) { // a reader, too, keeps a removed file on the disk
 		file.account = f.disk.existing(file.id, n.info)
-	}
-	if file.account != nil {
 		file.account.opens++
 	}
 	if flags.Truncate {

@@ -1,0 +1,66 @@
+package vfs
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+)
+
+// target reads a link. Its text is a host path, so one that is absolute or
+// leaves the mount is translated; it is unreachable when no mount shows it.
+func (f *FS) target(link *node) (target string, reachable bool, errno Errno) {
+	root, name, errno := f.locate(link)
+	if errno != OK {
+		return "", false, errno
+	}
+	text, err := root.Readlink(name)
+	if err != nil {
+		return "", false, errnoOf(err)
+	}
+	target = guestName(filepath.ToSlash(text))
+	host := filepath.ToSlash(filepath.Clean(text))
+	if !filepath.IsAbs(text) && !path.IsAbs(target) {
+		inside, _ := Below(link.folder.host, link.mount.host)
+		if link.mount.top != nil && !within(path.Join(inside, target), "..") {
+			return target, true, OK
+		}
+		host = filepath.ToSlash(filepath.Join(link.folder.host, text))
+	}
+	if link.area == granted {
+		if guest, ok := f.guestPath(host, link.mount); ok {
+			return guest, true, OK
+		}
+	}
+	return target, false, OK
+}
+
+// guestPath returns where a host path shows, in the preferred mount if it can.
+func (f *FS) guestPath(host string, preferred *node) (string, bool) {
+	candidates, longest := []string{host}, 0
+	for spelled, resolved := range f.cfg.Rules.Aliases {
+		if rest, ok := Below(host, filepath.ToSlash(spelled)); ok && len(spelled) > longest {
+			candidates, longest = []string{path.Join(filepath.ToSlash(resolved), rest), host}, len(spelled)
+		}
+	}
+	for _, candidate := range candidates {
+		for _, mount := range slices.Concat([]*node{preferred}, f.tops) {
+			if rest, ok := Below(candidate, mount.host); ok {
+				return path.Join(mount.guest, rest), true
+			}
+		}
+	}
+	return "", false
+}
+
+// Readlink returns a link's target, as a guest path where it has one.
+func (f *FS) Readlink(from, name string) (string, Errno) {
+	n, errno := f.find(from, name, false)
+	if errno != OK {
+		return "", errno
+	}
+	if n.kind != Link {
+		return "", EINVAL
+	}
+	target, _, errno := f.target(n)
+	return target, errno
+}
