@@ -154,7 +154,7 @@ func TestDeterministicRunsRepeat(t *testing.T) {
 		g := newGuest(t.Context(), t, cfg)
 		input := g.read(0, 4)
 		g.expect(vfs.OK, "random_get", atData, 16)
-		return fmt.Sprint(input, g.now(clockRealtime), g.now(clockMonotonic), g.mem[atData:][:16], g.charged)
+		return fmt.Sprintf("%q %d %d %x %d", input, g.now(clockRealtime), g.now(clockMonotonic), g.mem[atData:][:16], g.charged)
 	}
 	first := observe(Config{Deterministic: true, Stdin: strings.NewReader("input")})
 	if second := observe(Config{Deterministic: true, Stdin: iotest.OneByteReader(strings.NewReader("input"))}); first != second {
