@@ -33,7 +33,7 @@ build_manifest() (
 		echo ,
 		name_then_sum <"$GUEST/recipe/sources.sha256" | json_object sources
 		echo ,
-		find . -name '*.wasm' -o -name '*.zip' | cut -c3- | sort | xargs -r sha256sum |
+		find . -name '*.wasm' -o -name '*.zip' -o -name '*.js' | cut -c3- | sort | xargs -r sha256sum |
 			name_then_sum | json_object files
 		printf '\n}\n'
 	} >manifest.json

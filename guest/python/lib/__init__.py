@@ -6,7 +6,7 @@ every copy of that image, where each page they touch has to be copied first.
 
 from collections.abc import Callable
 
-from . import heap, preload, rehearsal, script, shutdown
+from . import heap, preload, rehearsal, repairs, script, shutdown
 
 Start = Callable[[], Callable[[], object]]
 Finish = Callable[[BaseException | None], int]
@@ -14,6 +14,7 @@ Finish = Callable[[BaseException | None], int]
 
 def boot() -> tuple[Start, Finish]:
     """Prepares the image, and returns what to call before and after a script."""
+    repairs.apply()
     preload.import_modules()
     rehearsal.perform()
     heap.seal()

@@ -6,6 +6,7 @@ whole image. gc.get_objects() lists only what the run made: the rest is frozen.
 
 import gc
 import io
+import sys
 from _io import _IOBase
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,7 +22,8 @@ def run() -> None:
         # Holding them all also keeps one finalizer from setting off another twice.
         survivors = _with_finalizer()
     except MemoryError:
-        say("no memory was left to close the script's open files")
+        # No room for the list: let reference counts close what they can.
+        sys.modules["__main__"].__dict__.clear()
         return
     files = []
     for survivor in survivors:
