@@ -1,0 +1,94 @@
+// The `buffer` module.
+'use strict';
+
+const native = require('ijfw:native');
+const { invalidType, outOfRange, validateInteger } = require('../core/errors');
+const { UTF8, encodingNumber, isEncoding } = require('./encodings');
+const { INSPECT_MAX_BYTES, methods, validateBytes } = require('./methods');
+const numberMethods = require('./numbers');
+
+const MAX_LENGTH = 2 ** 31 - 1;
+const MAX_STRING_LENGTH = 2 ** 30 - 1;
+
+/** What Buffers really are. Unlike `Buffer`, it constructs as a typed array does. */
+class Bytes extends Uint8Array {}
+
+/** @type {(value: unknown) => value is ArrayBuffer} */
+const isArrayBuffer = (value) => value instanceof ArrayBuffer || value instanceof SharedArrayBuffer;
+
+/** @type {(value: any, encodingOrOffset?: any, length?: number) => Bytes} */
+function from(value, encodingOrOffset, length) {
+  if (typeof value === 'string') {
+    return new Bytes(native.encode(value, typeof encodingOrOffset === 'string' ? encodingNumber(encodingOrOffset) : UTF8));
+  }
+  if (isArrayBuffer(value)) return new Bytes(value, encodingOrOffset, length);
+  if (typeof value === 'object' && value !== null) {
+    if (value instanceof String) return from(value.valueOf(), encodingOrOffset);
+    if (typeof value.length === 'number') return new Bytes(value);
+    if (value.type === 'Buffer' && Array.isArray(value.data)) return new Bytes(value.data);
+  }
+  throw invalidType('first argument', 'of type string or an instance of Buffer, ArrayBuffer, or Array or an Array-like Object', value);
+}
+
+/** @type {(size: number, fill?: unknown, encoding?: string) => Bytes} */
+function alloc(size, fill, encoding) {
+  if (typeof size !== 'number') throw invalidType('size', 'of type number', size);
+  if (!(size >= 0 && size <= MAX_LENGTH)) throw outOfRange('size', `>= 0 && <= ${MAX_LENGTH}`, size);
+  const bytes = new Bytes(size);
+  return fill ? methods.fill.call(bytes, fill, encoding) : bytes;
+}
+
+/** @type {(list: Uint8Array[], length?: number) => Bytes} */
+function concat(list, length) {
+  if (!Array.isArray(list)) throw invalidType('list', 'an instance of Array', list);
+  list.forEach((part, index) => validateBytes(part, `list[${index}]`));
+  if (length !== undefined) validateInteger(length, 'length', 0);
+  const whole = new Bytes(length ?? list.reduce((sum, part) => sum + part.length, 0));
+  let done = 0;
+  for (const part of list) {
+    const taken = part.length > whole.length - done ? part.subarray(0, whole.length - done) : part;
+    whole.set(taken, done);
+    done += taken.length;
+  }
+  return whole;
+}
+
+/** @type {(value: unknown, encoding?: string) => number} */
+function byteLength(value, encoding) {
+  if (typeof value === 'string') return native.encodedSize(value, isEncoding(encoding) ? encodingNumber(encoding) : UTF8);
+  if (ArrayBuffer.isView(value) || isArrayBuffer(value)) return value.byteLength;
+  throw invalidType('string', 'of type string or an instance of Buffer or ArrayBuffer', value);
+}
+
+/** @type {(left: Uint8Array, right: Uint8Array) => number} */
+function compare(left, right) {
+  validateBytes(left, 'buf1');
+  validateBytes(right, 'buf2');
+  return native.compare(left, right);
+}
+
+/** @type {any} */
+const Buffer = function Buffer(/** @type {any} */ value, /** @type {any} */ encoding, /** @type {any} */ length) {
+  return typeof value === 'number' ? alloc(value) : from(value, encoding, length);
+};
+Object.setPrototypeOf(Buffer, Uint8Array);
+Buffer.prototype = Object.assign(Bytes.prototype, methods, numberMethods, { constructor: Buffer });
+Object.defineProperty(Buffer, Symbol.species, { value: Bytes, configurable: true });
+Object.assign(Buffer, {
+  alloc, byteLength, compare, concat, from, isEncoding,
+  allocUnsafe: (/** @type {number} */ size) => alloc(size),
+  allocUnsafeSlow: (/** @type {number} */ size) => alloc(size),
+  isBuffer: (/** @type {unknown} */ value) => value instanceof Bytes,
+  of: (/** @type {number[]} */ ...bytes) => new Bytes(bytes),
+  poolSize: 8192,
+});
+
+module.exports = {
+  Buffer,
+  INSPECT_MAX_BYTES,
+  constants: { MAX_LENGTH, MAX_STRING_LENGTH },
+  isAscii: native.isAscii,
+  isUtf8: native.isUtf8,
+  kMaxLength: MAX_LENGTH,
+  kStringMaxLength: MAX_STRING_LENGTH,
+};

@@ -1,0 +1,43 @@
+// The event loop, with Node's phases: timers, I/O completions, immediates.
+'use strict';
+
+const { runTask } = require('./ticks');
+const { hasTimers, runImmediates, runTimers, waitForTimer } = require('./timers');
+
+/** @type {[Function, unknown[]][]} */
+let completions = [];
+
+/**
+ * Calls back in the next I/O phase. This is how an operation that is really
+ * synchronous reports its result as Node's asynchronous one would.
+ * @param {Function} callback
+ * @param {unknown[]} args
+ */
+function queueCompletion(callback, ...args) {
+  completions.push([callback, args]);
+}
+
+function isAlive() {
+  return completions.length > 0 || hasTimers();
+}
+
+/**
+ * Runs until nothing is left, then calls onIdle.
+ * @param {() => void} onIdle
+ * @returns {boolean} whether onIdle scheduled more work
+ */
+function runLoop(onIdle) {
+  // Node takes over a millisecond to reach its first turn, so a zero timeout is due by then.
+  for (let slack = 1; isAlive(); slack = 0) {
+    runTimers(slack);
+    if (completions.length === 0) waitForTimer();
+    const batch = completions;
+    completions = [];
+    for (const [callback, args] of batch) runTask(callback, args);
+    runImmediates();
+  }
+  runTask(onIdle);
+  return isAlive();
+}
+
+module.exports = { queueCompletion, runLoop };

@@ -1,0 +1,74 @@
+// What follows every task: nextTick callbacks, microtasks, then unhandled rejections.
+'use strict';
+
+const native = require('ijfw:native');
+const { onUncaught, onUnhandledRejection } = require('../process/exit');
+const { validateFunction } = require('./errors');
+
+/** @type {[Function, unknown[]][]} */
+let ticks = [];
+/** @type {Map<Promise<unknown>, unknown>} */
+const rejections = new Map();
+
+native.hooks.rejection = (promise, reason, handled) => {
+  if (handled) rejections.delete(promise);
+  else rejections.set(promise, reason);
+};
+
+/**
+ * @param {Function} callback
+ * @param {unknown[]} args
+ */
+function nextTick(callback, ...args) {
+  validateFunction(callback, 'callback');
+  ticks.push([callback, args]);
+}
+
+/** @param {() => void} callback */
+function queueMicrotask(callback) {
+  validateFunction(callback, 'callback');
+  native.enqueueJob(() => guarded(callback));
+}
+
+/**
+ * @param {Function} callback
+ * @param {unknown[]} [args]
+ * @param {unknown} [self]
+ */
+function guarded(callback, args = [], self = undefined) {
+  try {
+    Reflect.apply(callback, self, args);
+  } catch (error) {
+    onUncaught(error, 'uncaughtException');
+  }
+}
+
+function drain() {
+  do {
+    while (ticks.length > 0) {
+      const batch = ticks;
+      ticks = [];
+      for (const [callback, args] of batch) guarded(callback, args);
+    }
+    guarded(native.runJobs);
+  } while (ticks.length > 0);
+}
+
+/**
+ * Calls the script from the event loop. What the callback throws is an uncaught exception.
+ * @param {Function} callback
+ * @param {unknown[]} [args]
+ * @param {unknown} [self]
+ */
+function runTask(callback, args, self) {
+  guarded(callback, args, self);
+  drain();
+  while (rejections.size > 0) {
+    for (const [promise, reason] of [...rejections]) {
+      if (rejections.delete(promise)) guarded(onUnhandledRejection, [reason, promise]);
+    }
+    drain();
+  }
+}
+
+module.exports = { nextTick, queueMicrotask, runTask };

@@ -1,0 +1,4 @@
+// The `events` module.
+'use strict';
+
+module.exports = require('ijfw:packages').events();

@@ -1,0 +1,37 @@
+// The `path` module: the npm package, with today's errors and additions.
+'use strict';
+
+const { validateString } = require('./core/errors');
+
+const base = require('ijfw:packages')['path-browserify']();
+/** @type {import("path").PlatformPath & Record<string, any>} */
+const path = { ...base };
+
+/** @type {Record<string, (index: number) => string>} */
+const ARGUMENT_NAMES = {
+  resolve: (index) => `paths[${index}]`,
+  relative: (index) => (index === 0 ? 'from' : 'to'),
+};
+
+for (const name of ['resolve', 'join', 'relative']) {
+  path[name] = (/** @type {unknown[]} */ ...parts) => {
+    parts.forEach((part, index) => {
+      if (typeof part !== 'string') validateString(part, ARGUMENT_NAMES[name]?.(index) ?? 'path');
+    });
+    return base[name](...parts);
+  };
+}
+
+for (const name of ['normalize', 'isAbsolute', 'dirname', 'basename', 'extname', 'parse']) {
+  path[name] = (/** @type {unknown} */ file, /** @type {unknown} */ suffix) => {
+    validateString(file, 'path');
+    return base[name](file, suffix);
+  };
+}
+
+path.format = (/** @type {import('path').FormatInputPathObject} */ parts) =>
+  base.format(parts?.ext && !parts.ext.startsWith('.') ? { ...parts, ext: `.${parts.ext}` } : parts);
+path.toNamespacedPath = (/** @type {string} */ file) => file;
+Object.assign(path, { posix: path });
+
+module.exports = path;

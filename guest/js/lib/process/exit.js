@@ -1,0 +1,91 @@
+// How a run ends: normally, by process.exit, or on an error that nothing handles.
+'use strict';
+
+const native = require('ijfw:native');
+const { inspect } = require('../console/inspect');
+const { invalidType, nodeError, validateInteger } = require('../core/errors');
+const { describeUncaught } = require('../modules/report');
+const process = require('./object');
+
+const EXIT_HANDLER_FAILED = 7;
+
+/** @type {number | string | undefined} */
+let exitCode;
+
+Object.defineProperty(process, 'exitCode', {
+  enumerable: true,
+  get: () => exitCode,
+  set(code) {
+    if (typeof code === 'number') validateInteger(code, 'code');
+    else if (code !== undefined && code !== null && !(typeof code === 'string' && code !== '' && Number.isInteger(Number(code)))) {
+      throw invalidType('code', 'of type number', code);
+    }
+    exitCode = code ?? undefined;
+  },
+});
+
+function emitExit() {
+  if (process._exiting) return;
+  process._exiting = true;
+  process.emit('exit', Number(exitCode ?? 0));
+}
+
+/** @returns {number} the exit code, once the `exit` listeners have run */
+function finish() {
+  try {
+    emitExit();
+  } catch (error) {
+    onUncaught(error, 'uncaughtException');
+  }
+  return Number(exitCode ?? 0) & 0xff;
+}
+
+/** @param {number | string} [code] */
+function exit(code) {
+  if (code !== undefined) process.exitCode = code;
+  native.exit(finish());
+}
+
+/**
+ * Returns only if the script listens for `uncaughtException`.
+ * @param {unknown} error
+ * @param {'uncaughtException' | 'unhandledRejection'} origin
+ */
+function onUncaught(error, origin) {
+  try {
+    process.emit('uncaughtExceptionMonitor', error, origin);
+    if (process.emit('uncaughtException', error, origin)) return;
+  } catch (second) {
+    native.write(2, describeUncaught(second));
+    native.exit(EXIT_HANDLER_FAILED);
+  }
+  exitCode = 1;
+  try {
+    emitExit();
+  } catch {
+    // The first error is the one to report.
+  }
+  native.write(2, describeUncaught(error));
+  native.exit(Number(exitCode ?? 1) & 0xff);
+}
+
+/**
+ * @param {unknown} reason
+ * @param {Promise<unknown>} promise
+ */
+function onUnhandledRejection(reason, promise) {
+  if (process.emit('unhandledRejection', reason, promise)) return;
+  if (typeof reason === 'object' && reason !== null && Object.hasOwn(reason, 'stack')) {
+    onUncaught(reason, 'unhandledRejection');
+    return;
+  }
+  const shown = typeof reason === 'string' ? reason : inspect(reason);
+  const message = 'This error originated either by throwing inside of an async function without a catch block, ' +
+    `or by rejecting a promise which was not handled with .catch(). The promise rejected with the reason "${shown}".`;
+  const error = nodeError(Error, 'ERR_UNHANDLED_REJECTION', message);
+  error.name = 'UnhandledPromiseRejection';
+  error.stack = `${error.name}: ${message}`;
+  onUncaught(error, 'unhandledRejection');
+}
+
+module.exports = { exit, finish, onUncaught, onUnhandledRejection };

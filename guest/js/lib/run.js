@@ -1,0 +1,21 @@
+// One run: apply the request, run the script, then the event loop.
+'use strict';
+
+const native = require('ijfw:native');
+const { runLoop } = require('./core/loop');
+const { runTask } = require('./core/ticks');
+const { runMain } = require('./modules/main');
+const process = require('./process/index');
+const { finish } = require('./process/exit');
+const { startProcess } = require('./process/start');
+
+/** @returns {number} the exit code */
+function run() {
+  const file = native.callText('run.file');
+  startProcess(process, file);
+  runTask(() => runMain(file, native.callText('run.source')));
+  while (runLoop(() => process.emit('beforeExit', Number(process.exitCode ?? 0))));
+  return finish();
+}
+
+module.exports = { run };

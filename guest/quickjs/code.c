@@ -1,0 +1,119 @@
+// Scripts, ES modules, jobs, and the hooks through which QuickJS calls the Node layer.
+#include "native.h"
+
+static JSContext *context;
+static JSValue hooks;
+
+// Calls native.hooks[name], if it is set, and frees args.
+static JSValue call_hook(const char *name, int count, JSValue *args) {
+    JSValue hook = JS_GetPropertyStr(context, hooks, name);
+    JSValue result = JS_IsFunction(context, hook) ? JS_Call(context, hook, JS_UNDEFINED, count, args) : JS_UNDEFINED;
+    JS_FreeValue(context, hook);
+    for (int i = 0; i < count; i++) JS_FreeValue(context, args[i]);
+    return result;
+}
+
+// For callers that cannot fail: a hook that throws gives 0, and a pending exception survives.
+static int32_t call_quiet_hook(const char *name, int count, JSValue *args) {
+    JSValue pending = JS_GetException(context);
+    JSValue result = call_hook(name, count, args);
+    int32_t number = 0;
+    if (JS_IsNumber(result)) JS_ToInt32(context, &number, result);
+    JS_FreeValue(context, result);
+    JS_Throw(context, pending);
+    return number;
+}
+
+int local_offset(int64_t time) {
+    return call_quiet_hook("localOffset", 1, (JSValue[]){JS_NewFloat64(context, time * 1000.0)});
+}
+
+static void track_rejection(JSContext *ctx, JSValueConst promise, JSValueConst reason, JS_BOOL handled, void *opaque) {
+    call_quiet_hook("rejection", 3, (JSValue[]){JS_DupValue(ctx, promise), JS_DupValue(ctx, reason), JS_NewBool(ctx, handled)});
+}
+
+static char *resolve_module(JSContext *ctx, const char *parent, const char *specifier, void *opaque) {
+    JSValue result = call_hook("resolveModule", 2, (JSValue[]){JS_NewString(ctx, specifier), JS_NewString(ctx, parent)});
+    if (JS_IsException(result)) return NULL;
+    const char *text = JS_ToCString(ctx, result);
+    char *name = text ? js_strdup(ctx, text) : NULL;
+    JS_FreeCString(ctx, text);
+    JS_FreeValue(ctx, result);
+    return name;
+}
+
+static JSModuleDef *load_module(JSContext *ctx, const char *name, void *opaque) {
+    JSValue result = call_hook("loadModule", 1, (JSValue[]){JS_NewString(ctx, name)});
+    if (JS_IsException(result)) return NULL;
+    JS_FreeValue(ctx, result);
+    return qjs_find_module(ctx, name);
+}
+
+// Takes the source, the file name and a line offset from argv.
+static JSValue evaluate(JSContext *ctx, JSValueConst *argv, int flags) {
+    int32_t offset;
+    size_t size;
+    if (JS_ToInt32(ctx, &offset, argv[2])) return JS_EXCEPTION;
+    const char *source = JS_ToCStringLen(ctx, &size, argv[0]);
+    const char *file = source ? JS_ToCString(ctx, argv[1]) : NULL;
+    JSValue result = JS_EXCEPTION;
+    if (file) {
+        qjs_set_line_offset(ctx, file, offset);
+        result = JS_Eval(ctx, source, size, file, flags);
+    }
+    JS_FreeCString(ctx, file);
+    JS_FreeCString(ctx, source);
+    return result;
+}
+
+NATIVE(eval_script) { return evaluate(ctx, argv, JS_EVAL_TYPE_GLOBAL); }
+
+NATIVE(compile_module) {
+    JSValue module = evaluate(ctx, argv, JS_EVAL_TYPE_MODULE | JS_EVAL_FLAG_COMPILE_ONLY);
+    if (JS_IsException(module)) return module;
+    JSValue meta = JS_GetImportMeta(ctx, JS_VALUE_GET_PTR(module));
+    JS_FreeValue(ctx, module);
+    return meta;
+}
+
+enum { EVALUATE, NAMESPACE };
+
+NATIVE_MAGIC(use_module) {
+    const char *name = JS_ToCString(ctx, argv[0]);
+    JSModuleDef *module = name ? qjs_find_module(ctx, name) : NULL;
+    JS_FreeCString(ctx, name);
+    if (!module) return JS_EXCEPTION;
+    return magic == EVALUATE ? qjs_evaluate_module(ctx, module) : JS_GetModuleNamespace(ctx, module);
+}
+
+static JSValue call_job(JSContext *ctx, int argc, JSValueConst *argv) {
+    return JS_Call(ctx, argv[0], JS_UNDEFINED, 0, NULL);
+}
+
+NATIVE(enqueue_job) { return JS_EnqueueJob(ctx, call_job, 1, argv) ? JS_EXCEPTION : JS_UNDEFINED; }
+
+NATIVE(run_jobs) {
+    JSContext *job_context;
+    int status;
+    do {
+        status = JS_ExecutePendingJob(JS_GetRuntime(ctx), &job_context);
+    } while (status > 0);
+    return status < 0 ? JS_EXCEPTION : JS_UNDEFINED;
+}
+
+void add_code(JSContext *ctx, JSValueConst native) {
+    static const JSCFunctionListEntry functions[] = {
+        JS_CFUNC_DEF("evalScript", 3, eval_script),
+        JS_CFUNC_DEF("compileModule", 3, compile_module),
+        JS_CFUNC_MAGIC_DEF("evaluateModule", 1, use_module, EVALUATE),
+        JS_CFUNC_MAGIC_DEF("moduleNamespace", 1, use_module, NAMESPACE),
+        JS_CFUNC_DEF("enqueueJob", 1, enqueue_job),
+        JS_CFUNC_DEF("runJobs", 0, run_jobs),
+    };
+    context = ctx;
+    hooks = JS_NewObjectProto(ctx, JS_NULL);
+    JS_SetPropertyStr(ctx, native, "hooks", JS_DupValue(ctx, hooks));
+    JS_SetPropertyFunctionList(ctx, native, functions, COUNT(functions));
+    JS_SetModuleLoaderFunc(JS_GetRuntime(ctx), resolve_module, load_module, NULL);
+    JS_SetHostPromiseRejectionTracker(JS_GetRuntime(ctx), track_rejection, NULL);
+}

@@ -1,0 +1,114 @@
+// QuickJS, compiled in one unit with the code that needs its private types.
+// guest/recipe/quickjs.sh edits it to call the functions declared first.
+#include <malloc.h>
+#include <time.h>
+
+#include "native.h"
+
+struct JSParseState;
+static int skip_import_attributes(struct JSParseState *s);
+static int skip_import_options(struct JSParseState *s);
+static void forget_resolutions(JSContext *ctx);
+static void mark_handled(JSContext *ctx, JSValueConst promise);
+static void build_backtrace(JSContext *ctx, JSValueConst error, const char *file, int line, int column, int flags);
+
+// Date reads only tm_gmtoff.
+#define localtime_r(time, tm) ((tm)->tm_gmtoff = local_offset(*(time)))
+
+#include "quickjs.c"
+
+#include "reflection.h"
+#include "stacks.h"
+
+// Accepts `with { type: "json" }`. The loader goes by a file's extension instead.
+static int skip_import_attributes(JSParseState *s) {
+    bool legacy = s->token.val == TOK_IDENT && !s->got_lf && peek_token(s, true) == '{';
+    if (s->token.val != TOK_WITH && !legacy) return 0;
+    if (next_token(s) || js_parse_expect(s, '{')) return -1;
+    while (s->token.val != '}') {
+        if (s->token.val != TOK_STRING && !token_is_ident(s->token.val)) {
+            return js_parse_error(s, "import attribute expected");
+        }
+        if (next_token(s) || js_parse_expect(s, ':')) return -1;
+        if (s->token.val != TOK_STRING) return js_parse_error(s, "string expected");
+        if (next_token(s)) return -1;
+        if (s->token.val != '}' && js_parse_expect(s, ',')) return -1;
+    }
+    return next_token(s);
+}
+
+// Evaluates and drops the second argument of import().
+static int skip_import_options(JSParseState *s) {
+    if (s->token.val != ',') return 0;
+    if (next_token(s)) return -1;
+    if (s->token.val == ')') return 0;
+    if (js_parse_assign_expr(s)) return -1;
+    emit_op(s, OP_drop);
+    return s->token.val == ',' ? next_token(s) : 0;
+}
+
+// After a failed import, makes the next one resolve the same modules afresh.
+// Freeing them, as QuickJS would, leaves dangling pointers in an import cycle.
+static void forget_resolutions(JSContext *ctx) {
+    struct list_head *link;
+    list_for_each(link, &ctx->loaded_modules) {
+        JSModuleDef *module = list_entry(link, JSModuleDef, link);
+        if (module->status == JS_MODULE_STATUS_UNLINKED) module->resolved = false;
+    }
+}
+
+// A module's body runs behind a private promise, whose rejection is passed on, not unhandled.
+static void mark_handled(JSContext *ctx, JSValueConst promise) {
+    JSRuntime *rt = ctx->rt;
+    rt->host_promise_rejection_tracker(ctx, promise, JS_UNDEFINED, true, rt->host_promise_rejection_tracker_opaque);
+}
+
+JSModuleDef *qjs_find_module(JSContext *ctx, const char *name) {
+    JSAtom atom = JS_NewAtom(ctx, name);
+    JSModuleDef *module = js_find_loaded_module(ctx, atom);
+    JS_FreeAtom(ctx, atom);
+    if (!module) JS_ThrowReferenceError(ctx, "module '%s' has not been compiled", name);
+    return module;
+}
+
+JSValue qjs_evaluate_module(JSContext *ctx, JSModuleDef *module) {
+    if (js_resolve_module(ctx, module) < 0) {
+        forget_resolutions(ctx);
+        return JS_EXCEPTION;
+    }
+    return JS_EvalFunction(ctx, JS_NewModuleValue(ctx, module));
+}
+
+JSValue qjs_get_chars(JSContext *ctx, JSValueConst value, qjs_chars *chars) {
+    JSValue flat = JS_ToString(ctx, value);
+    if (JS_IsException(flat)) return flat;
+    JSString *string = JS_VALUE_GET_STRING(flat);
+    *chars = (qjs_chars){string->u.str8, string->len, string->is_wide_char};
+    return flat;
+}
+
+JSValue qjs_new_string(JSContext *ctx, uint64_t length, bool wide, qjs_chars *chars) {
+    if (length > JS_STRING_LEN_MAX) return JS_ThrowRangeError(ctx, "Invalid string length");
+    JSString *string = js_alloc_string(ctx, length, wide);
+    if (!string) return JS_EXCEPTION;
+    if (!wide) string->u.str8[length] = 0;
+    *chars = (qjs_chars){string->u.str8, length, wide};
+    return JS_MKPTR(JS_TAG_STRING, string);
+}
+
+uint8_t *qjs_get_bytes(JSContext *ctx, JSValueConst value, size_t *size) {
+    JSClassID class = JS_GetClassID(value);
+    if (class < JS_CLASS_UINT8C_ARRAY || class > JS_CLASS_DATAVIEW) return JS_GetArrayBuffer(ctx, size, value);
+    JSTypedArray *view = JS_VALUE_GET_OBJ(value)->u.typed_array;
+    JSArrayBuffer *buffer = view->buffer->u.array_buffer;
+    if (buffer->detached) {
+        JS_ThrowTypeErrorDetachedArrayBuffer(ctx);
+        return NULL;
+    }
+    *size = view->length;
+    return buffer->data + view->offset;
+}
+
+void qjs_seed_random(JSContext *ctx, uint64_t seed) { ctx->random_state = seed ? seed : 1; }
+
+size_t qjs_heap_size(JSContext *ctx) { return ctx->rt->malloc_state.malloc_size; }

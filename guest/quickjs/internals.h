@@ -1,0 +1,37 @@
+// The few things that we need from QuickJS and that its public header lacks.
+#ifndef IJFW_INTERNALS_H
+#define IJFW_INTERNALS_H
+
+#include <stdbool.h>
+
+#include "quickjs.h"
+
+// A string's own storage: Latin-1 bytes, or UTF-16 units when wide.
+typedef struct {
+    void *data;
+    uint32_t length;
+    bool wide;
+} qjs_chars;
+
+// Returns value as a flat string, which keeps chars valid until it is freed.
+JSValue qjs_get_chars(JSContext *ctx, JSValueConst value, qjs_chars *chars);
+
+// Returns a string for the caller to fill through chars.
+JSValue qjs_new_string(JSContext *ctx, uint64_t length, bool wide, qjs_chars *chars);
+
+// Returns the bytes of an ArrayBuffer, typed array or DataView, or NULL with an exception.
+uint8_t *qjs_get_bytes(JSContext *ctx, JSValueConst value, size_t *size);
+
+// Returns the compiled module of that name, or NULL with an exception.
+JSModuleDef *qjs_find_module(JSContext *ctx, const char *name);
+
+// Loads what module imports, links and runs it. Returns a promise.
+JSValue qjs_evaluate_module(JSContext *ctx, JSModuleDef *module);
+
+// Adds offset to the line numbers that stacks show for file.
+void qjs_set_line_offset(JSContext *ctx, const char *file, int offset);
+
+void qjs_seed_random(JSContext *ctx, uint64_t seed);
+size_t qjs_heap_size(JSContext *ctx);
+
+#endif

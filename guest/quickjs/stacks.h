@@ -1,0 +1,127 @@
+// Part of internals.c: error.stack in V8's layout, without our own frames.
+
+static JSValue error_constructor; // holds stackTraceLimit
+static JSValue line_offsets;      // file name to offset
+
+// Reads a data property along the prototype chain. It runs no script code,
+// because stacks are built while an exception is in flight.
+static JSValueConst peek_property(JSValueConst value, JSAtom name) {
+    if (!JS_IsObject(value)) return JS_UNDEFINED;
+    for (JSObject *object = JS_VALUE_GET_OBJ(value); object; object = object->shape->proto) {
+        JSProperty *slot;
+        JSShapeProperty *found = find_own_property(&slot, object, name);
+        if (found) return (found->flags & JS_PROP_TMASK) == JS_PROP_NORMAL ? slot->u.value : JS_UNDEFINED;
+    }
+    return JS_UNDEFINED;
+}
+
+void qjs_set_line_offset(JSContext *ctx, const char *file, int offset) {
+    JS_SetPropertyStr(ctx, line_offsets, file, JS_NewInt32(ctx, offset));
+}
+
+static int shown_line(JSAtom file, int line) {
+    JSValueConst offset = peek_property(line_offsets, file);
+    return JS_VALUE_GET_TAG(offset) == JS_TAG_INT ? line + JS_VALUE_GET_INT(offset) : line;
+}
+
+static double stack_trace_limit(JSContext *ctx) {
+    JSAtom name = JS_NewAtom(ctx, "stackTraceLimit");
+    JSValueConst value = peek_property(error_constructor, name);
+    JS_FreeAtom(ctx, name);
+    double limit = 10;
+    if (JS_IsNumber(value)) JS_ToFloat64(ctx, &limit, value);
+    return limit;
+}
+
+// Appends prefix and value if value is a string that is not empty.
+static bool put_text(JSContext *ctx, DynBuf *out, const char *prefix, JSValueConst value) {
+    size_t size = 0;
+    const char *text = JS_IsString(value) ? JS_ToCStringLen(ctx, &size, value) : NULL;
+    if (text && size) {
+        dbuf_putstr(out, prefix);
+        dbuf_put(out, (const uint8_t *)text, size);
+    }
+    JS_FreeCString(ctx, text);
+    return size > 0;
+}
+
+static JSFunctionBytecode *frame_code(JSStackFrame *frame) {
+    if (!JS_IsObject(frame->cur_func)) return NULL;
+    JSObject *function = JS_VALUE_GET_OBJ(frame->cur_func);
+    return js_class_has_bytecode(function->class_id) ? function->u.func.function_bytecode : NULL;
+}
+
+// Appends a line for a frame of the script's code, and reports whether it was one.
+static bool put_frame(JSContext *ctx, DynBuf *out, JSStackFrame *frame) {
+    JSFunctionBytecode *code = frame_code(frame);
+    if (!code || !code->has_debug) return false;
+    const char *file = JS_AtomToCString(ctx, code->debug.filename);
+    bool shown = file && !strstart(file, "/lib/ijfw/", NULL) && !strstart(file, "/lib/node/", NULL);
+    if (shown) {
+        int column;
+        int line = find_line_num(ctx, code, frame->cur_pc - code->byte_code_buf - 1, &column);
+        dbuf_putstr(out, "\n    at ");
+        bool named = put_text(ctx, out, "", peek_property(frame->cur_func, JS_ATOM_name));
+        dbuf_putstr(out, named ? " (" : "");
+        dbuf_putstr(out, file);
+        if (line) dbuf_printf(out, ":%d:%d", max_int(shown_line(code->debug.filename, line), 1), column);
+        dbuf_putstr(out, named ? ")" : "");
+    }
+    JS_FreeCString(ctx, file);
+    return shown;
+}
+
+// Sets error.stack from frame outwards, after the place of a syntax error if file is given.
+static void set_stack(JSContext *ctx, JSValueConst error, JSStackFrame *frame, const char *file, int line, int column) {
+    const int flags = JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE;
+    JSValue pending = JS_GetException(ctx);
+    DynBuf out;
+    js_dbuf_init(ctx, &out);
+    if (!put_text(ctx, &out, "", peek_property(error, JS_ATOM_name))) dbuf_putstr(&out, "Error");
+    put_text(ctx, &out, ": ", peek_property(error, JS_ATOM_message));
+    if (file) {
+        JSAtom name = JS_NewAtom(ctx, file);
+        dbuf_printf(&out, "\n    at %s:%d:%d", file, shown_line(name, line), column);
+        JS_FreeAtom(ctx, name);
+    }
+    for (double left = stack_trace_limit(ctx); frame && left >= 1; frame = frame->prev_frame) {
+        left -= put_frame(ctx, &out, frame);
+    }
+    JSValue stack = dbuf_error(&out) ? JS_UNDEFINED : JS_NewStringLen(ctx, (char *)out.buf, out.size);
+    dbuf_free(&out);
+    JS_DefinePropertyValue(ctx, error, JS_ATOM_stack, JS_IsException(stack) ? JS_UNDEFINED : stack, flags);
+    JS_Throw(ctx, pending);
+}
+
+static void build_backtrace(JSContext *ctx, JSValueConst error, const char *file, int line, int column, int flags) {
+    JSStackFrame *frame = ctx->rt->current_stack_frame;
+    if (frame && (flags & JS_BACKTRACE_FLAG_SKIP_FIRST_LEVEL)) {
+        // The stack starts at `new`, not in the constructors of the error's own class.
+        frame = frame->prev_frame;
+        JSValueConst class = peek_property(error, JS_ATOM_constructor);
+        for (JSStackFrame *f = frame; f && frame_code(f) && frame_code(f)->is_derived_class_constructor; f = f->prev_frame) {
+            if (!js_same_value(ctx, f->cur_func, class)) continue;
+            frame = f->prev_frame;
+            break;
+        }
+    }
+    set_stack(ctx, error, frame, file, line, column);
+}
+
+NATIVE(capture_stack_trace) {
+    if (!JS_IsObject(argv[0])) return JS_ThrowTypeError(ctx, "Invalid argument");
+    JSStackFrame *frame = ctx->rt->current_stack_frame;
+    if (JS_IsFunction(ctx, argv[1])) {
+        while (frame && !js_same_value(ctx, frame->cur_func, argv[1])) frame = frame->prev_frame;
+        if (frame) frame = frame->prev_frame;
+    }
+    set_stack(ctx, argv[0], frame, NULL, 0, 0);
+    return JS_UNDEFINED;
+}
+
+void add_stacks(JSContext *ctx, JSValueConst native) {
+    static const JSCFunctionListEntry functions[] = {JS_CFUNC_DEF("captureStackTrace", 2, capture_stack_trace)};
+    error_constructor = JS_GetPropertyStr(ctx, ctx->global_obj, "Error");
+    line_offsets = JS_NewObjectProto(ctx, JS_NULL);
+    JS_SetPropertyFunctionList(ctx, native, functions, COUNT(functions));
+}

@@ -1,0 +1,56 @@
+# Builds quickjs.wasm: QuickJS with the edits below, and guest/quickjs.
+# shellcheck shell=bash
+
+QUICKJS_BUILD=$BUILD/quickjs
+QUICKJS_STACK=$((8 << 20)) # quickjs/main.c sets the depth check below this
+
+# edit_quickjs SED_SCRIPT: changes the copy of quickjs.c, and fails if nothing matched.
+edit_quickjs() {
+	sed "$1" quickjs.c >edited.c
+	! cmp -s quickjs.c edited.c || die "this edit no longer applies to QuickJS: $1"
+	mv edited.c quickjs.c
+}
+
+# The functions that these edits call are in quickjs/internals.c.
+adapt_quickjs() {
+	sed -i '/#include <setjmp.h>/d' dtoa.c
+	edit_quickjs '/^#define CONFIG_ATOMICS/d'
+	edit_quickjs 's/^#define DIRECT_DISPATCH  1/#define DIRECT_DISPATCH 0/'
+
+	# Errors read as they do in Node.
+	edit_quickjs 's/^static void build_backtrace(/static void unused_backtrace(/'
+	edit_quickjs 's/JS_ThrowInternalError(ctx, "stack overflow")/JS_ThrowRangeError(ctx, "Maximum call stack size exceeded")/'
+	edit_quickjs 's/JS_ThrowInternalError(\(.*\), "string too long")/JS_ThrowRangeError(\1, "Invalid string length")/'
+	edit_quickjs 's/"invalid array length"/"Invalid array length"/'
+	edit_quickjs "s/\"'%s' is not defined\"/\"%s is not defined\"/"
+	edit_quickjs "s/\"%s is not initialized\"/\"Cannot access '%s' before initialization\"/"
+	edit_quickjs "s/\"cannot read property '%s' of \([a-z]*\)\"/\"Cannot read properties of \1 (reading '%s')\"/"
+	edit_quickjs "s/\"cannot set property '%s' of \([a-z]*\)\"/\"Cannot set properties of \1 (setting '%s')\"/"
+	edit_quickjs 's/JS_ThrowTypeError(ctx, "circular reference")/JS_ThrowTypeError(ctx, "Converting circular structure to JSON")/'
+
+	# Running out of memory leaves enough to build the error and report it.
+	edit_quickjs 's/JS_ThrowInternalError(ctx, "out of memory");/release_reserve(); JS_ThrowRangeError(ctx, "out of memory");/'
+	edit_quickjs '/^static void js_trigger_gc(/,/^}/ s/JS_RunGC(rt);/& hold_reserve();/'
+
+	# Modules: compiling one loads nothing, a failed import can be retried, attributes parse.
+	edit_quickjs '/^static JSValue __JS_EvalInternal(/,/^}/ s/js_resolve_module(ctx, m) < 0/0/'
+	edit_quickjs 's/js_free_modules(ctx, JS_FREE_MODULE_NOT_RESOLVED)/forget_resolutions(ctx)/'
+	edit_quickjs 's/\*pvalue = JS_PromiseResult(ctx, promise);/& mark_handled(ctx, promise);/'
+	edit_quickjs '/JSAtom js_parse_from_clause(/,/^}/ s/if (next_token(s)) {/if (next_token(s) || skip_import_attributes(s)) {/'
+	edit_quickjs "/invalid use of 'import()'/,/OP_import/ s/js_parse_expect(s, ')')/skip_import_options(s) || &/"
+}
+
+build_quickjs() {
+	rm -rf "$QUICKJS_BUILD"
+	mkdir -p "$QUICKJS_BUILD"
+	cd "$QUICKJS_BUILD" || exit
+	cp "$SRC"/quickjs/*.h "$SRC"/quickjs/{quickjs,cutils,dtoa,libregexp,libunicode}.c .
+	adapt_quickjs
+	# QuickJS needs signed integers to wrap, but not pointers.
+	"$CC" "${TARGET_FLAGS[@]}" -O2 -g0 -fwrapv -fno-wrapv-pointer -DNDEBUG -D_GNU_SOURCE \
+		-DCONFIG_VERSION="\"$(<"$SRC/quickjs/VERSION")\"" \
+		-Wall -Werror -Wno-unused-{function,variable,but-set-variable} -I. -I"$GUEST/c" \
+		"$GUEST"/quickjs/*.c {cutils,dtoa,libregexp,libunicode}.c "${COMMON_SOURCES[@]}" \
+		"${COMMON_LDFLAGS[@]}" -Wl,-z,stack-size=$QUICKJS_STACK -o linked.wasm
+	optimize_wasm linked.wasm "$ASSETS/quickjs.wasm"
+}
