@@ -1,0 +1,28 @@
+// Package guest holds our own code that runs inside the sandbox. It is plumbing
+// for the engines, not an API for users.
+package guest
+
+import (
+	"embed"
+	"io/fs"
+)
+
+// The patterns name Python's sources rather than their folder, so that bytecode
+// left there by a tool is never embedded.
+//
+//go:embed python/lib/*.py all:js/lib
+var files embed.FS
+
+// Python returns the start-up package that CPython loads from /lib/ijfw.
+func Python() fs.FS { return sub("python/lib") }
+
+// JavaScript returns the Node layer that QuickJS loads from /lib/ijfw.
+func JavaScript() fs.FS { return sub("js/lib") }
+
+func sub(dir string) fs.FS {
+	tree, err := fs.Sub(files, dir)
+	if err != nil {
+		panic(err) // only for a malformed name
+	}
+	return tree
+}
