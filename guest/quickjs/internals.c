@@ -17,6 +17,7 @@ static void build_backtrace(JSContext *ctx, JSValueConst error, const char *file
 
 #include "quickjs.c"
 
+#include "depth.h"
 #include "reflection.h"
 #include "stacks.h"
 

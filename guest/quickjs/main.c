@@ -11,7 +11,7 @@
 enum {
     KIB = 1024,
     MIB = 1024 * KIB,
-    STACK_LIMIT = 4 * MIB,  // of the 8 MiB that the linker gives the stack
+    STACK_LIMIT = 5 * MIB,  // of the 8 MiB that the linker gives the stack
     GC_HEADROOM = 16 * MIB, // a collection writes to every object, so it copies the whole image
     SPARE_HEAP = 512 * KIB, // lets a small run finish without growing the memory
     RESERVE_SIZE = 128 * KIB,

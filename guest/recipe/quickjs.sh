@@ -17,6 +17,10 @@ adapt_quickjs() {
 	edit_quickjs '/^#define CONFIG_ATOMICS/d'
 	edit_quickjs 's/^#define DIRECT_DISPATCH  1/#define DIRECT_DISPATCH 0/'
 
+	# Calls go through depth.h, which counts them.
+	edit_quickjs 's/^static JSValue JS_CallInternal(JSContext \*caller_ctx,/static JSValue run_bytecode(JSContext *caller_ctx,/'
+	edit_quickjs '/^static JSValue js_call_c_function(/ {N;N;/;$/!s/js_call_c_function/run_c_function/}'
+
 	# Errors read as they do in Node.
 	edit_quickjs 's/^static void build_backtrace(/static void unused_backtrace(/'
 	edit_quickjs 's/JS_ThrowInternalError(ctx, "stack overflow")/JS_ThrowRangeError(ctx, "Maximum call stack size exceeded")/'
@@ -52,5 +56,6 @@ build_quickjs() {
 		-Wall -Werror -Wno-unused-{function,variable,but-set-variable} -I. -I"$GUEST/c" \
 		"$GUEST"/quickjs/*.c {cutils,dtoa,libregexp,libunicode}.c "${COMMON_SOURCES[@]}" \
 		"${COMMON_LDFLAGS[@]}" -Wl,-z,stack-size=$QUICKJS_STACK -o linked.wasm
-	optimize_wasm linked.wasm "$ASSETS/quickjs.wasm"
+	# Inlining into the interpreter's loop would enlarge every frame of the native stack.
+	optimize_wasm linked.wasm "$ASSETS/quickjs.wasm" --one-caller-inline-max-function-size=0
 }

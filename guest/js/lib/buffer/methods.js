@@ -41,7 +41,7 @@ function swap(bytes, size) {
 /** @type {Record<string | symbol, (this: Uint8Array, ...args: any[]) => any>} */
 const methods = {
   /** @type {(this: Uint8Array, encoding?: string, start?: number, end?: number) => string} */
-  toString(encoding, start = 0, end = this.length) {
+  toString(encoding, start = 0, end = Infinity) {
     const clamp = (/** @type {number} */ index) => Math.min(Math.max(index, 0), this.length);
     return native.decode(this, encodingNumber(encoding), clamp(start), clamp(end));
   },
@@ -70,7 +70,7 @@ const methods = {
     return this;
   },
   /** @type {(this: Uint8Array, target: Uint8Array, targetStart?: number, sourceStart?: number, sourceEnd?: number) => number} */
-  copy(target, targetStart = 0, sourceStart = 0, sourceEnd = this.length) {
+  copy(target, targetStart = 0, sourceStart = 0, sourceEnd = Number.MAX_SAFE_INTEGER) {
     validateBytes(target, 'target');
     validateInteger(targetStart, 'targetStart', 0);
     validateInteger(sourceStart, 'sourceStart', 0, this.length);
