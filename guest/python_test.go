@@ -8,17 +8,14 @@ import (
 	"testing"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/internal/testcache"
 )
 
 var pythonRunner *ijfw.Runner
 
 func TestMain(m *testing.M) {
-	cache, err := os.MkdirTemp("", "ijfw-guest-test")
-	if err == nil {
-		defer os.RemoveAll(cache)
-		pythonRunner, err = ijfw.New(ijfw.WithCacheDir(cache))
-	}
-	if err != nil {
+	var err error
+	if pythonRunner, err = ijfw.New(ijfw.WithCacheDir(testcache.Dir())); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}

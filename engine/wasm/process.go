@@ -57,7 +57,10 @@ func newProcess(ctx context.Context, inst *instance, files *vfs.FS, req *engine.
 	return p
 }
 
-func (p *process) close() { p.system.Close() }
+func (p *process) close() {
+	p.services.Close()
+	p.system.Close()
+}
 
 // call calls an export that takes nothing, and returns its result if it has one.
 func (p *process) call(name string) (uint32, error) {

@@ -16,11 +16,12 @@ var caseLanguages = map[string]ijfw.Language{".py": ijfw.Python, ".js": ijfw.Jav
 func TestCases(t *testing.T) {
 	project := filepath.Join(t.TempDir(), "my projé")
 	must(t, os.CopyFS(project, os.DirFS("testdata/project")))
-	names, err := filepath.Glob("testdata/scripts/*")
-	if must(t, err); len(names) == 0 {
+	tasks, _ := filepath.Glob("testdata/scripts/*")
+	modules, _ := filepath.Glob("testdata/modules/*")
+	if len(tasks) == 0 {
 		t.Fatal("no cases")
 	}
-	for _, name := range names {
+	for _, name := range append(tasks, modules...) {
 		lang, ok := caseLanguages[filepath.Ext(name)]
 		if !ok {
 			continue

@@ -3,5 +3,6 @@
 //
 // A case in testdata/scripts is a script NAME, with its expected stdout in
 // NAME.out, and optionally NAME.stdin and NAME.exit. The expected files are the
-// output of CPython and Node 20 on testdata/project.
+// output of CPython and Node 20 on testdata/project. The cases in
+// testdata/modules have the same form, and each goes through one module's API.
 package enginetest

@@ -36,6 +36,9 @@ const inspectBindings = {
   },
 };
 
+/** Browser stand-ins that packages ask for. The one for AbortController is only their fallback. */
+const OURS_INSTEAD = new Map([['process/', 'process'], ['safe-buffer', 'buffer'], ['abort-controller', 'ijfw:unused']]);
+
 /**
  * A package that requires a builtin gets ours. `name/` still means the npm package.
  * @type {esbuild.Plugin}
@@ -44,6 +47,8 @@ const externalBuiltins = {
   name: 'external-builtins',
   setup(build) {
     build.onResolve({ filter: /^[^.]/ }, (request) => {
+      const path = OURS_INSTEAD.get(request.path);
+      if (path) return { path, external: true };
       const external = /^(node|ijfw):/.test(request.path) || builtinModules.includes(request.path);
       return external ? { external } : undefined;
     });

@@ -2,7 +2,15 @@
 'use strict';
 
 module.exports = {
+  '@pkgjs/parseargs': () => require('@pkgjs/parseargs'),
+  'cjs-module-lexer': () => require('cjs-module-lexer'),
   'events': () => require('events/'),
   'node-inspect-extracted': () => require('node-inspect-extracted'),
   'path-browserify': () => require('path-browserify'),
+  'punycode': () => require('punycode/'),
+  'readable-stream': () => require('readable-stream/lib/ours/browser'),
+  'resolve.exports': () => require('resolve.exports'),
+  'string_decoder': () => require('string_decoder/'),
+  'web-streams-polyfill': () => require('web-streams-polyfill'),
+  'whatwg-url': () => require('whatwg-url'),
 };

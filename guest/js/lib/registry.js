@@ -1,32 +1,20 @@
 // Every builtin module and global. All of them are loaded into the image, in this order.
 'use strict';
 
-/** @type {Record<string, () => unknown>} */
-const BUILTINS = {
-  'buffer': () => require('./buffer/index'),
-  'console': () => require('./console/index'),
-  'events': () => require('./events'),
-  'fs': () => require('./fs/index'),
-  'path': () => require('./path'),
-  'path/posix': () => require('./path'),
-  'process': () => require('./process/index'),
-  'timers': () => require('./core/timers').api,
-};
+const AREAS = [
+  require('./registry/runtime'),
+  require('./registry/web'),
+  require('./registry/io'),
+  require('./registry/util'),
+  require('./registry/codecs'),
+  require('./registry/intl'),
+];
 
 /** @type {Record<string, () => unknown>} */
-const GLOBALS = {
-  global: () => globalThis,
-  process: () => require('./process/index'),
-  Buffer: () => require('./buffer/index').Buffer,
-  console: () => require('./console/index'),
-  queueMicrotask: () => require('./core/ticks').queueMicrotask,
-  setTimeout: () => require('./core/timers').api.setTimeout,
-  setInterval: () => require('./core/timers').api.setInterval,
-  setImmediate: () => require('./core/timers').api.setImmediate,
-  clearTimeout: () => require('./core/timers').api.clearTimeout,
-  clearInterval: () => require('./core/timers').api.clearInterval,
-  clearImmediate: () => require('./core/timers').api.clearImmediate,
-};
+const BUILTINS = Object.assign({}, ...AREAS.map((area) => area.builtins));
+
+/** @type {Record<string, () => unknown>} */
+const GLOBALS = Object.assign({}, ...AREAS.map((area) => area.globals));
 
 /** @param {string} id */
 function withoutPrefix(id) {

@@ -6,7 +6,7 @@ every copy of that image, where each page they touch has to be copied first.
 
 from collections.abc import Callable
 
-from . import heap, preload, rehearsal, repairs, script, shutdown
+from . import concurrency, hashes, heap, preload, rehearsal, repairs, script, shutdown
 
 Start = Callable[[], Callable[[], object]]
 Finish = Callable[[BaseException | None], int]
@@ -15,6 +15,8 @@ Finish = Callable[[BaseException | None], int]
 def boot() -> tuple[Start, Finish]:
     """Prepares the image, and returns what to call before and after a script."""
     repairs.apply()
+    hashes.apply()
+    concurrency.apply()
     preload.import_modules()
     rehearsal.perform()
     heap.seal()

@@ -19,6 +19,8 @@ type Script struct {
 	Args, Env []string
 }
 
+func init() { register(runHandlers) }
+
 var runHandlers = map[string]handler{
 	"run.source": {0, func(s *Session, _ [][]byte) ([]byte, error) { return s.Script.Source, nil }},
 	"run.file":   {0, func(s *Session, _ [][]byte) ([]byte, error) { return []byte(s.Script.File), nil }},

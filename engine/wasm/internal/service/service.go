@@ -21,15 +21,10 @@ type handler struct {
 	call func(s *Session, args [][]byte) (reply []byte, err error)
 }
 
-var handlers = merge(runHandlers)
+// handlers is filled by each group's file, at initialisation.
+var handlers = map[string]handler{}
 
-func merge(groups ...map[string]handler) map[string]handler {
-	all := map[string]handler{}
-	for _, group := range groups {
-		maps.Copy(all, group)
-	}
-	return all
-}
+func register(group map[string]handler) { maps.Copy(handlers, group) }
 
 // Session is the services' state for one run.
 type Session struct {
@@ -42,6 +37,9 @@ type Session struct {
 	// Warnings holds what the guest has passed to run.warn.
 	Warnings []string
 }
+
+// Close frees what the services hold for the run.
+func (s *Session) Close() {}
 
 // Call runs the named service.
 func (s *Session) Call(name []byte, args [][]byte) ([]byte, error) {

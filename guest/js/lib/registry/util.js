@@ -1,0 +1,14 @@
+// Printing, inspecting and checking values.
+'use strict';
+
+/** @type {Record<string, () => unknown>} */
+const builtins = {
+  'console': () => require('../console/index'),
+};
+
+/** @type {Record<string, () => unknown>} */
+const globals = {
+  console: () => require('../console/index'),
+};
+
+module.exports = { builtins, globals };

@@ -1,0 +1,5 @@
+"""Fits asyncio and threading to the sandbox."""
+
+
+def apply() -> None:
+    """Runs at boot, before the common modules are imported."""
