@@ -35,7 +35,8 @@ type Request struct {
 	// the extension of FileName decides: .py, .js, .mjs or .cjs.
 	Language Language
 
-	// Script is the source text: not empty, and at most 16 MiB.
+	// Script is the source text: not empty, and at most 16 MiB. It may be a
+	// file's bytes as saved: UTF-8, UTF-16, or what a Python coding line names.
 	Script string
 
 	// FileName names the script in tracebacks; the file is never read. If it is

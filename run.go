@@ -82,7 +82,10 @@ func (r *Runner) resolve(req *Request) (_ *engine.Request, resolved resolve.Reso
 	if resolved, err = r.host.Policy(req.Policy); err != nil {
 		return nil, resolved, err
 	}
-	job.Source, job.Policy, job.Aliases = []byte(req.Script), resolved.Policy, resolved.Aliases
+	if job.Source, err = resolve.Source(req.Script, req.FileName, job.Language); err != nil {
+		return nil, resolved, err
+	}
+	job.Policy, job.Aliases = resolved.Policy, resolved.Aliases
 	if project := job.Policy.ProjectRoot; project != "" {
 		job.Protected = slices.Concat(job.Protected, []string{runlog.ProjectPath(project)})
 	}

@@ -37,8 +37,12 @@ const (
 // Request is a checked request, with nothing left to default or resolve.
 type Request struct {
 	Language Language
-	Source   []byte
-	Args     []string
+
+	// Source is UTF-8, or Python in the encoding that it declares. Python that
+	// was converted starts with a byte order mark; JavaScript never has one.
+	Source []byte
+
+	Args []string
 
 	// File is where Source came from: an absolute host path with links
 	// resolved, or a bare name that stands for no host file. It is

@@ -48,6 +48,11 @@ type Policy struct {
 	// ReadPaths are like AllowedPaths, but read-only.
 	ReadPaths []string
 
+	// PythonPaths are folders of pure-Python packages, such as the target of
+	// pip install --target. A Python script can read them and import from them,
+	// after the standard library.
+	PythonPaths []string
+
 	// Hide holds patterns in gitignore syntax, relative to ProjectRoot. The
 	// script can neither open nor list what they match, by any spelling or
 	// symbolic link. Hard links that already exist are not covered.

@@ -29,6 +29,7 @@ func (f *policyFlags) register(cmd *cobra.Command) {
 	set.StringVar((*string)(&p.Cwd), "cwd", "", "`WHERE` to start: scratch (default) or project")
 	set.StringArrayVar(&p.AllowedPaths, "allow-path", nil, "let the script read and write `PATH`; repeatable")
 	set.StringArrayVar(&p.ReadPaths, "read-path", nil, "let the script read `PATH`; repeatable")
+	set.StringArrayVar(&p.PythonPaths, "python-path", nil, "let Python import the pure-Python packages in `DIR`; repeatable")
 	set.StringArrayVar(&p.Hide, "hide", nil, "hide project files matching a gitignore `GLOB`; repeatable")
 	set.BoolVar(&p.AllowNet, "allow-net", false, "grant the network, which the wasm engine refuses")
 	set.StringArrayVar(&f.env, "env", nil, "set a variable as `K=V`, or pass the host's K; repeatable")
@@ -39,6 +40,7 @@ func (f *policyFlags) register(cmd *cobra.Command) {
 	set.BoolVar(&p.Deterministic, "deterministic", false, "fix the clock and the random seed")
 
 	completeFolders(cmd, "project")
+	completeFolders(cmd, "python-path")
 	completeValues(cmd, "cwd", string(policy.CwdScratch), string(policy.CwdProject))
 	completeValues(cmd, "timeout", "1s", "30s", "5m")
 	completeValues(cmd, "memory", "128MiB", "512MiB", "2GiB")

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/hint"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/image"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/mounts"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/service"
@@ -43,7 +44,7 @@ func (in *interpreter) run(ctx context.Context, req *engine.Request) (engine.Res
 	p := newProcess(ctx, inst, view.FS, req)
 	defer p.close()
 	p.output = in.layout.Output
-	p.services.Script = service.Script{Source: req.Source, File: view.File, Cwd: view.Cwd, Args: req.Args, Env: view.Env}
+	p.services.Script = service.Script{Source: req.Source, File: view.File, Cwd: view.Cwd, Args: req.Args, Env: view.Env, Imports: view.Imports}
 
 	code, trap := p.call("ijfw_run")
 	p.drain()
@@ -67,6 +68,8 @@ func (in *interpreter) run(ctx context.Context, req *engine.Request) (engine.Res
 			res.Reason = engine.ReasonDisk
 		case inst.memory.Refused():
 			res.Reason = engine.ReasonMemory
+		default:
+			res.Warnings = append(res.Warnings, hint.Explain(view.FS, p.services.Script.Failure, p.services.Script.Lacked)...)
 		}
 	}
 	if res.Reason == engine.ReasonCrashed {

@@ -13,13 +13,15 @@ import (
 
 func (r *Resolved) paths(h *Host) (err error) {
 	p := &r.Policy
-	if given := p.ProjectRoot; given != "" {
-		var isDir bool
-		if p.ProjectRoot, isDir, err = r.path(h, "project", given); err != nil {
+	if p.ProjectRoot != "" {
+		if p.ProjectRoot, err = r.folder(h, "project", p.ProjectRoot); err != nil {
 			return err
 		}
-		if !isDir {
-			return badRequest("the project %q is a file: name a folder", given)
+	}
+	p.PythonPaths = slices.Clone(p.PythonPaths)
+	for i, spelled := range p.PythonPaths {
+		if p.PythonPaths[i], err = r.folder(h, "Python path", spelled); err != nil {
+			return err
 		}
 	}
 	if p.AllowedPaths, err = r.grants(h, "allowed path", p.AllowedPaths); err != nil {
@@ -32,6 +34,14 @@ func (r *Resolved) paths(h *Host) (err error) {
 		return badRequest("the hide pattern %q holds a NUL byte: remove it", p.Hide[i])
 	}
 	return nil
+}
+
+func (r *Resolved) folder(h *Host, role, spelled string) (string, error) {
+	path, isDir, err := r.path(h, role, spelled)
+	if err == nil && !isDir {
+		err = badRequest("the %s %q is a file: name a folder", role, spelled)
+	}
+	return path, err
 }
 
 func (r *Resolved) grants(h *Host, role string, given []string) ([]string, error) {

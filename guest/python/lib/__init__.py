@@ -6,7 +6,7 @@ every copy of that image, where each page they touch has to be copied first.
 
 from collections.abc import Callable
 
-from . import concurrency, hashes, heap, preload, rehearsal, repairs, script, shutdown
+from . import concurrency, hashes, heap, hints, preload, rehearsal, repairs, script, shutdown
 
 Start = Callable[[], Callable[[], object]]
 Finish = Callable[[BaseException | None], int]
@@ -20,4 +20,10 @@ def boot() -> tuple[Start, Finish]:
     preload.import_modules()
     rehearsal.perform()
     heap.seal()
-    return script.start, shutdown.finish
+    return script.start, _finish
+
+
+def _finish(error: BaseException | None) -> int:
+    if error is not None:
+        hints.report(error)
+    return shutdown.finish(error)

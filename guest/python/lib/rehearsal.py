@@ -13,6 +13,7 @@ _REQUEST = {
     "run.source": b"print(f'{__name__!r}'[:0], end='')",
     "run.args": b"argument\0",
     "run.env": b"NAME=value\0",
+    "run.imports": b"/project\0",
     "run.cwd": b"/",
 }
 

@@ -1,5 +1,6 @@
 """Applies the host's request, and sets up __main__ as python3 would."""
 
+import codecs
 import functools
 import linecache
 import os
@@ -19,6 +20,7 @@ def start(ask: Callable[[str], bytes] = call) -> Callable[[], object]:
         name, _, value = entry.partition(b"=")
         os.environb[name] = value
     os.chdir(ask("run.cwd"))
+    sys.path += map(os.fsdecode, _split(ask("run.imports")))
 
     namespace = sys.modules["__main__"].__dict__
     path = os.fsdecode(ask("run.file"))
@@ -35,8 +37,8 @@ def _split(reply: bytes) -> list[bytes]:
 def _enter(path: str, namespace: dict[str, object]) -> str:
     """Makes the script's neighbours importable, and returns its name in tracebacks."""
     if path in ("", "-"):
-        # Last, so that a file in the current folder cannot break the standard library.
-        sys.path.append("")
+        # After the standard library, so that a file in the current folder cannot break it.
+        sys.path.insert(1, "")
         if not path:
             return "<string>"
         namespace.update(__file__="<stdin>", __cached__=None)
@@ -49,10 +51,14 @@ def _enter(path: str, namespace: dict[str, object]) -> str:
 
 
 def _load(source: bytes, filename: str, namespace: dict[str, object]) -> Callable[[], object]:
+    if source.startswith(codecs.BOM_UTF8):
+        # The file itself may be UTF-16, which tracebacks could not read.
+        lines = source.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
+        linecache.cache[filename] = (len(source), None, [f"{line}\n" for line in lines], filename)
     code = compile(source, filename, "exec", dont_inherit=True)
     if filename.startswith("<"):
         # With no file to read, this is where tracebacks find their lines.
-        text = source.decode(errors="replace")
+        text = source.decode("utf-8-sig", "replace")
         linecache._register_code(code, text, filename)  # type: ignore[attr-defined]
     # Unlike a function of ours, a partial adds no frame to the script's stack.
     return functools.partial(exec, code, namespace)

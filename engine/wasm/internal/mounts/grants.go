@@ -39,9 +39,6 @@ func (l *layout) placeGrants() (vfs.Rules, error) {
 			return vfs.Rules{}, err
 		}
 		aliases = append(aliases, found...)
-		if grant.Path == "/" { // /proc would lay open this very process
-			rules.Protected = slices.Concat(rules.Protected, []string{"/proc"})
-		}
 	}
 	l.placeAliases(aliases)
 	return rules, nil
@@ -124,7 +121,7 @@ func (l *layout) reserved(guest string) bool {
 			return true
 		}
 	}
-	return guest == scratchDir || guest == tempDir || clashes(projectDir) ||
+	return guest == scratchDir || guest == tempDir || clashes(projectDir) || clashes(packagesDir) ||
 		(l.script != "" && clashes(l.script)) ||
 		slices.ContainsFunc(l.libs, func(lib Library) bool { return clashes(lib.Guest) })
 }

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/vfs"
@@ -19,6 +20,9 @@ const (
 	scratchDir = "/scratch"
 	scriptDir  = "/script"
 	tempDir    = "/tmp"
+
+	// packagesDir holds the Python paths outside the project, numbered from 1.
+	packagesDir = "/lib/packages"
 )
 
 var devices = map[string]vfs.Device{
@@ -49,6 +53,7 @@ type View struct {
 	File     string   // the script's guest path, "-" for stdin, or empty for inline code
 	Cwd      string   // the guest folder to start in
 	Env      []string // sorted NAME=value entries
+	Imports  []string // the guest folders that follow the standard library on Python's path
 	Warnings []string
 }
 
@@ -83,6 +88,10 @@ func ForRun(req *engine.Request, libs []Library) (*View, error) {
 	rules, err := l.placeGrants()
 	if err != nil {
 		return nil, err
+	}
+	view.Imports = l.placeImports(&rules)
+	if slices.ContainsFunc(rules.Grants, func(g vfs.Grant) bool { return g.Path == "/" }) {
+		rules.Protected = slices.Concat(rules.Protected, []string{"/proc"}) // which would lay open this very process
 	}
 	view.Warnings = l.warnings
 	view.FS = vfs.New(vfs.Config{Mounts: l.mounts, Rules: rules, Disk: pol.Disk, Deterministic: pol.Deterministic})
@@ -127,6 +136,30 @@ func (l *layout) placeScript() string {
 	l.script = path.Join(scriptDir, name)
 	l.mounts = append(l.mounts, vfs.Bytes(l.script, l.req.Source))
 	return l.script
+}
+
+// placeImports mounts the Python paths, and returns them followed by the project.
+func (l *layout) placeImports(rules *vfs.Rules) (imports []string) {
+	if l.req.Language != engine.Python {
+		return nil
+	}
+	for i, host := range l.req.Policy.PythonPaths {
+		guest := path.Join(packagesDir, strconv.Itoa(i+1))
+		if rel, ok := l.inProject(host); ok {
+			guest = path.Join(projectDir, rel)
+			if l.hide.Covers(rel, true) {
+				l.warn("the Python path %q is also hidden, so the script cannot import from it", host)
+			}
+		} else {
+			l.mounts = append(l.mounts, vfs.HostFolder(guest, host))
+			rules.Grants = append(rules.Grants, vfs.Grant{Path: host})
+		}
+		imports = append(imports, guest)
+	}
+	if l.req.Policy.ProjectRoot != "" {
+		imports = append(imports, projectDir)
+	}
+	return imports
 }
 
 func (l *layout) inProject(host string) (rel string, ok bool) {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/hint"
 )
 
 // A script can reach run.warn, so what it adds to the result is bounded.
@@ -12,22 +14,30 @@ const (
 	maxWarningSize = 1024
 )
 
-// Script is the request as the guest sees it.
+// Script is the request as the guest sees it, and its account of what went wrong.
 type Script struct {
 	Source    []byte
 	File, Cwd string
 	Args, Env []string
+	Imports   []string
+
+	// What the guest has said of its troubles, for hints.
+	Failure *hint.Trouble
+	Lacked  []hint.Trouble
 }
 
 func init() { register(runHandlers) }
 
 var runHandlers = map[string]handler{
-	"run.source": {0, func(s *Session, _ [][]byte) ([]byte, error) { return s.Script.Source, nil }},
-	"run.file":   {0, func(s *Session, _ [][]byte) ([]byte, error) { return []byte(s.Script.File), nil }},
-	"run.cwd":    {0, func(s *Session, _ [][]byte) ([]byte, error) { return []byte(s.Script.Cwd), nil }},
-	"run.args":   {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Script.Args), nil }},
-	"run.env":    {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Script.Env), nil }},
-	"run.warn":   {1, warn},
+	"run.source":  {0, func(s *Session, _ [][]byte) ([]byte, error) { return s.Script.Source, nil }},
+	"run.file":    {0, func(s *Session, _ [][]byte) ([]byte, error) { return []byte(s.Script.File), nil }},
+	"run.cwd":     {0, func(s *Session, _ [][]byte) ([]byte, error) { return []byte(s.Script.Cwd), nil }},
+	"run.args":    {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Script.Args), nil }},
+	"run.env":     {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Script.Env), nil }},
+	"run.imports": {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Script.Imports), nil }},
+	"run.failed":  {2, failed},
+	"run.lacked":  {2, lacked},
+	"run.warn":    {1, warn},
 }
 
 func terminated(list []string) (b []byte) {
@@ -37,16 +47,34 @@ func terminated(list []string) (b []byte) {
 	return b
 }
 
-// warn keeps a warning to one line of valid text, since it goes to logs and terminals.
 func warn(s *Session, args [][]byte) ([]byte, error) {
-	text := strings.Map(func(r rune) rune {
+	s.Warnings = appendNew(s.Warnings, line(args[0]))
+	return nil, nil
+}
+
+func failed(s *Session, args [][]byte) ([]byte, error) {
+	s.Script.Failure = &hint.Trouble{Kind: hint.Kind(line(args[0])), Detail: line(args[1])}
+	return nil, nil
+}
+
+func lacked(s *Session, args [][]byte) ([]byte, error) {
+	s.Script.Lacked = appendNew(s.Script.Lacked, hint.Trouble{Kind: hint.Kind(line(args[0])), Detail: line(args[1])})
+	return nil, nil
+}
+
+func appendNew[T comparable](list []T, item T) []T {
+	if len(list) == maxWarnings || slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+// line returns one line of valid text, fit for logs and terminals.
+func line(text []byte) string {
+	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return ' '
 		}
 		return r
-	}, string(args[0][:min(len(args[0]), maxWarningSize)]))
-	if len(s.Warnings) < maxWarnings && !slices.Contains(s.Warnings, text) {
-		s.Warnings = append(s.Warnings, text)
-	}
-	return nil, nil
+	}, string(text[:min(len(text), maxWarningSize)]))
 }
