@@ -8,11 +8,27 @@ const builtins = {
   'fs': () => require('../fs/index'),
   'path': () => require('../path'),
   'path/posix': () => require('../path'),
+  'stream': () => require('../stream/index'),
+  'stream/consumers': () => require('../stream/consumers'),
+  'stream/promises': () => require('../stream/index').promises,
+  'stream/web': () => {
+    // Loaded here so that they are in the image: `stream` asks for them only when called.
+    require('../stream/adapters');
+    return require('../stream/web');
+  },
+  'string_decoder': () => require('../stream/decoder'),
 };
 
 /** @type {Record<string, () => unknown>} */
 const globals = {
   Buffer: () => require('../buffer/index').Buffer,
 };
+
+const WEB_STREAMS = `ByteLengthQueuingStrategy CompressionStream CountQueuingStrategy DecompressionStream
+  ReadableByteStreamController ReadableStream ReadableStreamBYOBReader ReadableStreamBYOBRequest
+  ReadableStreamDefaultController ReadableStreamDefaultReader TextDecoderStream TextEncoderStream TransformStream
+  TransformStreamDefaultController WritableStream WritableStreamDefaultController WritableStreamDefaultWriter`;
+
+for (const name of WEB_STREAMS.split(/\s+/)) globals[name] = () => require('../stream/web')[name];
 
 module.exports = { builtins, globals };

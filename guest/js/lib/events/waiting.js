@@ -1,0 +1,138 @@
+// Events as promises and as asynchronous iterators.
+'use strict';
+
+const native = require('ijfw:native');
+const { invalidType, validateFunction } = require('../core/errors');
+const { AbortError, throwIfAborted, validateSignal } = require('./abort');
+
+const AsyncIteratorPrototype = Object.getPrototypeOf(Object.getPrototypeOf(async function* () {}).prototype);
+
+/** Listeners, on emitters or event targets, that are removed together. */
+class Subscriptions {
+  /** @type {(() => void)[]} */
+  #removers = [];
+
+  /** @type {(source: any, type: string | symbol, listener: (...args: any[]) => void) => void} */
+  add(source, type, listener) {
+    if (typeof source?.on === 'function') {
+      source.on(type, listener);
+      this.#removers.push(() => source.removeListener(type, listener));
+    } else if (typeof source?.addEventListener === 'function') {
+      source.addEventListener(type, listener);
+      this.#removers.push(() => source.removeEventListener(type, listener));
+    } else {
+      throw invalidType('emitter', 'an instance of EventEmitter', source);
+    }
+  }
+
+  /** @type {(emitter: any, type: string | symbol, signal: any, fail: (error: unknown) => void) => void} */
+  addFailures(emitter, type, signal, fail) {
+    if (type !== 'error' && typeof emitter.on === 'function') this.add(emitter, 'error', fail);
+    if (signal) this.add(signal, 'abort', () => fail(new AbortError(signal.reason)));
+  }
+
+  clear() {
+    for (const remove of this.#removers.splice(0)) remove();
+  }
+}
+
+/** @type {(emitter: any, type: string | symbol, options?: {signal?: unknown}) => Promise<any[]>} */
+async function once(emitter, type, options) {
+  throwIfAborted(options?.signal);
+  return new Promise((resolve, reject) => {
+    const subscriptions = new Subscriptions();
+    subscriptions.add(emitter, type, (...args) => {
+      subscriptions.clear();
+      resolve(args);
+    });
+    subscriptions.addFailures(emitter, type, options?.signal, (error) => {
+      subscriptions.clear();
+      reject(error);
+    });
+  });
+}
+
+/**
+ * @param {any} emitter paused while more than highWaterMark events wait
+ * @param {string | symbol} type
+ * @param {Record<string, any>} options
+ * @param {boolean} firstOnly yields each event's first argument, in place of all of them
+ * @returns {AsyncIterableIterator<any>}
+ */
+function iterate(emitter, type, options, firstOnly) {
+  throwIfAborted(options.signal);
+  const high = options.highWaterMark ?? options.highWatermark ?? Infinity;
+  const low = options.lowWaterMark ?? options.lowWatermark ?? 1;
+  const subscriptions = new Subscriptions();
+  /** @type {{resolve: Function, reject: Function}[]} */
+  const waiting = [];
+  /** @type {unknown[]} */
+  let queue = [];
+  let taken = 0;
+  let paused = false;
+  let finished = false;
+  /** @type {unknown[]} */
+  const failures = [];
+
+  function finish() {
+    subscriptions.clear();
+    finished = true;
+    for (const { resolve } of waiting.splice(0)) resolve({ value: undefined, done: true });
+    return Promise.resolve({ value: undefined, done: true });
+  }
+
+  /** @param {unknown} error */
+  function fail(error) {
+    if (waiting.length === 0) failures.push(error);
+    waiting.shift()?.reject(error);
+    finish();
+  }
+
+  /** @param {unknown} value */
+  function receive(value) {
+    if (waiting.length > 0) {
+      waiting.shift()?.resolve({ value, done: false });
+    } else if (queue.push(value) - taken > high && !paused) {
+      paused = true;
+      emitter.pause();
+    }
+  }
+
+  function next() {
+    if (taken < queue.length) {
+      const value = queue[taken++];
+      if (taken === queue.length || (taken > 4096 && taken * 2 > queue.length)) {
+        queue = queue.slice(taken);
+        taken = 0;
+      }
+      if (paused && queue.length - taken < low) {
+        paused = false;
+        if (!finished) emitter.resume();
+      }
+      return Promise.resolve({ value, done: false });
+    }
+    if (failures.length > 0) return Promise.reject(failures.pop());
+    return finished ? finish() : new Promise((resolve, reject) => waiting.push({ resolve, reject }));
+  }
+
+  subscriptions.add(emitter, type, firstOnly ? receive : (...args) => receive(args));
+  subscriptions.addFailures(emitter, type, options.signal, fail);
+  for (const closing of options.close ?? []) subscriptions.add(emitter, closing, finish);
+  return Object.assign(Object.create(AsyncIteratorPrototype), { next, return: finish, throw: fail });
+}
+
+/** @type {(emitter: any, type: string | symbol, options?: object) => AsyncIterableIterator<any[]>} */
+function on(emitter, type, options = {}) {
+  return iterate(emitter, type, options, false);
+}
+
+/** @type {(signal: any, listener: () => void) => object} */
+function addAbortListener(signal, listener) {
+  validateSignal(signal ?? null, 'signal');
+  validateFunction(listener, 'listener');
+  if (signal.aborted) native.enqueueJob(listener);
+  else signal.addEventListener('abort', listener, { once: true });
+  return { [Reflect.get(Symbol, 'dispose')]: () => signal.removeEventListener('abort', listener) };
+}
+
+module.exports = { addAbortListener, iterate, on, once };
