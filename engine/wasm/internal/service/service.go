@@ -36,10 +36,12 @@ type Session struct {
 
 	// Warnings holds what the guest has passed to run.warn.
 	Warnings []string
+
+	streams streamTable
 }
 
 // Close frees what the services hold for the run.
-func (s *Session) Close() {}
+func (s *Session) Close() { s.streams.closeAll() }
 
 // Call runs the named service.
 func (s *Session) Call(name []byte, args [][]byte) ([]byte, error) {
