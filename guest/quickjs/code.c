@@ -1,11 +1,12 @@
 // Scripts, ES modules, jobs, and the hooks through which QuickJS calls the Node layer.
+#include <time.h>
+
 #include "native.h"
 
 static JSContext *context;
 static JSValue hooks;
 
-// Calls native.hooks[name], if it is set, and frees args.
-static JSValue call_hook(const char *name, int count, JSValue *args) {
+JSValue call_hook(const char *name, int count, JSValue *args) {
     JSValue hook = JS_GetPropertyStr(context, hooks, name);
     JSValue result = JS_IsFunction(context, hook) ? JS_Call(context, hook, JS_UNDEFINED, count, args) : JS_UNDEFINED;
     JS_FreeValue(context, hook);
@@ -13,8 +14,7 @@ static JSValue call_hook(const char *name, int count, JSValue *args) {
     return result;
 }
 
-// For callers that cannot fail: a hook that throws gives 0, and a pending exception survives.
-static int32_t call_quiet_hook(const char *name, int count, JSValue *args) {
+int32_t call_quiet_hook(const char *name, int count, JSValue *args) {
     JSValue pending = JS_GetException(context);
     JSValue result = call_hook(name, count, args);
     int32_t number = 0;
@@ -68,6 +68,56 @@ static JSValue evaluate(JSContext *ctx, JSValueConst *argv, int flags) {
 
 NATIVE(eval_script) { return evaluate(ctx, argv, JS_EVAL_TYPE_GLOBAL); }
 
+NATIVE(check_script) {
+    JSValue code = evaluate(ctx, argv, JS_EVAL_TYPE_GLOBAL | JS_EVAL_FLAG_COMPILE_ONLY);
+    if (JS_IsException(code)) return code;
+    JS_FreeValue(ctx, code);
+    return JS_UNDEFINED;
+}
+
+// Returns the evalScript of a new set of globals, which lives as long as that function.
+NATIVE(new_realm) {
+    JSContext *realm = JS_NewContext(JS_GetRuntime(ctx));
+    if (!realm) return JS_ThrowOutOfMemory(ctx);
+    JSValue function = JS_NewCFunction(realm, eval_script, "evalScript", 3);
+    JS_FreeContext(realm);
+    return function;
+}
+
+typedef struct {
+    double at;
+    bool passed;
+} Deadline;
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
+}
+
+static int has_passed(JSRuntime *runtime, void *opaque) {
+    Deadline *deadline = opaque;
+    return deadline->passed = now() >= deadline->at;
+}
+
+// Calls argv[1], and returns false if it had to be stopped after argv[0] milliseconds.
+NATIVE(run_within) {
+    static Deadline *current;
+    Deadline own = {0}, *outer = current;
+    if (JS_ToFloat64(ctx, &own.at, argv[0])) return JS_EXCEPTION;
+    own.at += now();
+    current = outer && outer->at < own.at ? outer : &own;
+    JS_SetInterruptHandler(JS_GetRuntime(ctx), has_passed, current);
+    JSValue result = JS_Call(ctx, argv[1], JS_UNDEFINED, 0, NULL);
+    current = outer;
+    JS_SetInterruptHandler(JS_GetRuntime(ctx), outer ? has_passed : NULL, outer);
+    if (JS_IsException(result) && !own.passed) return result;
+    JS_FreeValue(ctx, JS_IsException(result) ? JS_GetException(ctx) : result);
+    return JS_NewBool(ctx, !own.passed);
+}
+
+NATIVE(last_match) { return qjs_last_match(ctx); }
+
 NATIVE(compile_module) {
     JSValue module = evaluate(ctx, argv, JS_EVAL_TYPE_MODULE | JS_EVAL_FLAG_COMPILE_ONLY);
     if (JS_IsException(module)) return module;
@@ -76,13 +126,14 @@ NATIVE(compile_module) {
     return meta;
 }
 
-enum { EVALUATE, NAMESPACE };
+enum { EVALUATE, NAMESPACE, STATE };
 
 NATIVE_MAGIC(use_module) {
     const char *name = JS_ToCString(ctx, argv[0]);
     JSModuleDef *module = name ? qjs_find_module(ctx, name) : NULL;
     JS_FreeCString(ctx, name);
     if (!module) return JS_EXCEPTION;
+    if (magic == STATE) return qjs_module_state(ctx, module);
     return magic == EVALUATE ? qjs_evaluate_module(ctx, module) : JS_GetModuleNamespace(ctx, module);
 }
 
@@ -107,6 +158,11 @@ void add_code(JSContext *ctx, JSValueConst native) {
         JS_CFUNC_DEF("compileModule", 3, compile_module),
         JS_CFUNC_MAGIC_DEF("evaluateModule", 1, use_module, EVALUATE),
         JS_CFUNC_MAGIC_DEF("moduleNamespace", 1, use_module, NAMESPACE),
+        JS_CFUNC_MAGIC_DEF("moduleState", 1, use_module, STATE),
+        JS_CFUNC_DEF("checkScript", 3, check_script),
+        JS_CFUNC_DEF("newRealm", 0, new_realm),
+        JS_CFUNC_DEF("runWithin", 2, run_within),
+        JS_CFUNC_DEF("lastMatch", 0, last_match),
         JS_CFUNC_DEF("enqueueJob", 1, enqueue_job),
         JS_CFUNC_DEF("runJobs", 0, run_jobs),
     };

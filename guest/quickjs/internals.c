@@ -6,8 +6,14 @@
 #include "native.h"
 
 struct JSParseState;
-static int skip_import_attributes(struct JSParseState *s);
-static int skip_import_options(struct JSParseState *s);
+static int parse_import_attributes(struct JSParseState *s, JSAtom *specifier);
+static int parse_import_options(struct JSParseState *s);
+static JSValue import_dynamically(JSContext *ctx, JSValueConst arguments);
+static JSValue throw_is_not(JSContext *ctx, JSValueConst value, const char *what);
+static JSValue throw_unreadable(JSContext *ctx, JSValueConst base, JSValueConst key);
+static bool is_arithmetic(JSContext *ctx);
+static JSValue throw_bad_json(JSContext *ctx, JSValueConst text);
+static void remember_match(JSContext *ctx, JSValueConst subject, uint8_t **capture, int groups);
 static void forget_resolutions(JSContext *ctx);
 static void mark_handled(JSContext *ctx, JSValueConst promise);
 static void build_backtrace(JSContext *ctx, JSValueConst error, const char *file, int line, int column, int flags);
@@ -21,31 +27,50 @@ static void build_backtrace(JSContext *ctx, JSValueConst error, const char *file
 #include "reflection.h"
 #include "stacks.h"
 
-// Accepts `with { type: "json" }`. The loader goes by a file's extension instead.
-static int skip_import_attributes(JSParseState *s) {
+#include "matches.h"
+#include "messages.h"
+
+// Parses `with { type: "json" }`, and appends each key and value to the specifier after a \1.
+static int parse_import_attributes(JSParseState *s, JSAtom *specifier) {
     bool legacy = s->token.val == TOK_IDENT && !s->got_lf && peek_token(s, true) == '{';
     if (s->token.val != TOK_WITH && !legacy) return 0;
     if (next_token(s) || js_parse_expect(s, '{')) return -1;
-    while (s->token.val != '}') {
-        if (s->token.val != TOK_STRING && !token_is_ident(s->token.val)) {
-            return js_parse_error(s, "import attribute expected");
-        }
-        if (next_token(s) || js_parse_expect(s, ':')) return -1;
-        if (s->token.val != TOK_STRING) return js_parse_error(s, "string expected");
+    for (bool key = true; !key || s->token.val != '}'; key = !key) {
+        bool quoted = s->token.val == TOK_STRING;
+        if (!quoted && !(key && token_is_ident(s->token.val))) return js_parse_error(s, "import attribute expected");
+        JSValue word = quoted ? JS_DupValue(s->ctx, s->token.u.str.str) : JS_AtomToString(s->ctx, s->token.u.ident.atom);
+        JSValue joined = JS_ConcatString(s->ctx, JS_AtomToString(s->ctx, *specifier), JS_ConcatString3(s->ctx, "\1", word, ""));
+        JSAtom longer = JS_IsException(joined) ? JS_ATOM_NULL : JS_ValueToAtom(s->ctx, joined);
+        JS_FreeValue(s->ctx, joined);
+        if (longer == JS_ATOM_NULL) return -1;
+        JS_FreeAtom(s->ctx, *specifier);
+        *specifier = longer;
         if (next_token(s)) return -1;
-        if (s->token.val != '}' && js_parse_expect(s, ',')) return -1;
+        if ((key || s->token.val != '}') && js_parse_expect(s, key ? ':' : ',')) return -1;
     }
     return next_token(s);
 }
 
-// Evaluates and drops the second argument of import().
-static int skip_import_options(JSParseState *s) {
-    if (s->token.val != ',') return 0;
-    if (next_token(s)) return -1;
-    if (s->token.val == ')') return 0;
-    if (js_parse_assign_expr(s)) return -1;
-    emit_op(s, OP_drop);
-    return s->token.val == ',' ? next_token(s) : 0;
+// Parses the second argument of import(), if any, and gathers the arguments in an array.
+static int parse_import_options(JSParseState *s) {
+    int count = 1;
+    if (s->token.val == ',') {
+        if (next_token(s)) return -1;
+        if (s->token.val != ')') {
+            count++;
+            if (js_parse_assign_expr(s) || (s->token.val == ',' && next_token(s))) return -1;
+        }
+    }
+    emit_op(s, OP_array_from);
+    emit_u16(s, count);
+    return 0;
+}
+
+static JSValue import_dynamically(JSContext *ctx, JSValueConst arguments) {
+    JSAtom name = JS_GetScriptOrModuleName(ctx, 0);
+    JSValue parent = name == JS_ATOM_NULL ? JS_UNDEFINED : JS_AtomToString(ctx, name);
+    JS_FreeAtom(ctx, name);
+    return call_hook("importModule", 2, (JSValue[]){JS_DupValue(ctx, arguments), parent});
 }
 
 // After a failed import, makes the next one resolve the same modules afresh.
@@ -78,6 +103,15 @@ JSValue qjs_evaluate_module(JSContext *ctx, JSModuleDef *module) {
         return JS_EXCEPTION;
     }
     return JS_EvalFunction(ctx, JS_NewModuleValue(ctx, module));
+}
+
+JSValue qjs_module_state(JSContext *ctx, JSModuleDef *module) {
+    if (js_resolve_module(ctx, module) < 0) {
+        forget_resolutions(ctx);
+        return JS_EXCEPTION;
+    }
+    const char *state = module->status == JS_MODULE_STATUS_EVALUATING ? "running" : module->has_tla ? "async" : "sync";
+    return JS_NewString(ctx, state);
 }
 
 JSValue qjs_get_chars(JSContext *ctx, JSValueConst value, qjs_chars *chars) {

@@ -28,6 +28,18 @@ JSModuleDef *qjs_find_module(JSContext *ctx, const char *name);
 // Loads what module imports, links and runs it. Returns a promise.
 JSValue qjs_evaluate_module(JSContext *ctx, JSModuleDef *module);
 
+// Loads what module imports. Returns "running", else "async" if it has a top-level await, else "sync".
+JSValue qjs_module_state(JSContext *ctx, JSModuleDef *module);
+
+// Returns the subject of the last match, then the start and end of each group.
+JSValue qjs_last_match(JSContext *ctx);
+
+// Calls native.hooks[name], if it is set, and frees args.
+JSValue call_hook(const char *name, int count, JSValue *args);
+
+// For callers that cannot fail: a hook that throws gives 0, and a pending exception survives.
+int32_t call_quiet_hook(const char *name, int count, JSValue *args);
+
 // Adds offset to the line numbers that stacks show for file.
 void qjs_set_line_offset(JSContext *ctx, const char *file, int offset);
 

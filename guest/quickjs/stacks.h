@@ -93,6 +93,14 @@ static void set_stack(JSContext *ctx, JSValueConst error, JSStackFrame *frame, c
     JS_Throw(ctx, pending);
 }
 
+// Lets Error.prepareStackTrace replace a stack. Only for callers that may run script code.
+static void prepare_stack(JSContext *ctx, JSValueConst error) {
+    JSAtom name = JS_NewAtom(ctx, "prepareStackTrace");
+    bool wanted = JS_IsFunction(ctx, peek_property(error_constructor, name));
+    JS_FreeAtom(ctx, name);
+    if (wanted) call_quiet_hook("prepareStack", 1, (JSValue[]){JS_DupValue(ctx, error)});
+}
+
 static void build_backtrace(JSContext *ctx, JSValueConst error, const char *file, int line, int column, int flags) {
     JSStackFrame *frame = ctx->rt->current_stack_frame;
     if (frame && (flags & JS_BACKTRACE_FLAG_SKIP_FIRST_LEVEL)) {
@@ -106,6 +114,7 @@ static void build_backtrace(JSContext *ctx, JSValueConst error, const char *file
         }
     }
     set_stack(ctx, error, frame, file, line, column);
+    if (flags & JS_BACKTRACE_FLAG_SKIP_FIRST_LEVEL) prepare_stack(ctx, error);
 }
 
 NATIVE(capture_stack_trace) {
@@ -116,6 +125,7 @@ NATIVE(capture_stack_trace) {
         if (frame) frame = frame->prev_frame;
     }
     set_stack(ctx, argv[0], frame, NULL, 0, 0);
+    prepare_stack(ctx, argv[0]);
     return JS_UNDEFINED;
 }
 

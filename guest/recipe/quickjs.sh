@@ -31,6 +31,21 @@ adapt_quickjs() {
 	edit_quickjs "s/\"cannot read property '%s' of \([a-z]*\)\"/\"Cannot read properties of \1 (reading '%s')\"/"
 	edit_quickjs "s/\"cannot set property '%s' of \([a-z]*\)\"/\"Cannot set properties of \1 (setting '%s')\"/"
 	edit_quickjs 's/JS_ThrowTypeError(ctx, "circular reference")/JS_ThrowTypeError(ctx, "Converting circular structure to JSON")/'
+	edit_quickjs 's/JS_ThrowTypeError(caller_ctx, "not a function")/throw_is_not(caller_ctx, func_obj, "a function")/'
+	edit_quickjs '/^static JSValue JS_CallConstructorInternal(.*,$/,/^}/ s/JS_ThrowTypeError(ctx, "not a \(function\|constructor\)")/throw_is_not(ctx, func_obj, "a constructor")/'
+	edit_quickjs '/^static int check_function(.*)$/,/^}/ s/JS_ThrowTypeError(ctx, "not a function")/throw_is_not(ctx, obj, "a function")/'
+	edit_quickjs '/^static JSValue JS_GetIterator(/,/^}/ s/JS_ThrowTypeError(ctx, "value is not iterable")/throw_is_not(ctx, obj, "iterable")/'
+	edit_quickjs '/^static JSValue JS_GetIterator(/,/^}/ s/^    if (is_async) {/if (JS_IsUndefined(obj) || JS_IsNull(obj)) return throw_is_not(ctx, obj, "iterable"); &/'
+	edit_quickjs 's/^    iterator = JS_GetProperty(ctx, sp\[-1\], JS_ATOM_Symbol_iterator);/if (JS_IsUndefined(sp[-1]) || JS_IsNull(sp[-1])) { throw_is_not(ctx, sp[-1], "iterable"); return -1; } &/'
+	edit_quickjs 's/JS_ThrowTypeError(ctx, "cannot read property of %s", .*);/throw_unreadable(ctx, this_obj, prop);/'
+	edit_quickjs '/^static JSValue js_json_parse(/,/^}/ s/^        return obj;/return throw_bad_json(ctx, argv[0]);/'
+	edit_quickjs 's/"cannot convert bigint to number"/is_arithmetic(ctx) ? "Cannot mix BigInt and other types, use explicit conversions" : "Cannot convert a BigInt value to a number"/'
+	edit_quickjs 's/"BigInt division by zero"/"Division by zero"/'
+	edit_quickjs 's/"cannot convert to object"/"Cannot convert undefined or null to object"/'
+	edit_quickjs 's/"empty array"/"Reduce of empty array with no initial value"/'
+	edit_quickjs 's/"Date value is NaN"/"Invalid time value"/'
+	edit_quickjs "s/JS_ThrowTypeErrorAtom(ctx, \"'%s' is read-only\", atom)/JS_ThrowTypeErrorAtom(ctx, \"Cannot assign to read only property '%s' of object '#<Object>'\", atom)/"
+	edit_quickjs '/type == JS_THROW_VAR_RO)/,+1 s/JS_ThrowTypeErrorReadOnly(.*);/JS_ThrowTypeError(ctx, "Assignment to constant variable.");/'
 
 	# Running out of memory leaves enough to build the error and report it.
 	edit_quickjs 's/JS_ThrowInternalError(ctx, "out of memory");/release_reserve(); JS_ThrowRangeError(ctx, "out of memory");/'
@@ -40,8 +55,10 @@ adapt_quickjs() {
 	edit_quickjs '/^static JSValue __JS_EvalInternal(/,/^}/ s/js_resolve_module(ctx, m) < 0/0/'
 	edit_quickjs 's/js_free_modules(ctx, JS_FREE_MODULE_NOT_RESOLVED)/forget_resolutions(ctx)/'
 	edit_quickjs 's/\*pvalue = JS_PromiseResult(ctx, promise);/& mark_handled(ctx, promise);/'
-	edit_quickjs '/JSAtom js_parse_from_clause(/,/^}/ s/if (next_token(s)) {/if (next_token(s) || skip_import_attributes(s)) {/'
-	edit_quickjs "/invalid use of 'import()'/,/OP_import/ s/js_parse_expect(s, ')')/skip_import_options(s) || &/"
+	edit_quickjs '/JSAtom js_parse_from_clause(/,/^}/ s/if (next_token(s)) {/if (next_token(s) || parse_import_attributes(s, \&module_name)) {/'
+	edit_quickjs "/invalid use of 'import()'/,/OP_import/ s/js_parse_expect(s, ')')/parse_import_options(s) || &/"
+	edit_quickjs 's/val = js_dynamic_import(ctx, /val = import_dynamically(ctx, /'
+	edit_quickjs '/^static JSValue js_regexp_exec(/,/^}/ s/int prop_flags;/& remember_match(ctx, str_val, capture, capture_count);/'
 }
 
 build_quickjs() {

@@ -16,14 +16,17 @@ const BUILTINS = Object.assign({}, ...AREAS.map((area) => area.builtins));
 /** @type {Record<string, () => unknown>} */
 const GLOBALS = Object.assign({}, ...AREAS.map((area) => area.globals));
 
+/** Node's names and ours. A few exist only with the prefix `node:`. */
+const NAMES = new Set([...Object.keys(BUILTINS), ...Object.keys(require('./absent/node20').modules)]);
+
 /** @param {string} id */
-function withoutPrefix(id) {
-  return id.startsWith('node:') ? id.slice('node:'.length) : id;
+function nameOf(id) {
+  return id.startsWith('node:') && !NAMES.has(id) ? id.slice('node:'.length) : id;
 }
 
 /** @param {string} id with or without `node:` */
 function isBuiltin(id) {
-  return Object.hasOwn(BUILTINS, withoutPrefix(id));
+  return typeof id === 'string' && NAMES.has(nameOf(id));
 }
 
 /** @type {Map<string, unknown>} */
@@ -34,17 +37,21 @@ const ready = new Map();
  * @returns {any}
  */
 function requireBuiltin(id) {
-  const name = withoutPrefix(id);
+  const name = nameOf(id);
   if (ready.has(name)) return ready.get(name);
-  if (!isBuiltin(id)) throw require('./core/errors').nodeError(Error, 'ERR_UNKNOWN_BUILTIN_MODULE', `No such built-in module: ${id}`);
-  return BUILTINS[name]();
+  if (Object.hasOwn(BUILTINS, name)) return BUILTINS[name]();
+  throw require('./core/errors').nodeError(Error, 'ERR_UNKNOWN_BUILTIN_MODULE', `No such built-in module: ${id}`);
 }
 
 function install() {
+  require('./language/index');
   for (const [name, load] of Object.entries(GLOBALS)) {
     Object.defineProperty(globalThis, name, { value: load(), writable: true, configurable: true });
   }
   for (const [name, load] of Object.entries(BUILTINS)) ready.set(name, load());
+  const { completeGlobals, completeModule } = require('./absent/index');
+  for (const name of NAMES) ready.set(name, completeModule(name, ready.get(name)));
+  completeGlobals();
 }
 
-module.exports = { builtinNames: Object.keys(BUILTINS), install, isBuiltin, requireBuiltin };
+module.exports = { builtinNames: [...NAMES], install, isBuiltin, requireBuiltin };

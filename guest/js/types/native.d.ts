@@ -76,12 +76,28 @@ declare module 'ijfw:native' {
   export function evaluateModule(name: string): Promise<void>;
   /** Only for a module that evaluateModule has linked. */
   export function moduleNamespace(name: string): Record<string, any>;
+  /** Loads the imports. "async" means that this module itself has a top-level `await`. */
+  export function moduleState(name: string): 'running' | 'async' | 'sync';
+  /** Compiles a global script only to throw its syntax error. */
+  export function checkScript(source: string, file: string, lineOffset?: number): void;
+  /** Returns the evalScript of a new set of standard globals. */
+  export function newRealm(): typeof evalScript;
+  /** Returns false if the task had to be stopped. */
+  export function runWithin(milliseconds: number, task: () => void): boolean;
+  /** The subject of the last match of any RegExp, then the start and end of each group. Empty before the first. */
+  export function lastMatch(): [subject?: string, ...bounds: number[]];
   export function enqueueJob(job: () => void): void;
   /** Runs microtasks until there are none. */
   export function runJobs(): void;
 
   export const hooks: {
-    /** Names the module that `import` or `import()` means. The parent is a module's or a script's name. */
+    /** Performs `import()`. The parent is a module's or a script's name. */
+    importModule?: (args: unknown[], parent?: string) => Promise<unknown>;
+    /** May return a better message for what JSON.parse is about to throw. */
+    jsonError?: (error: unknown, text: unknown) => string | undefined;
+    /** Called with a new error while Error.prepareStackTrace is a function. */
+    prepareStack?: (error: { stack: any }) => void;
+    /** Names the module that an `import` means. Each word of its attributes follows the specifier after U+0001. */
     resolveModule?: (specifier: string, parent: string) => string;
     /** Must call compileModule for the name. Called only for a name not yet compiled. */
     loadModule?: (name: string) => void;

@@ -3,6 +3,8 @@
 
 const { inspect } = require('../console/inspect');
 
+const UNSUPPORTED = 'ERR_SANDBOX_UNSUPPORTED';
+
 /**
  * @param {ErrorConstructor} Type
  * @param {string} code
@@ -11,7 +13,7 @@ const { inspect } = require('../console/inspect');
  */
 function nodeError(Type, code, message) {
   const error = Object.assign(new Type(message), { code });
-  if (code.startsWith('ERR_')) error.stack = error.stack?.replace(Type.name, `${Type.name} [${code}]`);
+  if (code.startsWith('ERR_') && typeof error.stack === 'string') error.stack = error.stack.replace(Type.name, `${Type.name} [${code}]`);
   return error;
 }
 
@@ -57,7 +59,7 @@ function outOfRange(name, range, value) {
 
 /** @param {string} feature what Node has and the sandbox lacks */
 function unsupported(feature) {
-  return nodeError(Error, 'ERR_FEATURE_UNAVAILABLE_ON_PLATFORM', `${feature} is not available in the wasm engine`);
+  return nodeError(Error, UNSUPPORTED, `${feature} is not available in the wasm engine`);
 }
 
 /** @type {(value: unknown, name: string) => void} */
@@ -78,5 +80,5 @@ function validateInteger(value, name, min = Number.MIN_SAFE_INTEGER, max = Numbe
 }
 
 module.exports = {
-  invalidType, invalidValue, nodeError, outOfRange, unsupported, validateFunction, validateInteger, validateString,
+  UNSUPPORTED, invalidType, invalidValue, nodeError, outOfRange, unsupported, validateFunction, validateInteger, validateString,
 };

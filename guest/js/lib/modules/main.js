@@ -2,7 +2,79 @@
 'use strict';
 
 const native = require('ijfw:native');
-const { Module, evaluate, runFile } = require('./commonjs');
+const { ending, onUncaught } = require('../process/exit');
+const process = require('../process/object');
+const { builtinNames, requireBuiltin } = require('../registry');
+const { Module, evaluate, locate, main } = require('./commonjs');
+const { compileCommonJs, compileEither } = require('./compile');
+const { compileSource } = require('./esm');
+const { declaredFormat, folderOf, toUrl } = require('./files');
+
+const COMMONJS_NAME = /^(require|module|exports|__filename|__dirname) is not defined$/;
+
+/** Inline code and stdin can use builtins without requiring them. This is then the prototype of the globals. */
+const builtinsAsGlobals = {};
+for (const name of builtinNames.filter((id) => /^[a-z]\w*$/.test(id))) {
+  Object.defineProperty(builtinsAsGlobals, name, {
+    configurable: true,
+    get: () => requireBuiltin(name),
+    set(value) {
+      Object.defineProperty(this, name, { value, writable: true, enumerable: true, configurable: true });
+    },
+  });
+}
+
+/** @param {unknown} error */
+function explainScope(error) {
+  if (!(error instanceof ReferenceError) || !COMMONJS_NAME.test(error.message)) return;
+  const advice = error.message.startsWith('require') ? ', you can use import instead' : '';
+  const message = `${error.message} in ES module scope${advice}`;
+  error.stack = error.stack?.replace(error.message, message);
+  error.message = message;
+}
+
+/** @param {string} url */
+function runModule(url) {
+  ending.awaiting = true;
+  // Node runs a module in a microtask, so its promises settle before its ticks.
+  native.enqueueJob(async () => {
+    try {
+      await native.evaluateModule(url);
+      ending.awaiting = false;
+    } catch (error) {
+      ending.awaiting = false;
+      explainScope(error);
+      onUncaught(error, 'unhandledRejection');
+    }
+  });
+}
+
+/** @type {(file: string, source: string) => void} */
+function runFile(file, source) {
+  const format = declaredFormat(file);
+  const asModule = () => compileSource(toUrl(file), source);
+  let body;
+  if (format === 'module') asModule();
+  else body = format ? compileCommonJs(source, file) : compileEither(source, file, asModule);
+  if (!body) return runModule(toUrl(file));
+  const module = locate(new Module('.', null), file);
+  module.path = folderOf(file);
+  main.module = process.mainModule = Module._cache[file] = module;
+  evaluate(module, body, file, module.path);
+  module.loaded = true;
+  return undefined;
+}
+
+/** @type {(name: string, source: string) => void} */
+function runInline(name, source) {
+  const cwd = native.getcwd();
+  const folder = cwd === '/' ? '' : cwd;
+  const url = () => toUrl(`${folder}/[eval1]`);
+  Object.setPrototypeOf(globalThis, builtinsAsGlobals);
+  const body = compileEither(source, name, () => compileSource(url(), source));
+  if (body) evaluate(locate(new Module(name), `${folder}/${name}`), body, name, '.');
+  else runModule(url());
+}
 
 /**
  * @param {string} file as `run.file` gives it
@@ -10,12 +82,9 @@ const { Module, evaluate, runFile } = require('./commonjs');
  */
 function runMain(file, text) {
   const source = text.startsWith('\ufeff') ? text.slice(1) : text;
-  if (file !== '' && file !== '-') {
-    runFile(file, source);
-    return;
-  }
-  const name = file === '' ? '[eval]' : '[stdin]';
-  evaluate(new Module(name, `${native.getcwd()}/${name}`, '.'), source, name);
+  if (file === '') runInline('[eval]', source);
+  else if (file === '-') runInline('[stdin]', source);
+  else runFile(file, source);
 }
 
 module.exports = { runMain };

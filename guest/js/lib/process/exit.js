@@ -4,10 +4,15 @@
 const native = require('ijfw:native');
 const { inspect } = require('../console/inspect');
 const { invalidType, nodeError, validateInteger } = require('../core/errors');
+const { reportFailure } = require('../core/hints');
 const { describeUncaught } = require('../modules/report');
 const process = require('./object');
 
 const EXIT_HANDLER_FAILED = 7;
+const EXIT_UNSETTLED_AWAIT = 13;
+
+/** `awaiting` holds while the main ES module has not finished. `capture` replaces the listeners for uncaught errors. */
+const ending = { awaiting: false, capture: /** @type {Function | null} */ (null) };
 
 /** @type {number | string | undefined} */
 let exitCode;
@@ -32,6 +37,7 @@ function emitExit() {
 
 /** @returns {number} the exit code, once the `exit` listeners have run */
 function finish() {
+  if (ending.awaiting) exitCode ??= EXIT_UNSETTLED_AWAIT;
   try {
     emitExit();
   } catch (error) {
@@ -43,6 +49,7 @@ function finish() {
 /** @param {number | string} [code] */
 function exit(code) {
   if (code !== undefined) process.exitCode = code;
+  ending.awaiting = false;
   native.exit(finish());
 }
 
@@ -54,12 +61,17 @@ function exit(code) {
 function onUncaught(error, origin) {
   try {
     process.emit('uncaughtExceptionMonitor', error, origin);
+    if (ending.capture) {
+      ending.capture(error);
+      return;
+    }
     if (process.emit('uncaughtException', error, origin)) return;
   } catch (second) {
     native.write(2, describeUncaught(second));
     native.exit(EXIT_HANDLER_FAILED);
   }
   exitCode = 1;
+  reportFailure(error);
   try {
     emitExit();
   } catch {
@@ -88,4 +100,4 @@ function onUnhandledRejection(reason, promise) {
   onUncaught(error, 'unhandledRejection');
 }
 
-module.exports = { exit, finish, onUncaught, onUnhandledRejection };
+module.exports = { ending, exit, finish, onUncaught, onUnhandledRejection };

@@ -3,6 +3,7 @@
 
 /** @type {Record<string, () => unknown>} */
 const builtins = {
+  'module': () => require('../modules/builtin'),
   'process': () => require('../process/index'),
   'timers': () => require('../core/timers').api,
 };

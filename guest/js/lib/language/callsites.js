@@ -1,0 +1,53 @@
+// Error.prepareStackTrace, with call sites read back from the text of a stack.
+'use strict';
+
+const FRAME = /^ {4}at (?:(.*?) \()?(.*?)(?::(\d+):(\d+))?\)?$/;
+
+class CallSite {
+  #parts;
+
+  /** @param {string[]} parts a match of FRAME */
+  constructor(parts) {
+    this.#parts = parts;
+  }
+
+  getFunctionName() { return this.#parts[1] ?? null; }
+  getFileName() { return this.#parts[2]; }
+  getScriptNameOrSourceURL() { return this.#parts[2]; }
+  getLineNumber() { return Number(this.#parts[3]) || null; }
+  getColumnNumber() { return Number(this.#parts[4]) || null; }
+  toString() { return this.#parts[0].slice('    at '.length); }
+
+  // A stack does not record the rest. These are V8's answers for a plain call in strict code.
+  getThis() { return undefined; }
+  getFunction() { return undefined; }
+  getEvalOrigin() { return undefined; }
+  getTypeName() { return null; }
+  getMethodName() { return null; }
+  getPromiseIndex() { return null; }
+  isToplevel() { return true; }
+  isAsync() { return false; }
+  isConstructor() { return false; }
+  isEval() { return false; }
+  isNative() { return false; }
+  isPromiseAll() { return false; }
+}
+
+let preparing = false;
+
+/** @param {{stack: any}} error */
+function prepareStack(error) {
+  if (preparing) return;
+  preparing = true;
+  try {
+    /** @type {string[]} */
+    const lines = error.stack.split('\n');
+    const frames = lines.slice(lines.findLastIndex((line) => !line.startsWith('    at ')) + 1);
+    const sites = frames.map((line) => new CallSite(/** @type {string[]} */ (FRAME.exec(line))));
+    error.stack = /** @type {any} */ (Error).prepareStackTrace(error, sites);
+  } finally {
+    preparing = false;
+  }
+}
+
+module.exports = { prepareStack };

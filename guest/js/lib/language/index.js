@@ -1,0 +1,37 @@
+// Brings QuickJS's standard objects in line with V8's.
+'use strict';
+
+const native = require('ijfw:native');
+const { Atomics } = require('./atomics');
+const { prepareStack } = require('./callsites');
+const { jsonError } = require('./json');
+
+Object.assign(native.hooks, { jsonError, prepareStack });
+Object.defineProperty(globalThis, 'Atomics', { value: Atomics, writable: true, configurable: true });
+Object.defineProperty(globalThis, Symbol.toStringTag, { value: 'global', configurable: true });
+for (const name of ['dispose', 'asyncDispose']) {
+  if (!(name in Symbol)) Object.defineProperty(Symbol, name, { value: Symbol.for(`nodejs.${name}`) });
+}
+
+/** @typedef {(subject: string, bounds: number[]) => string} MatchPart */
+
+/** @type {(index: number) => MatchPart} */
+const group = (index) => (subject, bounds) => subject.slice(bounds[2 * index] ?? 0, bounds[2 * index + 1] ?? 0);
+
+/** @type {[names: string[], read: MatchPart][]} */
+const MATCH_PARTS = [
+  [['input', '$_'], (subject) => subject],
+  [['lastMatch', '$&'], group(0)],
+  [['lastParen', '$+'], (subject, bounds) => (bounds.length > 2 ? subject.slice(...bounds.slice(-2)) : '')],
+  [['leftContext', '$`'], (subject, bounds) => subject.slice(0, bounds[0])],
+  [['rightContext', "$'"], (subject, bounds) => subject.slice(bounds[1])],
+];
+for (let index = 1; index <= 9; index++) MATCH_PARTS.push([[`$${index}`], group(index)]);
+
+for (const [names, read] of MATCH_PARTS) {
+  const get = () => {
+    const [subject = '', ...bounds] = native.lastMatch();
+    return read(subject, bounds);
+  };
+  for (const name of names) Object.defineProperty(RegExp, name, { get, set() {}, configurable: true });
+}
