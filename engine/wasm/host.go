@@ -30,6 +30,9 @@ func hostFunctions() []hostFunction {
 		{meter.ImportModule, meter.FillImport, "iii", "", bulk(meter.Fill)},
 		{"ijfw", "call", "ii", "i", systemCall(callService)},
 		{"ijfw", "reply", "i", "", copyReply},
+		{"ijfw", "stack_extend", "i", "i", systemCall(extendStack)},
+		{"ijfw", "thread_spawn", "ii", "i", systemCall(spawnThread)},
+		{"ijfw", "thread_switch", "i", "", systemCall(switchThread)},
 		{"wasi_snapshot_preview1", "proc_exit", "i", "", systemCall(exit)},
 	}
 	for _, f := range wasi.Functions {

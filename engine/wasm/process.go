@@ -30,6 +30,8 @@ type process struct {
 	system   *wasi.System
 	services service.Session
 	reply    []byte // of the last service call
+	threads  threads
+	stacks   stacks
 
 	sink   engine.Output
 	output uint32 // the address of the guest's output buffer; 0 until known
@@ -43,6 +45,7 @@ type process struct {
 
 func newProcess(ctx context.Context, inst *instance, files *vfs.FS, req *engine.Request) *process {
 	p := &process{Context: ctx, instance: inst, sink: req.Output, budget: req.Policy.Fuel}
+	p.stacks.budget = stackBudget(req.Policy.Memory)
 	p.services.Charge = p.charge
 	p.system = wasi.New(ctx, wasi.Config{
 		FS:            files,
@@ -68,6 +71,7 @@ func (p *process) call(name string) (uint32, error) {
 	if f == nil {
 		return 0, errors.New("the module does not export " + name)
 	}
+	defer p.threads.unwind()
 	var stack [1]uint64
 	err := f.CallWithStack(p, stack[:])
 	return uint32(stack[0]), err
@@ -123,6 +127,7 @@ func (p *process) refill() {
 	if next < 0 {
 		p.end(engine.ReasonFuel, engine.Stopped)
 	}
+	p.tickThreads()
 	p.checkpoint()
 }
 

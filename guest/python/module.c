@@ -3,6 +3,7 @@
 
 #include "ijfw.h"
 #include "module.h"
+#include "scheduler.h"
 
 enum { MAX_ARGUMENTS = 16 };
 
@@ -67,6 +68,11 @@ static PyObject *immortalize(PyObject *module, PyObject *object) {
     Py_RETURN_NONE;
 }
 
+static PyObject *drop_threads(PyObject *module, PyObject *unused) {
+    ijfw_drop_threads();
+    Py_RETURN_NONE;
+}
+
 static int add_error_type(PyObject *module) {
     return PyModule_Add(module, "HostError",
                         PyErr_NewException("_ijfw.HostError", PyExc_RuntimeError, NULL));
@@ -76,6 +82,7 @@ static PyMethodDef methods[] = {
     {"call", _PyCFunction_CAST(call), METH_FASTCALL,
      "call(name, *args) -> bytes\n\nCall a host service with str, int or buffer arguments."},
     {"immortalize", immortalize, METH_O, "immortalize(object)\n\nKeep an object for ever."},
+    {"drop_threads", drop_threads, METH_NOARGS, "drop_threads()\n\nNever run another thread again."},
     {NULL},
 };
 

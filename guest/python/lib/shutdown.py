@@ -2,9 +2,10 @@
 
 import atexit
 import sys
-import threading
 
-from . import finalizers
+from _ijfw import drop_threads
+
+from . import concurrency, finalizers
 from .errors import drop_our_frames, say, show
 
 _INTERRUPTED = 130
@@ -14,9 +15,10 @@ _FLUSH_FAILED = 120
 def finish(error: BaseException | None) -> int:
     """Reports the exception that ended the script, cleans up, and returns the exit code."""
     code = 0 if error is None else _report(error)
-    if threading._threading_atexits:  # type: ignore[attr-defined]
-        threading._shutdown()  # type: ignore[attr-defined]
+    if not concurrency.join_threads():
+        code = code or 1
     atexit._run_exitfuncs()
+    drop_threads()
     if not _flush_streams():
         code = _FLUSH_FAILED
     finalizers.run()

@@ -1,0 +1,100 @@
+package wasm
+
+import (
+	"reflect"
+
+	"github.com/tetratelabs/wazero/api"
+
+	"github.com/ijfw/ijfw-wasm/engine"
+)
+
+const (
+	// A run gets no more native stacks once they hold as many bytes as its memory
+	// limit, taken within these bounds.
+	minStackBudget = 64 << 20
+	maxStackBudget = 512 << 20
+	// stackOverdraft is how far those it has may then grow before it is stopped.
+	stackOverdraft = 64 << 20
+	// extensionSize is the least that an extension counts for, which also bounds
+	// how deep they nest on the goroutine's own stack.
+	extensionSize = 1 << 20
+	// stackCost is the fuel that a new stack costs.
+	stackCost = 2000
+)
+
+// stacks accounts for the native stacks that a guest has besides its first. They
+// lie on Go's heap, outside guest memory. See "Threads and stacks" in docs/guest-abi.md.
+type stacks struct {
+	budget, used int
+	current      *nativeStack   // nil for the first
+	spare        []*nativeStack // extensions that are not in use
+}
+
+// nativeStack is a handle to an export: wazero gives each handle its own stack.
+type nativeStack struct {
+	entry api.Function
+	bytes reflect.Value
+	size  int // as counted in stacks.used
+}
+
+func stackBudget(memoryLimit int64) int {
+	return int(min(max(memoryLimit, minStackBudget), maxStackBudget))
+}
+
+// newStack returns nil when the budget is spent. wazero has no API for a stack's
+// size; if it is not where we expect it, no stack is given either.
+func (p *process) newStack(export string, size int) *nativeStack {
+	p.charge(stackCost)
+	if p.stacks.used >= p.stacks.budget {
+		return nil
+	}
+	entry := p.module.ExportedFunction(export)
+	handle := reflect.Indirect(reflect.ValueOf(entry))
+	if handle.Kind() != reflect.Struct || handle.FieldByName("stack").Kind() != reflect.Slice {
+		return nil
+	}
+	p.stacks.used += size
+	return &nativeStack{entry: entry, bytes: handle.FieldByName("stack"), size: size}
+}
+
+// leaveStack counts the growth of the current stack, and returns it. It is called
+// whenever control moves to another, so only one at a time can have grown unseen.
+func (p *process) leaveStack() *nativeStack {
+	s := p.stacks.current
+	if s != nil && s.bytes.Len() > s.size {
+		p.stacks.used += s.bytes.Len() - s.size
+		s.size = s.bytes.Len()
+		if p.stacks.used > p.stacks.budget+stackOverdraft {
+			p.end(engine.ReasonMemory, engine.Stopped)
+		}
+	}
+	return s
+}
+
+// callOn calls the export of s, which takes one value, and returns its result if it has one.
+func (p *process) callOn(s *nativeStack, argument uint32) (uint32, error) {
+	p.stacks.current = s
+	values := [1]uint64{uint64(argument)}
+	err := s.entry.CallWithStack(p, values[:])
+	p.leaveStack()
+	return uint32(values[0]), err
+}
+
+// extendStack calls back into the guest on another native stack, because wazero
+// ends a call whose stack passes a fixed size. Its result is 0, or 1 for a refusal.
+func extendStack(p *process, stack []uint64) {
+	outer := p.leaveStack()
+	p.checkpoint()
+	var s *nativeStack
+	if last := len(p.stacks.spare) - 1; last >= 0 {
+		s, p.stacks.spare = p.stacks.spare[last], p.stacks.spare[:last]
+	} else if s = p.newStack("ijfw_extension", extensionSize); s == nil {
+		stack[0] = 1
+		return
+	}
+	if _, err := p.callOn(s, uint32(stack[0])); err != nil {
+		panic(err)
+	}
+	p.stacks.current, p.stacks.spare = outer, append(p.stacks.spare, s)
+	stack[0] = 0
+}
