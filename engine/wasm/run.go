@@ -72,7 +72,7 @@ func (in *interpreter) run(ctx context.Context, req *engine.Request) (engine.Res
 			res.Warnings = append(res.Warnings, hint.Explain(view.FS, p.services.Script.Failure, p.services.Script.Lacked)...)
 		}
 	}
-	if res.Reason == engine.ReasonCrashed {
+	if p.reason == engine.ReasonCrashed {
 		cause, _, _ := strings.Cut(trap.Error(), "\n")
 		res.Warnings = append(res.Warnings, fmt.Sprintf("the %s interpreter crashed: %s", in.lang.title, cause))
 	}
