@@ -19,6 +19,8 @@ var (
 	quickJSWasm []byte
 	//go:embed python-stdlib.zip
 	pythonStdlib []byte
+	//go:embed zoneinfo.zip
+	zoneinfo []byte
 	//go:embed manifest.json
 	manifestJSON []byte
 	//go:embed licenses
@@ -43,6 +45,12 @@ func QuickJS() Interpreter { return interpreter("quickjs", quickJSWasm) }
 // archive's sum in hexadecimal.
 func PythonStdlib() (zip []byte, sha256 string) {
 	return pythonStdlib, readManifest().Files["python-stdlib.zip"]
+}
+
+// Zoneinfo returns the IANA time zone database as a zip archive of TZif files,
+// and the archive's sum in hexadecimal.
+func Zoneinfo() (zip []byte, sha256 string) {
+	return zoneinfo, readManifest().Files["zoneinfo.zip"]
 }
 
 // Licenses returns one text file for each component of the interpreters.

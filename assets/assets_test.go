@@ -52,6 +52,8 @@ func TestManifestMatchesFiles(t *testing.T) {
 	}
 	stdlib, sum := assets.PythonStdlib()
 	checkSum(t, "the standard library", stdlib, sum)
+	zones, sum := assets.Zoneinfo()
+	checkSum(t, "the time zone data", zones, sum)
 }
 
 func TestManifestMatchesPinnedSources(t *testing.T) {

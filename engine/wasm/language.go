@@ -11,6 +11,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/assets"
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/mounts"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/tz"
 	"github.com/ijfw/ijfw-wasm/guest"
 )
 
@@ -39,10 +40,15 @@ func pythonLibrary() (library, error) {
 	if err != nil {
 		return library{}, err
 	}
+	_, zonesSum := assets.Zoneinfo()
 	digest, err := digestOf(guest.Python())
 	return library{
-		mounts: []mounts.Library{mounts.NewLibrary("/lib/python3.13", stdlib), mounts.NewLibrary("/lib/ijfw", guest.Python())},
-		digest: sum + digest,
+		mounts: []mounts.Library{
+			mounts.NewLibrary("/lib/python3.13", stdlib),
+			mounts.NewLibrary("/lib/zoneinfo", tz.Files()),
+			mounts.NewLibrary("/lib/ijfw", guest.Python()),
+		},
+		digest: sum + zonesSum + digest,
 	}, err
 }
 

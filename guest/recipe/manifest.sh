@@ -16,6 +16,7 @@ component_versions() {
 	echo "python $(defined PY_VERSION "$SRC/python3.13/Include/patchlevel.h")"
 	echo "quickjs $(<"$SRC/quickjs/VERSION")"
 	echo "sqlite $(<"$SRC/sqlite3/VERSION")"
+	echo "tzdata ${TZDATA_VERSION%-*}"
 	echo "wasi-libc ${WASI_LIBC_VERSION%-*}"
 	echo "xz ${SOURCE_VERSIONS[xz-utils]%-*}"
 	echo "zlib $(defined ZLIB_VERSION "$SRC/zlib/zlib.h")"

@@ -12,6 +12,7 @@ declare -A SOURCE_VERSIONS=(
 	[zlib]=1:1.3.dfsg+really1.3.1-1+deb13u1
 )
 WASI_LIBC_VERSION=0.0~git20241209.574b88d-2
+TZDATA_VERSION=2026f-0+deb13u1
 DOWNLOADS=$WORK/downloads
 
 # private_apt ARG...: apt-get on a state of our own, which leaves the system's alone.
@@ -38,7 +39,7 @@ download_sources() {
 	for package in "${!SOURCE_VERSIONS[@]}"; do
 		quietly apt private_apt source --download-only "$package=${SOURCE_VERSIONS[$package]}"
 	done
-	quietly apt private_apt download "wasi-libc=$WASI_LIBC_VERSION"
+	quietly apt private_apt download "wasi-libc=$WASI_LIBC_VERSION" {tzdata,tzdata-legacy}="$TZDATA_VERSION"
 }
 
 check_sources() { sha256sum --check --quiet "$GUEST/recipe/sources.sha256"; }
@@ -65,7 +66,8 @@ unpack_sources() {
 
 prepare_sources() (
 	local stamp=$WORK/sources.stamp wanted
-	wanted=$(cat "$GUEST/recipe/sources.sha256" "$GUEST"/recipe/patches/*/*.patch | sha256sum)
+	# Nothing is compiled from the time zone data, which changes often.
+	wanted=$(grep -v tzdata "$GUEST/recipe/sources.sha256" | cat - "$GUEST"/recipe/patches/*/*.patch | sha256sum)
 	if [[ -f $stamp && $(<"$stamp") != "$wanted" ]]; then
 		say "the sources or our patches have changed: starting afresh"
 		rm -rf "$SRC" "$SYSROOT" "$BUILD"
