@@ -12,7 +12,7 @@ const MODULES = node.modules;
 const NEEDS_PROCESS = /^(child_process|cluster|worker_threads)\b/;
 const NEEDS_NETWORK = /^(dgram|dns|http|http2|https|net|tls|fetch|Headers|Request|Response)\b/;
 /** Packages test for these with `typeof` and manage without them, so they stay undefined. */
-const PROBED_GLOBALS = /^(WebAssembly|BroadcastChannel|Message\w+|PerformanceObserver\w*|FormData)$/;
+const PROBED_GLOBALS = /^(WebAssembly|BroadcastChannel|Message\w+|FormData)$/;
 
 /** What was filled in, by module. `*` is the whole module. @type {Record<string, string[]>} */
 const absent = {};

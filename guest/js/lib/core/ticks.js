@@ -3,16 +3,19 @@
 
 const native = require('ijfw:native');
 const { onUncaught, onUnhandledRejection } = require('../process/exit');
+const process = require('../process/object');
 const { validateFunction } = require('./errors');
 
 /** @type {[Function, unknown[]][]} */
 let ticks = [];
 /** @type {Map<Promise<unknown>, unknown>} */
 const rejections = new Map();
+/** Promises that were reported as unhandled. */
+const reported = new WeakSet();
 
 native.hooks.rejection = (promise, reason, handled) => {
-  if (handled) rejections.delete(promise);
-  else rejections.set(promise, reason);
+  if (!handled) rejections.set(promise, reason);
+  else if (!rejections.delete(promise) && reported.delete(promise)) nextTick(() => process.emit('rejectionHandled', promise));
 };
 
 /**
@@ -65,7 +68,9 @@ function runTask(callback, args, self) {
   drain();
   while (rejections.size > 0) {
     for (const [promise, reason] of [...rejections]) {
-      if (rejections.delete(promise)) guarded(onUnhandledRejection, [reason, promise]);
+      if (!rejections.delete(promise)) continue;
+      reported.add(promise);
+      guarded(onUnhandledRejection, [reason, promise]);
     }
     drain();
   }

@@ -7,6 +7,7 @@ const { Heap } = require('./heap');
 const { runTask } = require('./ticks');
 
 const MAX_DELAY = 2 ** 31 - 1;
+const DISPOSE = Symbol.for('nodejs.dispose');
 
 /** @typedef {import('./heap').Item & {fire: () => void}} Entry */
 /** @type {Heap<Entry>} */
@@ -27,6 +28,17 @@ let sharedTime;
 
 /** Milliseconds after which timers count from a new moment. */
 const SHARED_TIME_SPAN = 4;
+
+/** Milliseconds spent waiting for timers. */
+let idle = 0;
+
+/** @param {number} time */
+function sleepUntil(time) {
+  const span = time - native.monotonicClock();
+  if (span <= 0) return;
+  native.sleep(span);
+  idle += span;
+}
 
 function startTime() {
   const now = native.monotonicClock();
@@ -52,7 +64,7 @@ class Timeout {
     this._idleTimeout = delay >= 1 && delay <= MAX_DELAY ? Math.trunc(delay) : 1;
     this._destroyed = false;
     const fire = () => {
-      native.sleep(this.#notBefore - native.monotonicClock());
+      sleepUntil(this.#notBefore);
       if (repeats) this.refresh();
       else this.#unschedule();
       runTask(callback, args, this);
@@ -100,6 +112,10 @@ class Timeout {
     return this;
   }
 
+  [DISPOSE]() {
+    this.close();
+  }
+
   [Symbol.toPrimitive]() {
     numbered.set(String(this.#id), this);
     return this.#id;
@@ -119,6 +135,10 @@ class Immediate {
 
   hasRef() {
     return referenced.has(this);
+  }
+
+  [DISPOSE]() {
+    clearImmediate(this);
   }
 }
 
@@ -172,11 +192,13 @@ function waitForTimer() {
   for (const immediate of immediates.keys()) {
     if (immediate.hasRef()) return;
   }
-  native.sleep(next.due - native.monotonicClock());
+  sleepUntil(next.due);
 }
 
 module.exports = {
   api: { setTimeout, clearTimeout, setInterval, clearInterval: clearTimeout, setImmediate, clearImmediate },
+  activeResources: () => [...referenced].map((timer) => timer.constructor.name),
+  idleTime: () => idle,
   hasTimers: () => referenced.size > 0,
   runImmediates,
   runTimers,

@@ -32,12 +32,13 @@ Object.defineProperty(process, 'exitCode', {
 function emitExit() {
   if (process._exiting) return;
   process._exiting = true;
-  process.emit('exit', Number(exitCode ?? 0));
+  const code = Number(exitCode ?? 0);
+  if (ending.awaiting) exitCode ??= EXIT_UNSETTLED_AWAIT;
+  process.emit('exit', code);
 }
 
 /** @returns {number} the exit code, once the `exit` listeners have run */
 function finish() {
-  if (ending.awaiting) exitCode ??= EXIT_UNSETTLED_AWAIT;
   try {
     emitExit();
   } catch (error) {

@@ -3,29 +3,19 @@
 
 const native = require('ijfw:native');
 const { check } = require('../core/errno');
-const { validateString } = require('../core/errors');
+const { invalidType, nodeError, unsupported, validateString } = require('../core/errors');
 const { nextTick } = require('../core/ticks');
-const { exit } = require('./exit');
+const { activeResources } = require('../core/timers');
+const { isBuiltin, requireBuiltin } = require('../registry');
+const { ending, exit } = require('./exit');
 const process = require('./object');
-const { started, variables } = require('./start');
-const { stdout, stderr } = require('./stdio');
+const { variables } = require('./start');
+const { cpuUsage, elapsed, hrtime, memoryUsage } = require('./usage');
+const { emitWarning } = require('./warnings');
 
 const NODE_VERSION = '20.20.2';
 const EXEC_PATH = '/usr/bin/node';
-
-/** @param {[number, number]} [since] */
-function hrtime(since = [0, 0]) {
-  const nanoseconds = Math.round(native.monotonicClock() * 1e6) - since[0] * 1e9 - since[1];
-  const seconds = Math.floor(nanoseconds / 1e9);
-  return [seconds, nanoseconds - seconds * 1e9];
-}
-hrtime.bigint = () => BigInt(Math.round(native.monotonicClock() * 1e6));
-
-function memoryUsage() {
-  const size = native.memorySize();
-  return { rss: size, heapTotal: size, heapUsed: native.heapSize(), external: 0, arrayBuffers: 0 };
-}
-memoryUsage.rss = () => native.memorySize();
+const UMASK = 0o022;
 
 function cwd() {
   return check(native.getcwd(), 'uv_cwd');
@@ -37,24 +27,40 @@ function chdir(directory) {
   check(native.chdir(directory), 'chdir', cwd(), directory);
 }
 
-/**
- * Listeners hear of it; nothing is printed, as under `node --no-warnings`.
- * @param {string | Error} warning
- * @param {string | {type?: string, code?: string}} [type]
- * @param {string} [code]
- */
-function emitWarning(warning, type, code) {
-  const options = typeof type === 'object' ? type : { type, code };
-  const details = { name: options.type ?? 'Warning', ...(options.code && { code: options.code }) };
-  const error = typeof warning === 'string' ? Object.assign(new Error(warning), details) : warning;
-  nextTick(() => process.emit('warning', error));
+/** @param {number | string} [mask] */
+function umask(mask = UMASK) {
+  if ((typeof mask === 'string' ? parseInt(mask, 8) : mask) !== UMASK) throw unsupported('Changing process.umask');
+  return UMASK;
 }
+
+/** @param {string} id */
+function getBuiltinModule(id) {
+  validateString(id, 'id');
+  return isBuiltin(id) ? requireBuiltin(id) : undefined;
+}
+
+/** @param {Function | null} callback */
+function setUncaughtExceptionCaptureCallback(callback) {
+  if (callback !== null && typeof callback !== 'function') throw invalidType('fn', 'of type function or null', callback);
+  if (callback && ending.capture) {
+    throw nodeError(Error, 'ERR_UNCAUGHT_EXCEPTION_CAPTURE_ALREADY_SET',
+      '`process.setupUncaughtExceptionCapture()` was called while a capture callback was already active');
+  }
+  ending.capture = callback;
+}
+
+const env = new Proxy(variables, {
+  set: (target, name, value) => Reflect.set(target, `${/** @type {string} */ (name)}`, `${value}`),
+  defineProperty: (target, name, { value }) => Reflect.set(target, `${/** @type {string} */ (name)}`, `${value}`),
+});
 
 Object.assign(process, {
   title: 'node',
   version: `v${NODE_VERSION}`,
   versions: { node: NODE_VERSION, quickjs: native.version },
-  release: { name: 'node' },
+  release: { name: 'node', lts: 'Iron' },
+  config: { target_defaults: {}, variables: {} },
+  features: { inspector: false, debug: false, uv: false, ipv6: false, tls: false, require_module: true },
   arch: 'wasm32',
   platform: 'linux',
   pid: 1,
@@ -63,10 +69,27 @@ Object.assign(process, {
   argv0: 'node',
   execArgv: [],
   execPath: EXEC_PATH,
-  env: new Proxy(variables, { set: (target, name, value) => Reflect.set(target, name, `${value}`) }),
-  uptime: () => (native.monotonicClock() - started.at) / 1000,
-  chdir, cwd, emitWarning, exit, hrtime, memoryUsage, nextTick, stderr, stdout,
+  domain: null,
+  mainModule: undefined,
+  sourceMapsEnabled: false,
+  getuid: () => 0,
+  geteuid: () => 0,
+  getgid: () => 0,
+  getegid: () => 0,
+  getgroups: () => [0],
+  getActiveResourcesInfo: activeResources,
+  hasUncaughtExceptionCaptureCallback: () => ending.capture !== null,
+  openStdin: () => process.stdin.resume(),
+  reallyExit: (code = 0) => native.exit(code & 0xff),
+  uptime: () => elapsed() / 1000,
+  chdir, cpuUsage, cwd, emitWarning, env, exit, getBuiltinModule, hrtime, memoryUsage, nextTick,
+  setUncaughtExceptionCaptureCallback, umask,
 });
 Object.defineProperty(process, Symbol.toStringTag, { value: 'process', writable: true });
+
+// `stream` needs `process`, so the streams come later: tty.js puts them here for good.
+for (const name of /** @type {const} */ (['stdin', 'stdout', 'stderr'])) {
+  Object.defineProperty(process, name, { enumerable: true, configurable: true, get: () => require('./stdio')[name] });
+}
 
 module.exports = process;

@@ -1,49 +1,81 @@
-// process.stdout and process.stderr. Writes are synchronous and never ask for a drain.
+// The three standard streams. They are built for the image, so using one loads nothing.
 'use strict';
 
 const native = require('ijfw:native');
+const { Readable, Writable } = require('stream');
 const { Buffer } = require('../buffer/index');
-const { check } = require('../core/errno');
-const { invalidType } = require('../core/errors');
+const { check, systemError } = require('../core/errno');
+const { queueCompletion } = require('../core/loop');
 const { nextTick } = require('../core/ticks');
-const EventEmitter = require('../events');
 
-class WriteStream extends EventEmitter {
+const CHUNK_SIZE = 64 * 1024;
+
+/** Writes are synchronous and never ask for a drain. */
+class WriteStream extends Writable {
   /** @param {number} fd */
   constructor(fd) {
     super();
     this.fd = fd;
-    this.writable = true;
     this._isStdio = true;
   }
 
   /**
-   * @param {unknown} chunk
-   * @param {string | Function} [encoding]
-   * @param {Function} [callback]
+   * Text, the usual case, goes straight out.
+   * @param {any} chunk
+   * @param {any} [encoding]
+   * @param {any} [callback]
    */
   write(chunk, encoding, callback) {
-    if (typeof chunk !== 'string' && !(chunk instanceof Uint8Array)) {
-      throw invalidType('chunk', 'of type string or an instance of Buffer, TypedArray, or DataView', chunk);
-    }
-    const data = typeof chunk === 'string' && typeof encoding === 'string' ? Buffer.from(chunk, encoding) : chunk;
-    check(native.write(this.fd, data), 'write');
-    const done = typeof encoding === 'function' ? encoding : callback;
-    if (typeof done === 'function') nextTick(done, null);
+    if (typeof chunk === 'string' && encoding === undefined && callback === undefined) check(native.write(this.fd, chunk), 'write');
+    else super.write(chunk, encoding, callback);
     return true;
   }
 
-  /** @param {any[]} args the last chunk, its encoding and a callback, each optional */
-  end(...args) {
-    if (typeof args.at(-1) === 'function') nextTick(args.pop());
-    if (args[0] !== undefined && args[0] !== null) this.write(args[0], args[1]);
-    nextTick(() => this.emit('finish'));
-    return this;
+  /** @type {(chunk: Uint8Array, encoding: string, done: (error?: Error) => void) => void} */
+  _write(chunk, _encoding, done) {
+    const status = native.write(this.fd, chunk);
+    done(status < 0 ? systemError(status, 'write') : undefined);
   }
 
-  cork() {}
+  /**
+   * As in Node, the stream outlives `end` and `destroy`.
+   * @type {(error: Error | null, done: (error: Error | null) => void) => void}
+   */
+  _destroy(error, done) {
+    done(error);
+    nextTick(() => /** @type {any} */ (this)._undestroy());
+  }
 
-  uncork() {}
+  // Holding writes back would let plain text overtake them.
+  cork() {}
 }
 
-module.exports = { stdout: new WriteStream(1), stderr: new WriteStream(2) };
+class ReadStream extends Readable {
+  #waiting = false;
+
+  /** @param {number} fd */
+  constructor(fd) {
+    super({ highWaterMark: CHUNK_SIZE });
+    this.fd = fd;
+    const wake = () => this.#waiting && this._read();
+    this.on('resume', wake).on('newListener', wake);
+  }
+
+  _read() {
+    this.#waiting = false;
+    queueCompletion(() => this.#fill());
+  }
+
+  #fill() {
+    // A read blocks, so none is made ahead for a script that has stopped listening.
+    this.#waiting = this.readableFlowing === false && this.listenerCount('readable') === 0;
+    if (this.#waiting || this.destroyed) return;
+    const chunk = Buffer.allocUnsafeSlow(CHUNK_SIZE);
+    const count = native.read(this.fd, chunk);
+    if (count < 0) this.destroy(systemError(count, 'read'));
+    else if (count === CHUNK_SIZE) this.push(chunk);
+    else this.push(count === 0 ? null : Buffer.from(chunk.subarray(0, count)));
+  }
+}
+
+module.exports = { stdin: new ReadStream(0), stdout: new WriteStream(1), stderr: new WriteStream(2) };

@@ -3,9 +3,17 @@
 
 /** @type {Record<string, () => unknown>} */
 const builtins = {
+  'async_hooks': () => require('../core/async-hooks'),
+  'constants': () => require('../process/constants'),
   'module': () => require('../modules/builtin'),
+  'net': () => require('../net'),
+  'os': () => require('../process/os'),
+  'perf_hooks': () => require('../process/performance'),
   'process': () => require('../process/index'),
   'timers': () => require('../core/timers').api,
+  'timers/promises': () => require('../core/timer-promises'),
+  'tty': () => require('../process/tty'),
+  'vm': () => require('../modules/vm'),
 };
 
 /** @type {Record<string, () => unknown>} */
@@ -20,5 +28,10 @@ const globals = {
   clearInterval: () => require('../core/timers').api.clearInterval,
   clearImmediate: () => require('../core/timers').api.clearImmediate,
 };
+
+for (const name of ['performance', 'Performance', 'PerformanceEntry', 'PerformanceMark', 'PerformanceMeasure', 'PerformanceObserver',
+  'PerformanceObserverEntryList']) {
+  globals[name] = () => /** @type {any} */ (require('../process/performance'))[name];
+}
 
 module.exports = { builtins, globals };
