@@ -16,6 +16,8 @@ function toPath(value, name = 'path') {
     path = native.decode(value, UTF8);
   } else if (typeof value?.href === 'string' && typeof value.protocol === 'string') {
     if (value.protocol !== 'file:') throw nodeError(TypeError, 'ERR_INVALID_URL_SCHEME', 'The URL must be of scheme file');
+    if (value.hostname) throw nodeError(TypeError, 'ERR_INVALID_FILE_URL_HOST', 'File URL host must be "localhost" or empty on linux');
+    if (/%2f/i.test(value.pathname)) throw nodeError(TypeError, 'ERR_INVALID_FILE_URL_PATH', 'File URL path must not include encoded / characters');
     path = decodeURIComponent(value.pathname);
   }
   if (typeof path !== 'string') throw invalidType(name, 'of type string or an instance of Buffer or URL', value);

@@ -5,7 +5,7 @@ const native = require('ijfw:native');
 const { check } = require('../core/errno');
 const { invalidType, validateInteger } = require('../core/errors');
 const { toData, toFd, toFlags, toMode, toPath, toSeconds } = require('./arguments');
-const { Stats } = require('./stats');
+const { toStats } = require('./stats');
 
 /** @type {(buffer: any, offset: any, length: any) => Uint8Array} */
 function region(buffer, offset, length) {
@@ -61,7 +61,7 @@ const vectored = (transfer) => (fd, buffers, position) => {
 
 /** @type {(fd: number, options?: {bigint?: boolean}) => any} */
 function fstatSync(fd, options) {
-  return new Stats(check(native.fstat(toFd(fd)), 'fstat'), options);
+  return toStats(check(native.fstat(toFd(fd)), 'fstat'), options);
 }
 
 /** @type {(fd: number, length?: number) => void} */

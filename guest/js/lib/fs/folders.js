@@ -1,56 +1,36 @@
-// The synchronous calls on folders and trees.
+// The synchronous calls that make and remove folders and trees.
 'use strict';
 
 const native = require('ijfw:native');
 const { STATUS, check, systemError } = require('../core/errno');
 const { nodeError } = require('../core/errors');
-const { dirname, join, resolve } = require('../path');
+const { dirname } = require('../path');
 const { encodeName, toMode, toOptions, toPath } = require('./arguments');
-const { S_IFDIR } = require('./constants');
-const { copyFileSync } = require('./contents');
-const { lstatSync, readlinkSync, statSync, symlinkSync, unlinkSync, utimesSync } = require('./paths');
-const { Dirent } = require('./stats');
+const { readdirSync } = require('./listing');
+const { lstatSync, statSync, unlinkSync } = require('./paths');
 
 const NAME_CHARACTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789';
 
-/** @type {(folder: unknown, options?: unknown) => any[]} */
-function readdirSync(folder, options) {
-  const root = toPath(folder);
-  const { encoding, recursive, withFileTypes } = toOptions(options);
-  const found = [];
-  const queue = [''];
-  for (const prefix of queue) {
-    const parent = prefix === '' ? root : join(root, prefix);
-    const entries = check(native.readdir(parent), 'scandir', parent);
-    for (let i = 0; i < entries.length; i += 2) {
-      const [name, type] = [entries[i], entries[i + 1]];
-      const relative = prefix === '' ? name : `${prefix}/${name}`;
-      found.push(withFileTypes ? new Dirent(encodeName(name, encoding), type, parent) : encodeName(relative, encoding));
-      if (recursive && type === S_IFDIR) queue.push(relative);
-    }
-  }
-  return found;
-}
+const ERRNO = { EEXIST: 17, EINVAL: 22, EISDIR: 21, ENOTDIR: 20 };
 
-class Dir {
-  #entries;
+/** @type {Record<string, string>} */
+const REFUSALS = {
+  ERR_FS_CP_DIR_TO_NON_DIR: 'Cannot overwrite non-directory with directory',
+  ERR_FS_CP_EEXIST: 'Target already exists',
+  ERR_FS_CP_EINVAL: 'Invalid src or dest',
+  ERR_FS_CP_NON_DIR_TO_DIR: 'Cannot overwrite directory with non-directory',
+  ERR_FS_EISDIR: 'Path is a directory',
+};
 
-  /**
-   * @param {unknown} folder
-   * @param {unknown} [options]
-   */
-  constructor(folder, options) {
-    this.path = toPath(folder);
-    this.#entries = readdirSync(folder, { ...toOptions(options), withFileTypes: true }).reverse();
-  }
-
-  readSync() {
-    return this.#entries.pop() ?? null;
-  }
-
-  closeSync() {
-    this.#entries = [];
-  }
+/**
+ * What Node calls a SystemError: one that it finds itself, before any system call.
+ * @type {(code: string, syscall: string, cause: keyof ERRNO, message: string, path: string) => Error}
+ */
+function refusal(code, syscall, cause, message, path) {
+  const error = nodeError(Error, code, `${REFUSALS[code]}: ${syscall} returned ${cause} (${message}) ${path}`);
+  const errno = ERRNO[cause];
+  Object.defineProperty(error, 'name', { value: 'SystemError', writable: true, configurable: true });
+  return Object.assign(error, { info: { code: cause, message, path, syscall, errno }, errno, syscall, path });
 }
 
 /** @type {(path: string, mode: number) => string | undefined} the first folder made */
@@ -63,7 +43,7 @@ function makeAll(path, mode) {
   }
   if (status < 0 && statSync(path, { throwIfNoEntry: false })?.isDirectory()) return first;
   check(status, 'mkdir', path);
-  return first ?? resolve(path);
+  return first ?? path;
 }
 
 /** @type {(folder: unknown, options?: any) => string | undefined} */
@@ -104,38 +84,7 @@ function rmSync(file, options) {
   if (!stats) return;
   if (!stats.isDirectory()) unlinkSync(path);
   else if (options?.recursive) rmdirSync(path, options);
-  else throw nodeError(Error, 'ERR_FS_EISDIR', `Path is a directory: rm returned EISDIR (is a directory) ${path}`);
+  else throw refusal('ERR_FS_EISDIR', 'rm', 'EISDIR', 'is a directory', path);
 }
 
-/** @type {(source: unknown, destination: unknown, options?: import('fs').CopySyncOptions) => void} */
-function cpSync(source, destination, options = {}) {
-  const from = toPath(source, 'src');
-  const to = toPath(destination, 'dest');
-  if (options.filter && !options.filter(from, to)) return;
-  const stats = options.dereference ? statSync(from) : lstatSync(from);
-  if (`${resolve(to)}/`.startsWith(`${resolve(from)}/`)) {
-    throw nodeError(Error, 'ERR_FS_CP_EINVAL', `Cannot copy ${from} to itself or a subdirectory of itself, ${to}`);
-  }
-  if (stats.isDirectory()) {
-    if (!options.recursive) throw nodeError(Error, 'ERR_FS_EISDIR', `Recursive option is required to copy the directory ${from}`);
-    makeAll(to, 0o777);
-    for (const name of readdirSync(from)) cpSync(join(from, name), join(to, name), options);
-    return;
-  }
-  if (lstatSync(to, { throwIfNoEntry: false })) {
-    if (options.force === false && options.errorOnExist) throw nodeError(Error, 'ERR_FS_CP_EEXIST', `${to} already exists`);
-    if (options.force === false) return;
-  }
-  makeAll(dirname(to), 0o777);
-  if (stats.isSymbolicLink()) {
-    symlinkSync(options.verbatimSymlinks ? readlinkSync(from) : resolve(dirname(from), readlinkSync(from)), to);
-    return;
-  }
-  copyFileSync(from, to, options.mode);
-  if (options.preserveTimestamps) utimesSync(to, stats.atime, stats.mtime);
-}
-
-/** @type {(folder: unknown, options?: unknown) => Dir} */
-const opendirSync = (folder, options) => new Dir(folder, options);
-
-module.exports = { Dir, cpSync, mkdirSync, mkdtempSync, opendirSync, readdirSync, rmSync, rmdirSync };
+module.exports = { mkdirSync, mkdtempSync, refusal, rmSync, rmdirSync };

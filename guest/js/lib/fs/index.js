@@ -1,25 +1,24 @@
 // The `fs` module.
 'use strict';
 
-const { unsupported } = require('../core/errors');
 const constants = require('./constants');
+const { Dir } = require('./listing');
+const promises = require('./promises');
+const { Dirent, Stats } = require('./stats');
+const { ReadStream, WriteStream } = require('./streams');
 
 const { F_OK, R_OK, W_OK, X_OK } = constants;
 
 /** @type {Record<string, any>} */
 const fs = {
-  ...require('./contents'),
-  ...require('./descriptors'),
-  ...require('./folders'),
-  ...require('./paths'),
-  ...require('./stats'),
-  constants, F_OK, R_OK, W_OK, X_OK,
+  ...require('./sync'),
+  ...require('./callbacks').calls,
+  createReadStream: (/** @type {unknown} */ file, /** @type {unknown} */ options) => new ReadStream(file, options),
+  createWriteStream: (/** @type {unknown} */ file, /** @type {unknown} */ options) => new WriteStream(file, options),
+  openAsBlob: async (/** @type {unknown} */ file, /** @type {any} */ options) =>
+    new (Reflect.get(globalThis, 'Blob'))([await promises.readFile(file)], options),
+  Dir, Dirent, ReadStream, Stats, WriteStream, FileReadStream: ReadStream, FileWriteStream: WriteStream,
+  constants, promises, F_OK, R_OK, W_OK, X_OK,
 };
-
-for (const name of ['chownSync', 'fchownSync', 'lchownSync', 'statfsSync']) {
-  fs[name] = () => {
-    throw unsupported(`fs.${name}`);
-  };
-}
 
 module.exports = fs;

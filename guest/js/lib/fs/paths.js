@@ -4,14 +4,14 @@
 const native = require('ijfw:native');
 const { STATUS, check } = require('../core/errno');
 const { encodeName, toMode, toOptions, toPath, toSeconds } = require('./arguments');
-const { Stats } = require('./stats');
+const { toStats } = require('./stats');
 
 /** @type {(call: 'stat' | 'lstat') => (file: unknown, options?: {bigint?: boolean, throwIfNoEntry?: boolean}) => any} */
 const statWith = (call) => (file, options) => {
   const path = toPath(file);
   const result = native[call](path);
   if (options?.throwIfNoEntry === false && (result === STATUS.ENOENT || result === STATUS.ENOTDIR)) return undefined;
-  return new Stats(check(result, call, path), options);
+  return toStats(check(result, call, path), options);
 };
 
 /** @type {(call: 'rename' | 'link' | 'symlink') => (source: unknown, destination: unknown) => void} */

@@ -1,0 +1,122 @@
+// FileHandle, and what it shares with the rest of `fs/promises`.
+'use strict';
+
+const EventEmitter = require('../events');
+const { throwIfAborted } = require('../events/abort');
+const { createInterface } = require('../readline/index');
+const { Readable } = require('../stream/index');
+const { toOptions } = require('./arguments');
+const { TRANSFERS, TURNS } = require('./callbacks');
+const { promised } = require('./deferred');
+const { ReadStream, WriteStream } = require('./streams');
+const sync = require('./sync');
+
+/** @type {(file: unknown, syscall: string) => any} a handle's descriptor; anything else as it is */
+function unwrap(file, syscall) {
+  if (!(file instanceof FileHandle)) return file;
+  if (file.fd === -1) throw Object.assign(new Error('file closed'), { code: 'EBADF', syscall });
+  return file.fd;
+}
+
+/** @type {(file: unknown, options?: any) => Promise<any>} */
+async function readFile(file, options) {
+  throwIfAborted(options?.signal);
+  const contents = await promised(() => sync.readFileSync(unwrap(file, 'readFile'), options), TURNS.readFile);
+  throwIfAborted(options?.signal);
+  return contents;
+}
+
+/** @type {(file: unknown, data: any, options?: unknown) => Promise<void>} */
+async function writeFile(file, data, options) {
+  const settings = toOptions(options);
+  const target = unwrap(file, 'writeFile');
+  throwIfAborted(settings.signal);
+  if (typeof data === 'string' || ArrayBuffer.isView(data) || !(data?.[Symbol.iterator] || data?.[Symbol.asyncIterator])) {
+    await promised(() => sync.writeFileSync(target, data, settings), TURNS.writeFile);
+    return;
+  }
+  const fd = file instanceof FileHandle ? target : sync.openSync(file, settings.flag ?? 'w', settings.mode);
+  try {
+    for await (const chunk of data) {
+      throwIfAborted(settings.signal);
+      sync.writeFileSync(fd, chunk, settings);
+    }
+  } finally {
+    if (fd !== target) sync.closeSync(fd);
+  }
+}
+
+class FileHandle extends EventEmitter {
+  #fd;
+
+  /** @param {number} fd */
+  constructor(fd) {
+    super();
+    this.#fd = fd;
+  }
+
+  get fd() { return this.#fd; }
+
+  /** Bound, as in Node. */
+  close = () => promised(() => {
+    const fd = this.#fd;
+    if (fd === -1) return;
+    this.#fd = -1;
+    sync.closeSync(fd);
+    this.emit('close');
+  });
+
+  /** @param {unknown} [options] */
+  readFile(options) {
+    return readFile(this, options);
+  }
+
+  /** @type {(data: unknown, options?: unknown) => Promise<void>} */
+  writeFile(data, options) {
+    return writeFile(this, data, options);
+  }
+
+  /** @type {(data: unknown, options?: unknown) => Promise<void>} */
+  appendFile(data, options) {
+    return writeFile(this, data, options);
+  }
+
+  /** @param {object} [options] */
+  createReadStream(options) {
+    return new ReadStream(undefined, { ...options, fd: this });
+  }
+
+  /** @param {object} [options] */
+  createWriteStream(options) {
+    return new WriteStream(undefined, { ...options, fd: this });
+  }
+
+  /** @param {object} [options] */
+  readLines(options) {
+    return createInterface({ input: this.createReadStream(options), crlfDelay: Infinity });
+  }
+
+  readableWebStream() {
+    return Readable.toWeb(this.createReadStream({ autoClose: false }));
+  }
+}
+
+/** @type {any} */
+const { prototype } = FileHandle;
+
+for (const name of ['chmod', 'datasync', 'stat', 'sync', 'truncate', 'utimes']) {
+  prototype[name] = function (/** @type {unknown[]} */ ...args) {
+    return promised(() => sync[`f${name}Sync`](unwrap(this, `f${name}`), ...args));
+  };
+}
+
+for (const [name, [transfer, countName, dataName]] of Object.entries(TRANSFERS)) {
+  prototype[name] = function (/** @type {unknown[]} */ ...args) {
+    return promised(() => {
+      const [count, data] = transfer(unwrap(this, name), args);
+      return { __proto__: null, [countName]: count, [dataName]: data };
+    });
+  };
+}
+
+module.exports = { FileHandle, readFile, writeFile };

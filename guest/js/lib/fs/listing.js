@@ -1,0 +1,113 @@
+// The listing of folders.
+'use strict';
+
+const native = require('ijfw:native');
+const { check } = require('../core/errno');
+const { nodeError } = require('../core/errors');
+const { join } = require('../path');
+const { encodeName, toOptions, toPath } = require('./arguments');
+const { S_IFDIR, S_IFLNK, S_IFMT } = require('./constants');
+const { deliver, promised } = require('./deferred');
+const { Dirent } = require('./stats');
+
+/** @param {string} path */
+function leadsToFolder(path) {
+  const fields = native.stat(path);
+  return typeof fields !== 'number' && (fields[2] & S_IFMT) === S_IFDIR;
+}
+
+/**
+ * Node's calls differ in how they walk a tree.
+ * @param {unknown} folder
+ * @param {unknown} options
+ * @param {{syscall?: string, newestFirst?: boolean, followLinks?: boolean}} walk
+ * @returns {any[]}
+ */
+function list(folder, options, { syscall = 'scandir', newestFirst, followLinks }) {
+  const root = toPath(folder);
+  const { encoding, recursive, withFileTypes } = toOptions(options);
+  const found = [];
+  const queue = [''];
+  for (let next = 0; next < queue.length;) {
+    const prefix = newestFirst ? /** @type {string} */ (queue.pop()) : queue[next++];
+    const parent = prefix === '' ? root : join(root, prefix);
+    const entries = check(native.readdir(parent), syscall, parent);
+    for (let i = 0; i < entries.length; i += 2) {
+      const name = entries[i];
+      const type = entries[i + 1];
+      const relative = prefix === '' ? name : `${prefix}/${name}`;
+      found.push(withFileTypes ? new Dirent(encodeName(name, encoding), type, parent) : encodeName(relative, encoding));
+      if (!recursive) continue;
+      if (type === S_IFDIR || (type === S_IFLNK && followLinks && leadsToFolder(`${parent}/${name}`))) queue.push(relative);
+    }
+  }
+  return found;
+}
+
+/** @type {(folder: unknown, options?: any) => any[]} */
+function readdirSync(folder, options) {
+  return list(folder, options, { followLinks: !options?.withFileTypes });
+}
+
+/** In the order of fs.promises.readdir. @type {(folder: unknown, options?: any) => any[]} */
+function readdirNewestFirst(folder, options) {
+  return list(folder, options, { followLinks: !options?.withFileTypes, newestFirst: true });
+}
+
+class Dir {
+  /** @type {Dirent[] | undefined} */
+  #entries;
+  #path;
+
+  /**
+   * @param {unknown} folder
+   * @param {unknown} [options]
+   */
+  constructor(folder, options) {
+    this.#path = toPath(folder);
+    this.#entries = list(folder, { ...toOptions(options), withFileTypes: true }, { syscall: 'opendir' }).reverse();
+  }
+
+  get path() { return this.#path; }
+
+  #remaining() {
+    if (!this.#entries) throw nodeError(Error, 'ERR_DIR_CLOSED', 'Directory handle was closed');
+    return this.#entries;
+  }
+
+  readSync() {
+    return this.#remaining().pop() ?? null;
+  }
+
+  closeSync() {
+    this.#remaining();
+    this.#entries = undefined;
+  }
+
+  /** @param {Function} [callback] */
+  read(callback) {
+    return callback ? deliver(callback, () => [this.readSync()]) : promised(() => this.readSync());
+  }
+
+  /** @param {Function} [callback] */
+  close(callback) {
+    return callback ? deliver(callback, () => [this.closeSync()]) : promised(() => this.closeSync());
+  }
+
+  async* entries() {
+    try {
+      for (let entry = this.readSync(); entry !== null; entry = this.readSync()) yield entry;
+    } finally {
+      await this.close();
+    }
+  }
+
+  [Symbol.asyncIterator]() {
+    return this.entries();
+  }
+}
+
+/** @type {(folder: unknown, options?: unknown) => Dir} */
+const opendirSync = (folder, options) => new Dir(folder, options);
+
+module.exports = { Dir, opendirSync, readdirNewestFirst, readdirSync };

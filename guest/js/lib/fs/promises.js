@@ -1,0 +1,35 @@
+// The `fs/promises` module.
+'use strict';
+
+const { toOptions } = require('./arguments');
+const constants = require('./constants');
+const { cp } = require('./copy');
+const { promised } = require('./deferred');
+const { FileHandle, readFile, writeFile } = require('./handle');
+const { readdirNewestFirst } = require('./listing');
+const sync = require('./sync');
+
+const PLAIN = `access chmod copyFile link lstat lutimes mkdir mkdtemp opendir readlink rename rm rmdir stat symlink
+  truncate unlink utimes`;
+
+/** @type {Record<string, Function>} */
+const calls = {
+  ...Object.fromEntries(PLAIN.split(/\s+/).map((name) => [name, sync[`${name}Sync`]])),
+  open: (/** @type {unknown[]} */ ...args) => new FileHandle(sync.openSync(...args)),
+  readdir: readdirNewestFirst,
+  realpath: sync.realpathSync.native,
+};
+
+/** @type {(file: unknown, data: unknown, options?: unknown) => Promise<void>} */
+async function appendFile(file, data, options) {
+  const settings = toOptions(options);
+  return writeFile(file, data, { ...settings, flag: settings.flag || 'a' });
+}
+
+/** @type {Record<string, any>} */
+const promises = { appendFile, constants, cp, readFile, writeFile };
+for (const [name, call] of Object.entries(calls)) {
+  promises[name] = Object.defineProperty((/** @type {unknown[]} */ ...args) => promised(() => call(...args)), 'name', { value: name });
+}
+
+module.exports = promises;
