@@ -5,6 +5,12 @@
 const builtins = {};
 
 /** @type {Record<string, () => unknown>} */
-const globals = {};
+const globals = {
+  Intl() {
+    require('../intl/prototypes').installPrototypes();
+    return require('../intl/index');
+  },
+  Date: () => require('../intl/date').createDate(),
+};
 
 module.exports = { builtins, globals };

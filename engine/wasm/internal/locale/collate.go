@@ -1,0 +1,133 @@
+package locale
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"sync"
+	"unicode"
+
+	"golang.org/x/text/collate"
+	"golang.org/x/text/language"
+	"golang.org/x/text/unicode/norm"
+)
+
+// Order says how to sort, in the words of Intl.Collator.
+type Order struct {
+	// Rules is a key of tailorings.
+	Rules string
+	// Sensitivity is base, accent, case or variant.
+	Sensitivity string
+	UpperFirst  bool
+}
+
+// tailorings gives the tag under which x/text has each set of rules.
+var tailorings = map[string]string{
+	"root": "und", "cs": "cs", "da": "da", "es": "es", "fi": "fi", "nb": "nb", "no": "nb", "pl": "pl",
+	"ru": "und", "sv": "sv", "fr-CA": "fr-CA-u-kb-true", "de-phonebk": "de-u-co-phonebk",
+}
+
+// A Collator keeps state while it works, so each is lent to one caller at a time.
+var collators = sync.OnceValue(func() map[string]*sync.Pool {
+	pools := map[string]*sync.Pool{}
+	for rules, name := range tailorings {
+		pools[rules] = &sync.Pool{New: func() any { return &sorter{Collator: collate.New(language.MustParse(name))} }}
+	}
+	return pools
+})
+
+type sorter struct {
+	*collate.Collator
+	buffer collate.Buffer
+}
+
+// Key returns bytes that compare as text does in the order.
+func (o Order) Key(text []byte) ([]byte, error) {
+	pool := collators()[o.Rules]
+	if pool == nil {
+		return nil, fmt.Errorf("there are no collation rules named %.32q", o.Rules)
+	}
+	s := pool.Get().(*sorter)
+	defer pool.Put(s)
+	s.buffer.Reset()
+	letters, accents, variants := levels(s.Key(&s.buffer, text))
+	if o.Rules == "ru" {
+		letters = cyrillicFirst(letters)
+	}
+
+	parts := [][]byte{letters}
+	switch o.Sensitivity {
+	case "base":
+	case "accent":
+		parts = append(parts, accents)
+	case "case":
+		parts = append(parts, cases(text, o.UpperFirst))
+	case "variant":
+		parts = append(parts, accents)
+		if o.UpperFirst {
+			parts = append(parts, cases(text, true))
+		}
+		parts = append(parts, variants)
+	default:
+		return nil, fmt.Errorf("there is no sensitivity named %.32q", o.Sensitivity)
+	}
+	return bytes.Join(parts, []byte{0, 0}), nil
+}
+
+// weightSize is the size of the primary weight that starts with the byte.
+func weightSize(first byte) int { return 2 + int(first>>7) }
+
+// levels splits a key of x/text, in which two zero bytes end a level.
+func levels(key []byte) (primary, secondary, tertiary []byte) {
+	i := 0
+	for key[i] != 0 || key[i+1] != 0 {
+		i += weightSize(key[i])
+	}
+	j := i + 2
+	for key[j] != 0 || key[j+1] != 0 {
+		j += 2
+	}
+	return key[:i], key[i+2 : j], key[j+2:]
+}
+
+// cases gives one weight to each letter, since x/text has no level for case alone.
+func cases(text []byte, upperFirst bool) (weights []byte) {
+	for _, r := range norm.NFKD.String(string(text)) {
+		if !unicode.IsLetter(r) {
+			continue
+		}
+		weight := byte(1)
+		if unicode.IsUpper(r) != upperFirst {
+			weight = 2
+		}
+		weights = append(weights, weight)
+		if strings.ContainsRune("ßẞæÆœŒ", r) {
+			weights = append(weights, weight)
+		}
+	}
+	return weights
+}
+
+// scriptStarts holds the weights of the first Latin, Cyrillic and Georgian letters.
+var scriptStarts = sync.OnceValue(func() (starts [3][]byte) {
+	for i, letter := range []string{"a", "а", "ა"} {
+		starts[i], _, _ = levels(collate.New(language.Und).KeyFromString(new(collate.Buffer), letter))
+	}
+	return starts
+})
+
+// cyrillicFirst moves Cyrillic before the other scripts, as Russian does.
+func cyrillicFirst(weights []byte) (moved []byte) {
+	starts := scriptStarts()
+	for len(weights) > 0 {
+		weight := weights[:weightSize(weights[0])]
+		cyrillic := bytes.Compare(weight, starts[1]) >= 0 && bytes.Compare(weight, starts[2]) < 0
+		group := byte(2)
+		if cyrillic || bytes.Compare(weight, starts[0]) < 0 {
+			group = 1
+		}
+		moved = append(append(moved, group), weight...)
+		weights = weights[len(weight):]
+	}
+	return moved
+}

@@ -1,0 +1,41 @@
+package service
+
+import (
+	"fmt"
+
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/locale"
+)
+
+const (
+	// A sort key is made in one step, so its text must be short enough for a stop to land.
+	maxCollatedSize = 256 << 10
+	maxLocaleName   = 64
+
+	localeCallCost   = 100
+	collatedByteCost = 10
+)
+
+func init() {
+	register(map[string]handler{
+		"intl.data": {1, localeData},
+		"intl.key":  {4, sortKey},
+	})
+}
+
+func localeName(arg []byte) string { return string(arg[:min(len(arg), maxLocaleName)]) }
+
+func localeData(s *Session, args [][]byte) ([]byte, error) {
+	data, err := locale.Data(localeName(args[0]))
+	s.Charge(localeCallCost + int64(len(data)))
+	return data, err
+}
+
+func sortKey(s *Session, args [][]byte) ([]byte, error) {
+	text := args[3]
+	if len(text) > maxCollatedSize {
+		return nil, fmt.Errorf("cannot collate a string of %d bytes: the limit is %d; compare a slice of it", len(text), maxCollatedSize)
+	}
+	s.Charge(localeCallCost + collatedByteCost*int64(len(text)))
+	order := locale.Order{Rules: localeName(args[0]), Sensitivity: localeName(args[1]), UpperFirst: localeName(args[2]) == "upper"}
+	return order.Key(text)
+}

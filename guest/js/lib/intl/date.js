@@ -1,0 +1,106 @@
+// Date with local time from TZ, and with V8's parser and wording.
+//
+// QuickJS looks up the offset for a local time as if it were UTC, which is wrong for some hours
+// around each change of the clocks, so whatever starts from a local time is done here.
+'use strict';
+
+const native = require('ijfw:native');
+const { parseDate } = require('./date-parse');
+const { defaultTag, lookUp } = require('./locales');
+const { defineMethods } = require('./methods');
+const { DAY, UTC, localZone, zoneName } = require('./zones');
+
+const NativeDate = Date;
+/** @type {any} */
+const prototype = NativeDate.prototype;
+const { getTime, setTime, toString, toTimeString } = prototype;
+const nativeParse = NativeDate.parse;
+/** What toISOString writes, which QuickJS reads quickly and as V8 does. */
+const PLAIN_ISO = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])(?:T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?Z)?$/;
+
+/**
+ * In milliseconds. QuickJS keeps whole minutes.
+ * @param {number} time
+ */
+const offsetAt = (time) => Math.trunc(localZone().at(time).offset / 60) * 60000;
+
+/**
+ * A time that the clocks skip or repeat is read with the offset from before the change.
+ * @param {number} clock
+ */
+function fromLocal(clock) {
+  if (localZone() === UTC || Number.isNaN(clock)) return clock;
+  const before = offsetAt(clock - DAY);
+  const after = offsetAt(clock + DAY);
+  const changed = before !== after && offsetAt(clock - before) !== before && offsetAt(clock - after) === after;
+  return clock - (changed ? after : before);
+}
+
+/** @param {string} text */
+function parse(text) {
+  if (PLAIN_ISO.test(text)) return nativeParse(text);
+  const time = parseDate(text, fromLocal);
+  return Math.abs(time) <= 8.64e15 ? time : NaN;
+}
+
+/** @param {any} value the constructor's only argument */
+function timeOf(value) {
+  if (typeof value === 'string') return parse(value);
+  if (typeof value !== 'object' || value === null || value instanceof NativeDate) return value;
+  const primitive = value[Symbol.toPrimitive] ? value[Symbol.toPrimitive]('default') : value.valueOf?.();
+  return typeof primitive === 'string' || primitive === value ? parse(`${primitive}`) : primitive;
+}
+
+/** @type {(text: string, time: number) => string} */
+function withZoneName(text, time) {
+  if (Number.isNaN(time)) return text;
+  const zone = localZone();
+  const locale = lookUp(defaultTag())?.id ?? 'en-US';
+  if (zone === UTC && locale === 'en-US') return `${text} (Coordinated Universal Time)`;
+  // V8 uses the names of today, whatever the date.
+  return `${text} (${zoneName(locale, zone, NativeDate.now(), 'zzzz', zone.at(time))})`;
+}
+
+/** @param {string} field such as "Hours" */
+function localSetter(field) {
+  const setLocal = prototype[`set${field}`];
+  const setUTC = prototype[`setUTC${field}`];
+  /** @type {(this: Date, ...values: unknown[]) => number} */
+  function set(...values) {
+    const time = getTime.call(this);
+    if (localZone() === UTC || Number.isNaN(time)) return setLocal.apply(this, values);
+    return setTime.call(this, fromLocal(setUTC.apply(new NativeDate(time + offsetAt(time)), values)));
+  }
+  return Object.defineProperties(set, { name: { value: setLocal.name }, length: { value: setLocal.length } });
+}
+
+/** Changes the prototype, and returns the constructor. */
+function createDate() {
+  /** @type {(...values: any[]) => unknown} */
+  function Date(...values) {
+    if (!new.target) return new NativeDate().toString();
+    let time;
+    if (values.length === 0) time = NativeDate.now();
+    else if (values.length === 1) time = timeOf(values[0]);
+    else time = fromLocal(Reflect.apply(NativeDate.UTC, undefined, values));
+    return new.target === Date ? new NativeDate(time) : Reflect.construct(NativeDate, [time], new.target);
+  }
+  Object.defineProperties(Date, { length: { value: NativeDate.length }, prototype: { value: prototype, writable: false } });
+  defineMethods(Date, { now: NativeDate.now, parse: (/** @type {unknown} */ text) => parse(`${text}`), UTC: NativeDate.UTC });
+  defineMethods(prototype, {
+    constructor: Date,
+    toString() {
+      return withZoneName(toString.call(this), getTime.call(this));
+    },
+    toTimeString() {
+      return withZoneName(toTimeString.call(this), getTime.call(this));
+    },
+  });
+  for (const field of ['FullYear', 'Month', 'Date', 'Hours', 'Minutes', 'Seconds', 'Milliseconds']) {
+    defineMethods(prototype, { [`set${field}`]: localSetter(field) });
+  }
+  native.hooks.localOffset = (time) => localZone().at(time).offset;
+  return Date;
+}
+
+module.exports = { createDate };

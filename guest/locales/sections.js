@@ -1,0 +1,185 @@
+// What is kept of a locale. Each reader takes CLDR's folder and the tag that it stands for.
+'use strict';
+
+const UNITS = `acre bit byte celsius centimeter day degree fahrenheit fluid-ounce foot gallon gigabit gigabyte gram hectare
+  hour inch kilobit kilobyte kilogram kilometer liter megabit megabyte meter microsecond mile mile-scandinavian milliliter
+  millimeter millisecond minute month nanosecond ounce percent petabyte pound second stone terabit terabyte week yard
+  year`.split(/\s+/);
+const WIDTHS = ['abbreviated', 'wide', 'narrow'];
+
+/** @type {(name: string) => Record<string, Record<string, any>>} */
+const supplemental = (name) => require(`cldr-core/supplemental/${name}.json`).supplemental;
+
+/** @type {(group: string, folder: string, name: string) => any} */
+const main = (group, folder, name) => require(`cldr-${group}-full/main/${folder}/${name}.json`).main[folder];
+
+/** @type {(object: Record<string, any>, change: (value: any, key: string) => any) => Record<string, any>} */
+function mapValues(object, change) {
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
+}
+
+/**
+ * The members whose names have the prefix, without it, and without CLDR's alternatives.
+ * @type {(object: Record<string, any> | undefined, prefix?: string) => Record<string, any>}
+ */
+function members(object, prefix = '') {
+  const kept = Object.entries(object ?? {}).filter(([key]) => key.startsWith(prefix) && !key.includes('-alt-'));
+  return Object.fromEntries(kept.map(([key, value]) => [key.slice(prefix.length), value?._value ?? value]));
+}
+
+/** @param {string} rule becomes alternatives, each a list of [operand, modulus, equal, ranges] */
+function pluralRule(rule) {
+  return rule.split('@')[0].split(' or ').filter((text) => text.trim()).map((all) => all.split(' and ').map((relation) => {
+    const [, operand, modulus, operator, ranges] = /(\w)(?: % (\d+))? (!?=) (\S+)/.exec(relation) ?? [];
+    return [operand, Number(modulus ?? 0), operator === '=', ranges.split(',').map((range) => range.split('..').map(Number))];
+  }));
+}
+
+/** @type {(table: Record<string, any>, tag: string) => any} */
+function inherited(table, tag) {
+  const parent = supplemental('parentLocales').parentLocales.parentLocale[tag];
+  return table[tag] ?? table[parent] ?? table[tag.split('-')[0]];
+}
+
+/** @param {Record<string, string>} patterns become the forms for each power of ten */
+function compact(patterns) {
+  /** @type {Record<string, Record<string, string>>} */
+  const powers = {};
+  for (const [key, pattern] of Object.entries(members(patterns))) {
+    const [number, form] = key.split('-count-');
+    (powers[number.length - 1] ??= {})[form] = pattern;
+  }
+  return powers;
+}
+
+/** @typedef {(folder: string, tag: string) => Record<string, unknown>} Reader */
+
+/** @type {Reader} */
+function numbers(folder) {
+  const all = main('numbers', folder, 'numbers').numbers;
+  const [symbols, decimal, percent, currency] = ['symbols', 'decimalFormats', 'percentFormats', 'currencyFormats']
+    .map((name) => all[`${name}-numberSystem-latn`]);
+  return {
+    symbols,
+    minimumGrouping: Number(all.minimumGroupingDigits),
+    decimal: decimal.standard,
+    percent: percent.standard,
+    standard: currency.standard,
+    accounting: currency.accounting,
+    named: members(currency, 'unitPattern-count-'),
+  };
+}
+
+/** @type {Reader} */
+function compacts(folder) {
+  const all = main('numbers', folder, 'numbers').numbers;
+  const { short, long } = all['decimalFormats-numberSystem-latn'];
+  const currency = compact(all['currencyFormats-numberSystem-latn'].short.standard);
+  return { short: compact(short.decimalFormat), long: compact(long.decimalFormat), currency };
+}
+
+/** @type {Reader} */
+function plurals(folder) {
+  /** @param {Record<string, any>} table */
+  const rules = (table) => mapValues(members(table[folder] ?? table[folder.split('-')[0]], 'pluralRule-count-'), pluralRule);
+  return {
+    cardinal: rules(supplemental('plurals')['plurals-type-cardinal']),
+    ordinal: rules(supplemental('ordinals')['plurals-type-ordinal']),
+  };
+}
+
+/** @type {Reader} */
+function currencies(folder) {
+  return mapValues(main('numbers', folder, 'currencies').numbers.currencies, (currency) => ({
+    symbol: currency.symbol,
+    narrowSymbol: currency['symbol-alt-narrow'],
+    names: { other: currency.displayName, ...members(currency, 'displayName-count-') },
+    pattern: currency.pattern,
+    decimal: currency.decimal,
+    group: currency.group,
+  }));
+}
+
+/** @type {Reader} */
+function units(folder) {
+  const all = main('units', folder, 'units').units;
+  /** @type {Record<string, unknown>} */
+  const kept = {};
+  for (const width of ['long', 'short', 'narrow']) {
+    kept[`${width} per`] = all[width].per.compoundUnitPattern;
+    for (const [key, unit] of Object.entries(all[width])) {
+      const name = key.slice(key.indexOf('-') + 1);
+      if (!name.split('-per-').every((part) => UNITS.includes(part))) continue;
+      kept[`${width} ${name}`] = { ...members(unit, 'unitPattern-count-'), per: unit.perUnitPattern };
+    }
+  }
+  return kept;
+}
+
+/** @param {string} tag */
+function hourLetter(tag) {
+  const { timeData } = supplemental('timeData');
+  const [language, given] = tag.split('-');
+  const region = given ?? supplemental('likelySubtags').likelySubtags[language].split('-')[2];
+  return (timeData[`${language}-${region}`] ?? timeData[region] ?? timeData['001'])._preferred;
+}
+
+/** @type {Reader} */
+function dates(folder, tag) {
+  const calendar = main('dates', folder, 'ca-gregorian').dates.calendars.gregorian;
+  const { fields } = main('dates', folder, 'dateFields').dates;
+  const { availableFormats, appendItems } = calendar.dateTimeFormats;
+  /** @param {Record<string, any>} names */
+  const lists = (names) => WIDTHS.map((width) => Object.values(names[width]));
+  const periods = Object.entries(inherited(supplemental('dayPeriods').dayPeriodRuleSet, tag));
+  return {
+    G: ['eraAbbr', 'eraNames', 'eraNarrow'].map((width) => Object.values(members(calendar.eras[width]))),
+    M: lists(calendar.months.format),
+    L: lists(calendar.months['stand-alone']),
+    E: lists(calendar.days.format),
+    c: lists(calendar.days['stand-alone']),
+    periodNames: WIDTHS.map((width) => members(calendar.dayPeriods.format[width])),
+    periods: Object.fromEntries(periods.map(([name, rule]) => [name, [parseInt(rule._from ?? rule._at), parseInt(rule._before ?? rule._at)]])),
+    hour: hourLetter(tag),
+    date: members(calendar.dateFormats),
+    time: members(calendar.timeFormats),
+    joined: members(calendar['dateTimeFormats-atTime'].standard),
+    skeletons: Object.fromEntries(Object.entries(members(availableFormats)).filter(([key]) => !/[-Qw]/.test(key))),
+    append: mapValues(appendItems, (pattern, item) => {
+      const name = fields[item.toLowerCase()]?.displayName;
+      return pattern.replace('{2}', `'${name}'`);
+    }),
+  };
+}
+
+/** @type {(tree: any, prefix: string) => [string, unknown][]} */
+function namedZones(tree, prefix) {
+  return Object.entries(tree).flatMap(([name, node]) => {
+    if (node._type !== 'zone') return namedZones(node, `${prefix}${name}/`);
+    return node.long || node.short ? [[prefix + name, { long: node.long, short: node.short }]] : [];
+  });
+}
+
+/** @type {Reader} */
+function zones(folder) {
+  const { hourFormat, gmtFormat, zone, metazone } = main('dates', folder, 'timeZoneNames').dates.timeZoneNames;
+  return { hourFormat, gmtFormat, ...metazone, ...Object.fromEntries(namedZones(zone, '')) };
+}
+
+/** @type {Reader} */
+function relative(folder) {
+  const fields = Object.entries(main('dates', folder, 'dateFields').dates.fields);
+  const wanted = fields.filter(([key]) => /^(year|quarter|month|week|day|hour|minute|second)(-|$)/.test(key));
+  return mapValues(Object.fromEntries(wanted), (field) => ({
+    words: members(field, 'relative-type-'),
+    future: members(field['relativeTime-type-future'], 'relativeTimePattern-count-'),
+    past: members(field['relativeTime-type-past'], 'relativeTimePattern-count-'),
+  }));
+}
+
+/** @type {Reader} */
+function lists(folder) {
+  return members(main('misc', folder, 'listPatterns').listPatterns, 'listPattern-type-');
+}
+
+module.exports = { SECTIONS: { numbers, compacts, plurals, currencies, units, dates, zones, relative, lists }, supplemental };
