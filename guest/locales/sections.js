@@ -54,8 +54,21 @@ function compact(patterns) {
 
 /** @typedef {(folder: string, tag: string) => Record<string, unknown>} Reader */
 
+/** @param {string} tag */
+function regionOf(tag) {
+  return tag.split('-')[1] ?? supplemental('likelySubtags').likelySubtags[tag].split('-')[2];
+}
+
+/** @param {any} currency may have a layout of its own, whose missing separators ICU takes from the root locale */
+function currencyLayout({ pattern, decimal, group } = {}) {
+  return pattern || decimal ? { pattern, decimal: decimal ?? '.', group: group ?? (pattern && ',') } : undefined;
+}
+
 /** @type {Reader} */
-function numbers(folder) {
+function numbers(folder, tag) {
+  /** @type {Record<string, any>[]} */
+  const history = supplemental('currencyData').currencyData.region[regionOf(tag)] ?? [];
+  const [current] = history.flatMap(Object.entries).find(([, use]) => !use._to && !use._tender) ?? [''];
   const all = main('numbers', folder, 'numbers').numbers;
   const [symbols, decimal, percent, currency] = ['symbols', 'decimalFormats', 'percentFormats', 'currencyFormats']
     .map((name) => all[`${name}-numberSystem-latn`]);
@@ -66,6 +79,8 @@ function numbers(folder) {
     percent: percent.standard,
     standard: currency.standard,
     accounting: currency.accounting,
+    // ICU applies the layout of the region's currency to all others.
+    layout: currencyLayout(main('numbers', folder, 'currencies').numbers.currencies[current]),
     named: members(currency, 'unitPattern-count-'),
   };
 }
@@ -94,9 +109,7 @@ function currencies(folder) {
     symbol: currency.symbol,
     narrowSymbol: currency['symbol-alt-narrow'],
     names: { other: currency.displayName, ...members(currency, 'displayName-count-') },
-    pattern: currency.pattern,
-    decimal: currency.decimal,
-    group: currency.group,
+    layout: currencyLayout(currency),
   }));
 }
 
@@ -119,16 +132,28 @@ function units(folder) {
 /** @param {string} tag */
 function hourLetter(tag) {
   const { timeData } = supplemental('timeData');
-  const [language, given] = tag.split('-');
-  const region = given ?? supplemental('likelySubtags').likelySubtags[language].split('-')[2];
+  const [language] = tag.split('-');
+  const region = regionOf(tag);
   return (timeData[`${language}-${region}`] ?? timeData[region] ?? timeData['001'])._preferred;
+}
+
+/**
+ * In the order in which ICU meets them, which settles ties: the locale's own, then those that it inherits.
+ * @type {(folder: string) => Record<string, string>}
+ */
+function skeletons(folder) {
+  const { availableFormats } = main('dates', folder, 'ca-gregorian').dates.calendars.gregorian.dateTimeFormats;
+  const all = Object.entries(members(availableFormats)).filter(([key]) => !/[-Qw]/.test(key)).sort(([a], [b]) => (a < b ? -1 : 1));
+  if (!folder.includes('-')) return Object.fromEntries(all);
+  const parent = skeletons(supplemental('parentLocales').parentLocales.parentLocale[folder] ?? folder.split('-')[0]);
+  return { ...Object.fromEntries(all.filter(([key, pattern]) => pattern !== parent[key])), ...parent, ...Object.fromEntries(all) };
 }
 
 /** @type {Reader} */
 function dates(folder, tag) {
   const calendar = main('dates', folder, 'ca-gregorian').dates.calendars.gregorian;
   const { fields } = main('dates', folder, 'dateFields').dates;
-  const { availableFormats, appendItems } = calendar.dateTimeFormats;
+  const { appendItems } = calendar.dateTimeFormats;
   /** @param {Record<string, any>} names */
   const lists = (names) => WIDTHS.map((width) => Object.values(names[width]));
   const periods = Object.entries(inherited(supplemental('dayPeriods').dayPeriodRuleSet, tag));
@@ -144,7 +169,7 @@ function dates(folder, tag) {
     date: members(calendar.dateFormats),
     time: members(calendar.timeFormats),
     joined: members(calendar['dateTimeFormats-atTime'].standard),
-    skeletons: Object.fromEntries(Object.entries(members(availableFormats)).filter(([key]) => !/[-Qw]/.test(key))),
+    skeletons: skeletons(folder),
     append: mapValues(appendItems, (pattern, item) => {
       const name = fields[item.toLowerCase()]?.displayName;
       return pattern.replace('{2}', `'${name}'`);

@@ -22,8 +22,9 @@ type Order struct {
 }
 
 // tailorings gives the tag under which x/text has each set of rules.
+// It has Norwegian only under nn.
 var tailorings = map[string]string{
-	"root": "und", "cs": "cs", "da": "da", "es": "es", "fi": "fi", "nb": "nb", "no": "nb", "pl": "pl",
+	"root": "und", "cs": "cs", "da": "da", "es": "es", "fi": "fi", "nb": "nn", "no": "nn", "pl": "pl",
 	"ru": "und", "sv": "sv", "fr-CA": "fr-CA-u-kb-true", "de-phonebk": "de-u-co-phonebk",
 }
 

@@ -8,7 +8,7 @@ const { Options } = require('./options');
 
 const TAILORED = ['cs', 'da', 'es', 'fi', 'nb', 'no', 'pl', 'ru', 'sv'];
 /** The regions that ICU keeps in a collator's locale. */
-const REGIONAL = ['de-AT', 'en-US', 'fr-CA', 'nb-NO'];
+const REGIONAL = ['de-AT', 'en-US', 'fr-CA'];
 const LATIN1 = 1;
 /** Roughly the bytes that the cached keys may take, and what one entry adds to its key. */
 const CACHE_SIZE = 48 << 20;

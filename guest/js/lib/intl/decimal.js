@@ -133,14 +133,14 @@ function readDigitOptions(options, fewest, most, compact) {
     minimumFractionDigits = options.integer('minimumFractionDigits', 0, 20);
     maximumFractionDigits = options.integer('maximumFractionDigits', minimumFractionDigits ?? 0, 20);
     minimumFractionDigits ??= Math.min(fewest, maximumFractionDigits ?? fewest);
-    maximumFractionDigits ??= Math.max(most, minimumFractionDigits);
+    maximumFractionDigits ??= Math.max(roundingIncrement === 1 ? most : fewest, minimumFractionDigits);
   } else if (!hasSignificant) {
     [minimumSignificantDigits, maximumSignificantDigits, minimumFractionDigits, maximumFractionDigits] = [1, 2, 0, 0];
     roundingPriority = 'morePrecision';
   }
   if (roundingIncrement !== 1 && maximumSignificantDigits !== undefined) throw new TypeError('RoundingType is not fractionDigits');
   if (roundingIncrement !== 1 && minimumFractionDigits !== maximumFractionDigits) {
-    throw new RangeError('maximumFractionDigits value is out of range.');
+    throw new RangeError('maximumFractionDigits not equal to minimumFractionDigits');
   }
   return {
     minimumIntegerDigits, minimumSignificantDigits, maximumSignificantDigits, minimumFractionDigits, maximumFractionDigits,

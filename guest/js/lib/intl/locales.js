@@ -58,7 +58,7 @@ function lookUp(tag) {
   if (!Object.hasOwn(regions, language)) return undefined;
   const extension = /-u((?:-\w{2,8})+)/.exec(rest)?.[1] ?? '';
   const pairs = Array.from(extension.matchAll(/-(\w\w)\b((?:-\w{3,8})*)/g), ([, key, value]) => [key, value.slice(1) || 'true']);
-  const regional = !script && regions[language].split(' ').includes(region.slice(1));
+  const regional = !script && language + region !== 'nb-NO' && regions[language].split(' ').includes(region.slice(1));
   return { id: regional ? language + region : language, language, keywords: Object.fromEntries(pairs) };
 }
 

@@ -38,13 +38,14 @@ class NumberFormatter {
     const { symbols } = data;
 
     const money = currency ? localeData(this.id, 'currencies')[currency] ?? {} : {};
+    const layout = currency ? money.layout ?? data.layout : undefined;
     this.currencyNames = currencyDisplay === 'name' ? money.names ?? {} : undefined;
     const hasSymbol = currency !== '' && currencyDisplay !== 'name';
     const hasPercentSign = notation !== 'compact' && (style === 'percent' || (unit === 'percent' && unitDisplay !== 'long'));
     this.unit = hasPercentSign ? undefined : unit ?? (style === 'percent' ? style : undefined);
     /** @type {string} */
     this.pattern = hasPercentSign ? data.percent : data.decimal;
-    if (hasSymbol) this.pattern = money.pattern ?? data[currencySign];
+    if (hasSymbol) this.pattern = layout?.pattern ?? data[currencySign];
     if (notation === 'compact') this.compact = localeData(this.id, 'compacts')[hasSymbol ? 'currency' : this.options.compactDisplay];
 
     /** @type {Record<string, Part>} */
@@ -54,8 +55,8 @@ class NumberFormatter {
       '%': { type: unit ? 'unit' : 'percentSign', value: symbols.percentSign },
       '¤': { type: 'currency', value: currencyDisplay === 'code' ? currency : money[currencyDisplay] ?? money.symbol ?? currency },
     };
-    this.decimal = money.decimal ?? (currency ? symbols.currencyDecimal : undefined) ?? symbols.decimal;
-    this.group = money.group ?? (currency ? symbols.currencyGroup : undefined) ?? symbols.group;
+    this.decimal = layout?.decimal ?? (currency ? symbols.currencyDecimal : undefined) ?? symbols.decimal;
+    this.group = layout?.group ?? (currency ? symbols.currencyGroup : undefined) ?? symbols.group;
     [this.primaryGroup, this.secondaryGroup] = groupSizes(this.pattern);
     const leading = useGrouping === 'auto' ? data.minimumGrouping : 1 + Number(useGrouping === 'min2');
     this.groupFrom = useGrouping ? this.primaryGroup + leading : Infinity;

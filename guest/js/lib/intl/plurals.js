@@ -56,7 +56,7 @@ class PluralRules {
   resolvedOptions() {
     const { id, language } = this.#locale;
     return withoutUndefined({
-      locale: id === 'pt-PT' || id === 'en-US' ? id : language,
+      locale: id === 'pt-PT' ? id : language,
       type: this.#type,
       ...Object.fromEntries(Object.entries(this.#digits).filter(([name]) => name.endsWith('Digits'))),
       pluralCategories: Object.keys(localeData(id, 'plurals')[this.#type]).sort(),

@@ -67,7 +67,7 @@ function candidatesOf(data) {
     if (!bases.has(base)) bySkeleton.set(entry.fields.join(''), entry);
     bases.add(base);
   }
-  for (const skeleton of Object.keys(data.skeletons).sort()) {
+  for (const skeleton of Object.keys(data.skeletons)) {
     const entry = candidate(skeleton, data.skeletons[skeleton], true);
     bySkeleton.set(entry.fields.join(''), entry);
   }
