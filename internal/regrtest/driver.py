@@ -1,0 +1,84 @@
+"""Runs one module of CPython's regression suite, inside the sandbox.
+
+Usage: driver.py MODULE [SKIPPED_PATTERN...]
+
+Events go to stdout as they happen, so that a crash loses none: a NUL, a kind,
+a space, and the rest of the line.
+"""
+
+import fnmatch
+import importlib
+import os
+import sys
+import unittest
+from collections.abc import Iterator
+from typing import Any
+
+_write = os.write  # some tests replace it
+
+
+def report(kind: str, detail: object) -> None:
+    """Sends one event to the host."""
+    _write(1, f"\0{kind} {detail}\n".encode(errors="replace"))
+
+
+class Result(unittest.TestResult):
+    """Reports one outcome for each test, however many subtests it has."""
+
+    def startTest(self, test: unittest.TestCase) -> None:
+        super().startTest(test)
+        report("start", test.id())
+
+    def stopTest(self, test: unittest.TestCase) -> None:
+        super().stopTest(test)
+        skipped = any(which is test for which, _ in self.skipped)
+        report("failed" if self.drain() else "skipped" if skipped else "passed", test.id())
+
+    def addSkip(self, test: unittest.TestCase, reason: str) -> None:
+        super().addSkip(test, reason)
+        if not isinstance(test, unittest.TestCase):  # setUpClass or setUpModule
+            report("skipped-group", test.id().partition("(")[2].rstrip(")"))
+
+    def drain(self) -> bool:
+        """Prints and forgets the failures so far, and reports whether there were any."""
+        problems = self.errors + self.failures + [(t, "passed") for t in self.unexpectedSuccesses]
+        for test, text in problems:
+            _write(2, f"=== {test}\n{text[-2000:]}\n".encode(errors="replace"))
+        self.errors, self.failures, self.unexpectedSuccesses, self.skipped = [], [], [], []
+        return bool(problems)
+
+
+def flatten(suite: Any) -> Iterator[unittest.TestCase]:
+    """Yields the tests in a suite of suites."""
+    for item in suite:
+        yield from flatten(item) if isinstance(item, unittest.TestSuite) else [item]
+
+
+def main(name: str, *skipped: str) -> None:
+    """Loads the module and runs what the patterns leave."""
+    sys.dont_write_bytecode = False  # every module needs these, and they are slow to compile
+    support: Any = importlib.import_module("test.support")
+    for helper in ("os", "import", "script", "threading", "warnings"):
+        importlib.import_module(f"test.support.{helper}_helper")
+    sys.dont_write_bytecode = True
+    support.use_resources, support.verbose = [], 0  # the defaults of "python -m test"
+    try:
+        module = importlib.import_module(f"test.{name}")
+    except unittest.SkipTest as reason:
+        report("skipped-module", reason)
+        return
+    suite = unittest.TestSuite()
+    for test in flatten(unittest.defaultTestLoader.loadTestsFromModule(module)):
+        if any(fnmatch.fnmatchcase(test.id(), pattern) for pattern in skipped):
+            report("listed", test.id())
+        else:
+            report("found", test.id())
+            suite.addTest(test)
+    result = Result()
+    suite.run(result)
+    result.drain()
+    report("end", name)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
