@@ -2,9 +2,16 @@
 'use strict';
 
 /** @type {Record<string, () => unknown>} */
-const builtins = {};
+const builtins = {
+  'crypto': () => require('../crypto/index'),
+  'zlib': () => require('../zlib/index'),
+};
 
 /** @type {Record<string, () => unknown>} */
-const globals = {};
+const globals = {
+  Crypto: () => require('../crypto/web').Crypto,
+  SubtleCrypto: () => require('../crypto/web').SubtleCrypto,
+  crypto: () => require('../crypto/web').webcrypto,
+};
 
 module.exports = { builtins, globals };
