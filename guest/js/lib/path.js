@@ -1,7 +1,8 @@
 // The `path` module: the npm package, with today's errors and additions.
 'use strict';
 
-const { validateString } = require('./core/errors');
+const { invalidType, validateString } = require('./core/errors');
+const { createWin32 } = require('./path-win32');
 
 const base = require('ijfw:packages')['path-browserify']();
 /** @type {import("path").PlatformPath & Record<string, any>} */
@@ -24,14 +25,18 @@ for (const name of ['resolve', 'join', 'relative']) {
 
 for (const name of ['normalize', 'isAbsolute', 'dirname', 'basename', 'extname', 'parse']) {
   path[name] = (/** @type {unknown} */ file, /** @type {unknown} */ suffix) => {
+    if (name === 'basename' && suffix !== undefined) validateString(suffix, 'suffix');
     validateString(file, 'path');
     return base[name](file, suffix);
   };
 }
 
-path.format = (/** @type {import('path').FormatInputPathObject} */ parts) =>
-  base.format(parts?.ext && !parts.ext.startsWith('.') ? { ...parts, ext: `.${parts.ext}` } : parts);
+path.format = (/** @type {import('path').FormatInputPathObject} */ parts) => {
+  if (typeof parts !== 'object' || parts === null) throw invalidType('pathObject', 'of type object', parts);
+  return base.format(parts.ext && !parts.ext.startsWith('.') ? { ...parts, ext: `.${parts.ext}` } : parts);
+};
 path.toNamespacedPath = (/** @type {string} */ file) => file;
-Object.assign(path, { posix: path });
+const win32 = createWin32(path);
+for (const flavour of [path, win32]) Object.assign(flavour, { posix: path, win32, _makeLong: flavour.toNamespacedPath });
 
 module.exports = path;

@@ -2,10 +2,11 @@
 'use strict';
 
 const native = require('ijfw:native');
-const { invalidType, outOfRange, validateInteger } = require('../core/errors');
+const { invalidType, nodeError, outOfRange, validateInteger } = require('../core/errors');
 const { UTF8, encodingNumber, isEncoding } = require('./encodings');
-const { INSPECT_MAX_BYTES, methods, validateBytes } = require('./methods');
+const { methods, settings, validateBytes } = require('./methods');
 const numberMethods = require('./numbers');
+const { transcode } = require('./transcode');
 
 const MAX_LENGTH = 2 ** 31 - 1;
 const MAX_STRING_LENGTH = 2 ** 30 - 1;
@@ -16,16 +17,39 @@ class Bytes extends Uint8Array {}
 /** @type {(value: unknown) => value is ArrayBuffer} */
 const isArrayBuffer = (value) => value instanceof ArrayBuffer || value instanceof SharedArrayBuffer;
 
+/** @type {(memory: ArrayBuffer, offset: any, length: any) => Bytes} */
+function view(memory, offset, length) {
+  const start = Number(offset) || 0;
+  const size = length === undefined ? memory.byteLength - start : Math.max(Number(length) || 0, 0);
+  if (size < 0 || start + size > memory.byteLength) {
+    throw nodeError(RangeError, 'ERR_BUFFER_OUT_OF_BOUNDS', `"${start > memory.byteLength ? 'offset' : 'length'}" is outside of buffer bounds`);
+  }
+  return new Bytes(memory, start, size);
+}
+
+/** @type {(source: any, offset?: number, length?: number) => Bytes} offset and length count elements */
+function copyBytesFrom(source, offset = 0, length = source?.length) {
+  if (!source?.BYTES_PER_ELEMENT) throw invalidType('view', 'an instance of TypedArray', source);
+  validateInteger(offset, 'offset', 0);
+  validateInteger(length, 'length', 0);
+  const part = source.subarray(offset, offset + length);
+  return new Bytes(new Uint8Array(part.buffer, part.byteOffset, part.byteLength));
+}
+
 /** @type {(value: any, encodingOrOffset?: any, length?: number) => Bytes} */
 function from(value, encodingOrOffset, length) {
   if (typeof value === 'string') {
     return new Bytes(native.encode(value, typeof encodingOrOffset === 'string' ? encodingNumber(encodingOrOffset) : UTF8));
   }
-  if (isArrayBuffer(value)) return new Bytes(value, encodingOrOffset, length);
+  if (isArrayBuffer(value)) return view(value, encodingOrOffset, length);
   if (typeof value === 'object' && value !== null) {
-    if (value instanceof String) return from(value.valueOf(), encodingOrOffset);
+    const inner = value.valueOf?.();
+    if (inner !== value && inner && ['string', 'object'].includes(typeof inner)) return from(inner, encodingOrOffset, length);
     if (typeof value.length === 'number') return new Bytes(value);
+    if (value.length !== undefined || isArrayBuffer(value.buffer)) return new Bytes(0);
     if (value.type === 'Buffer' && Array.isArray(value.data)) return new Bytes(value.data);
+    const primitive = value[Symbol.toPrimitive]?.('string');
+    if (typeof primitive === 'string') return from(primitive, encodingOrOffset);
   }
   throw invalidType('first argument', 'of type string or an instance of Buffer, ArrayBuffer, or Array or an Array-like Object', value);
 }
@@ -75,7 +99,7 @@ Object.setPrototypeOf(Buffer, Uint8Array);
 Buffer.prototype = Object.assign(Bytes.prototype, methods, numberMethods, { constructor: Buffer });
 Object.defineProperty(Buffer, Symbol.species, { value: Bytes, configurable: true });
 Object.assign(Buffer, {
-  alloc, byteLength, compare, concat, from, isEncoding,
+  alloc, byteLength, compare, concat, copyBytesFrom, from, isEncoding,
   allocUnsafe: (/** @type {number} */ size) => alloc(size),
   allocUnsafeSlow: (/** @type {number} */ size) => alloc(size),
   isBuffer: (/** @type {unknown} */ value) => value instanceof Bytes,
@@ -85,10 +109,15 @@ Object.assign(Buffer, {
 
 module.exports = {
   Buffer,
-  INSPECT_MAX_BYTES,
+  get INSPECT_MAX_BYTES() { return settings.inspectMaxBytes; },
+  set INSPECT_MAX_BYTES(count) { settings.inspectMaxBytes = count; },
+  SlowBuffer: function SlowBuffer(/** @type {number} */ size) {
+    return alloc(size);
+  },
   constants: { MAX_LENGTH, MAX_STRING_LENGTH },
   isAscii: native.isAscii,
   isUtf8: native.isUtf8,
   kMaxLength: MAX_LENGTH,
   kStringMaxLength: MAX_STRING_LENGTH,
+  transcode: (/** @type {Parameters<typeof transcode>} */ ...args) => new Bytes(transcode(...args)),
 };

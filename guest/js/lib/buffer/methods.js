@@ -2,15 +2,22 @@
 'use strict';
 
 const native = require('ijfw:native');
-const { invalidType, invalidValue, nodeError, validateInteger, validateString } = require('../core/errors');
+const { invalidType, invalidValue, nodeError, outOfRange, validateInteger, validateString } = require('../core/errors');
 const { HEX, encodingNumber } = require('./encodings');
 
-const INSPECT_MAX_BYTES = 50;
+const settings = { inspectMaxBytes: 50 };
 const { subarray, fill } = Uint8Array.prototype;
 
 /** @type {(value: unknown, name: string) => void} */
 function validateBytes(value, name) {
   if (!(value instanceof Uint8Array)) throw invalidType(name, 'an instance of Buffer or Uint8Array', value);
+}
+
+/** @type {(value: number, name: string) => number} */
+function toIndex(value, name) {
+  const index = Math.floor(value) || 0;
+  if (index < 0) throw outOfRange(name, '>= 0', index);
+  return index;
 }
 
 /** @type {(bytes: Uint8Array, value: any, from: any, encoding: unknown, forward: boolean) => number} */
@@ -42,7 +49,7 @@ function swap(bytes, size) {
 const methods = {
   /** @type {(this: Uint8Array, encoding?: string, start?: number, end?: number) => string} */
   toString(encoding, start = 0, end = Infinity) {
-    const clamp = (/** @type {number} */ index) => Math.min(Math.max(index, 0), this.length);
+    const clamp = (/** @type {number} */ index) => Math.min(Math.max(Math.trunc(index) || 0, 0), this.length);
     return native.decode(this, encodingNumber(encoding), clamp(start), clamp(end));
   },
   toJSON() {
@@ -72,12 +79,12 @@ const methods = {
   /** @type {(this: Uint8Array, target: Uint8Array, targetStart?: number, sourceStart?: number, sourceEnd?: number) => number} */
   copy(target, targetStart = 0, sourceStart = 0, sourceEnd = Number.MAX_SAFE_INTEGER) {
     validateBytes(target, 'target');
-    validateInteger(targetStart, 'targetStart', 0);
-    validateInteger(sourceStart, 'sourceStart', 0, this.length);
-    validateInteger(sourceEnd, 'sourceEnd', 0);
-    const count = Math.min(Math.min(sourceEnd, this.length) - sourceStart, target.length - targetStart);
+    const to = toIndex(targetStart, 'targetStart');
+    const from = toIndex(sourceStart, 'sourceStart');
+    validateInteger(from, 'sourceStart', 0, this.length);
+    const count = Math.min(Math.min(toIndex(sourceEnd, 'sourceEnd'), this.length) - from, target.length - to);
     if (count <= 0) return 0;
-    target.set(subarray.call(this, sourceStart, sourceStart + count), targetStart);
+    target.set(subarray.call(this, from, from + count), to);
     return count;
   },
   equals(other) {
@@ -110,11 +117,20 @@ const methods = {
     return swap(this, 8);
   },
   [Symbol.for('nodejs.util.inspect.custom')]() {
-    const shown = native.decode(this, HEX, 0, INSPECT_MAX_BYTES).replace(/../g, '$& ').trim();
-    const more = this.length - INSPECT_MAX_BYTES;
+    const shown = native.decode(this, HEX, 0, settings.inspectMaxBytes).replace(/../g, '$& ').trim();
+    const more = this.length - settings.inspectMaxBytes;
     return `<Buffer ${shown}${more > 0 ? ` ... ${more} more byte${more > 1 ? 's' : ''}` : ''}>`;
   },
 };
 methods.toLocaleString = methods.toString;
 
-module.exports = { INSPECT_MAX_BYTES, methods, validateBytes };
+for (const encoding of ['ascii', 'base64', 'base64url', 'hex', 'latin1', 'ucs2', 'utf8']) {
+  methods[`${encoding}Slice`] = function (start, end) {
+    return methods.toString.call(this, encoding, start, end);
+  };
+  methods[`${encoding}Write`] = function (text, offset, length) {
+    return methods.write.call(this, text, offset, length, encoding);
+  };
+}
+
+module.exports = { methods, settings, validateBytes };

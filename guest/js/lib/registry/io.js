@@ -3,12 +3,17 @@
 
 /** @type {Record<string, () => unknown>} */
 const builtins = {
-  'buffer': () => require('../buffer/index'),
+  'buffer': () => {
+    const { globals: web } = require('./web');
+    const shared = ['Blob', 'File', 'atob', 'btoa'].filter((name) => name in web).map((name) => [name, web[name]()]);
+    return Object.assign(require('../buffer/index'), Object.fromEntries(shared));
+  },
   'events': () => require('../events'),
   'fs': () => require('../fs/index'),
   'fs/promises': () => require('../fs/promises'),
   'path': () => require('../path'),
   'path/posix': () => require('../path'),
+  'path/win32': () => require('../path').win32,
   'readline': () => require('../readline/index'),
   'readline/promises': () => require('../readline/promises'),
   'stream': () => require('../stream/index'),
