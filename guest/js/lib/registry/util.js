@@ -4,6 +4,9 @@
 /** @type {Record<string, () => unknown>} */
 const builtins = {
   'console': () => require('../console/index'),
+  'sys': () => require('../util/index'),
+  'util': () => require('../util/index'),
+  'util/types': () => require('../util/types'),
 };
 
 /** @type {Record<string, () => unknown>} */

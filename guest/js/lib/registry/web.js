@@ -5,6 +5,19 @@
 const builtins = {};
 
 /** @type {Record<string, () => unknown>} */
-const globals = {};
+const globals = {
+  AbortController: () => require('../web/abort').AbortController,
+  AbortSignal: () => require('../web/abort').AbortSignal,
+  CustomEvent: () => require('../web/events').CustomEvent,
+  Event: () => require('../web/events').Event,
+  EventTarget: () => require('../web/events').EventTarget,
+  DOMException: () => require('../web/exception').DOMException,
+  TextDecoder: () => require('../web/encoding').TextDecoder,
+  TextEncoder: () => require('../web/encoding').TextEncoder,
+  atob: () => require('../web/encoding').atob,
+  btoa: () => require('../web/encoding').btoa,
+  URL: () => require('../url/url').URL,
+  URLSearchParams: () => require('../url/params').URLSearchParams,
+};
 
 module.exports = { builtins, globals };
