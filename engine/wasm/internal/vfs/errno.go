@@ -13,6 +13,7 @@ type Errno uint16
 const (
 	OK           Errno = 0
 	EACCES       Errno = 2
+	EAGAIN       Errno = 6
 	EBADF        Errno = 8
 	EBUSY        Errno = 10
 	EEXIST       Errno = 20
@@ -35,6 +36,7 @@ const (
 	ENOTSOCK     Errno = 57
 	ENOTSUP      Errno = 58
 	EPERM        Errno = 63
+	EPIPE        Errno = 64
 	EROFS        Errno = 69
 	ESPIPE       Errno = 70
 	EXDEV        Errno = 75

@@ -84,6 +84,9 @@ func (f *FS) Close() error {
 // DiskRefused reports whether a write met the disk limit.
 func (f *FS) DiskRefused() bool { return f.disk.refused }
 
+// DiskUsage returns the disk limit, and the bytes counted against it.
+func (f *FS) DiskUsage() (limit, used int64) { return f.disk.limit, f.disk.used }
+
 // Why is the cause of a [Refusal].
 type Why string
 

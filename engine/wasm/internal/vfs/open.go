@@ -75,6 +75,15 @@ func (f *FS) writable(n *node) bool {
 	return n.area == private || (n.area == granted && f.guard().writable(n.host))
 }
 
+// Writable returns EROFS if the rules keep the guest from changing a path.
+func (f *FS) Writable(from, name string) Errno {
+	n, errno := f.find(from, name, true)
+	if errno == OK && n.device == NoDevice && !f.writable(n) {
+		return EROFS
+	}
+	return errno
+}
+
 func (f *FS) mayChange(n *node) Errno {
 	if f.writable(n) {
 		return OK

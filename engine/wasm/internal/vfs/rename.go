@@ -3,11 +3,13 @@ package vfs
 import (
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 )
 
-// Rename moves a file or folder within one mounted tree, replacing what is at
-// the new path. It refuses to take anything out from under a rule.
+// Rename moves a file or folder within one mounted tree or between private ones,
+// replacing what is at the new path. It refuses to take anything out from under
+// a rule.
 func (f *FS) Rename(oldFrom, oldName, newFrom, newName string) Errno {
 	src, errno := f.findEntry(oldFrom, oldName)
 	if errno != OK {
@@ -25,17 +27,13 @@ func (f *FS) Rename(oldFrom, oldName, newFrom, newName string) Errno {
 	if errno := f.mayRename(src, dst); errno != OK {
 		return errno
 	}
-	tree := commonMount(src, dst)
-	if tree == nil {
-		return EXDEV
-	}
 	if src.host == dst.host {
 		return OK
 	}
 	if errno := f.checkShapes(src, dst); errno != OK {
 		return errno
 	}
-	if errno := f.move(tree, src, dst); errno != OK {
+	if errno := f.move(src, dst); errno != OK {
 		return errno
 	}
 	for file := range f.files {
@@ -58,7 +56,8 @@ func (f *FS) mayRename(src, dst *node) Errno {
 	if errno := f.mayPlace(dst, src.kind == Directory); errno != OK {
 		return errno
 	}
-	if commonMount(src, dst) == nil && !src.isMount() {
+	bothPrivate := src.area == private && dst.area == private
+	if commonMount(src, dst) == nil && !bothPrivate && !src.isMount() {
 		return EXDEV // which tells the caller to copy
 	}
 	for _, n := range []*node{src, dst} {
@@ -129,7 +128,7 @@ func (f *FS) checkContents(dir *node, dest string) Errno {
 	return errno
 }
 
-func (f *FS) move(tree, src, dst *node) Errno {
+func (f *FS) move(src, dst *node) Errno {
 	replaces := !dst.missing && !os.SameFile(src.info, dst.info)
 	if replaces && dst.kind == Directory { // which not every host can do in one step
 		if errno := f.remove(dst); errno != OK {
@@ -144,6 +143,20 @@ func (f *FS) move(tree, src, dst *node) Errno {
 	if src.kind == Directory {
 		f.Forget()
 	}
+	if errno := f.renameOnHost(src, dst); errno != OK {
+		return errno
+	}
+	if replaces {
+		f.gone(dst, replaced)
+	}
+	return OK
+}
+
+func (f *FS) renameOnHost(src, dst *node) Errno {
+	tree := commonMount(src, dst)
+	if tree == nil {
+		return f.renameAcross(src, dst)
+	}
 	if src.folder == dst.folder {
 		tree = src.folder
 	}
@@ -151,13 +164,31 @@ func (f *FS) move(tree, src, dst *node) Errno {
 	if errno != OK {
 		return errno
 	}
-	if err := root.Rename(hostPath(src, tree), hostPath(dst, tree)); err != nil {
+	return errnoOf(root.Rename(hostPath(src, tree), hostPath(dst, tree)))
+}
+
+// renameAcross moves between two private mounts, if one host folder holds both.
+func (f *FS) renameAcross(src, dst *node) Errno {
+	var parents, names [2]string
+	for i, n := range []*node{src, dst} {
+		if _, errno := f.enter(n.mount); errno != OK { // which creates it
+			return errno
+		}
+		top, err := n.mount.top()
+		if err != nil {
+			return errnoOf(err)
+		}
+		parents[i], names[i] = filepath.Dir(top), path.Join(filepath.Base(top), hostPath(n, n.mount))
+	}
+	if parents[0] != parents[1] {
+		return EXDEV
+	}
+	root, err := os.OpenRoot(parents[0] + asFolder)
+	if err != nil {
 		return errnoOf(err)
 	}
-	if replaces {
-		f.gone(dst, replaced)
-	}
-	return OK
+	defer func() { _ = root.Close() }()
+	return errnoOf(root.Rename(names[0], names[1]))
 }
 
 // hostPath spells n for the host, relative to a folder above it.

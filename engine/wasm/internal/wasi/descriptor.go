@@ -23,9 +23,12 @@ const (
 	allFlags   = 1<<5 - 1
 )
 
-// descriptor is an open file. The four that a guest starts with have no file.
+// descriptor is an open file. Pipes, and the four that a guest starts with, have
+// no file.
 type descriptor struct {
 	file        *vfs.File
+	pipe        *pipe
+	copies      int // how many more numbers than one it has in the table
 	device      vfs.Device
 	preopen     bool
 	read, write bool
@@ -74,10 +77,25 @@ func (s *System) vacancy() (uint32, Errno) {
 	return uint32(len(s.table) - 1), vfs.OK
 }
 
+func (s *System) add(d *descriptor) (uint32, Errno) {
+	fd, errno := s.vacancy()
+	if errno == vfs.OK {
+		s.table[fd] = d
+	}
+	return fd, errno
+}
+
 func (s *System) release(fd uint32) Errno {
 	d := s.table[fd]
 	s.table[fd] = nil
+	if d.copies > 0 {
+		d.copies--
+		return vfs.OK
+	}
 	s.listed -= len(d.listing)
+	if d.pipe != nil {
+		s.closePipe(d)
+	}
 	if d.file == nil {
 		return vfs.OK
 	}
@@ -104,6 +122,33 @@ func fdRenumber(s *System, d *descriptor, c call) Errno {
 		s.table[from], s.table[to] = nil, d
 	}
 	return vfs.OK
+}
+
+// duplicate gives a descriptor another number, which must be free, or the lowest
+// free one for -1. The two share their position and flags.
+func duplicate(s *System, d *descriptor, c call) Errno {
+	fd, errno := c.u32(1), vfs.OK
+	switch _, ok := c.at(2, 4); {
+	case !ok:
+		errno = vfs.EFAULT
+	case d.preopen:
+		errno = vfs.ENOTSUP
+	case int32(fd) == -1:
+		fd, errno = s.vacancy()
+	case fd >= maxDescriptors:
+		errno = vfs.EBADF
+	case s.lookup(fd) != nil:
+		errno = vfs.EBUSY
+	}
+	if errno != vfs.OK {
+		return errno
+	}
+	for len(s.table) <= int(fd) {
+		s.table = append(s.table, nil)
+	}
+	s.table[fd] = d
+	d.copies++
+	return c.put32(2, fd)
 }
 
 func fdFdstatGet(_ *System, d *descriptor, c call) Errno {

@@ -138,3 +138,15 @@ func fdTell(_ *System, d *descriptor, c call) Errno {
 	}
 	return c.put64(1, d.offset)
 }
+
+// diskUsage stores the disk limit, then the bytes counted against it.
+func diskUsage(s *System, c call) Errno {
+	out, ok := c.at(0, 16)
+	if !ok {
+		return vfs.EFAULT
+	}
+	limit, used := s.fs.DiskUsage()
+	le.PutUint64(out, uint64(limit))
+	le.PutUint64(out[8:], uint64(used))
+	return vfs.OK
+}

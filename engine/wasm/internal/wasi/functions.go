@@ -14,7 +14,7 @@ type Function struct {
 	Call func(s *System, mem []byte, args []uint64) Errno
 }
 
-// Functions lists all of wasi_snapshot_preview1 but proc_exit, and ijfw.chmod.
+// Functions lists all of wasi_snapshot_preview1 but proc_exit, and our additions.
 var Functions = []Function{
 	preview1("args_get", "ii", succeed),
 	preview1("args_sizes_get", "ii", noStrings),
@@ -62,6 +62,10 @@ var Functions = []Function{
 	preview1("sock_send", "iiiii", onDescriptor(refuse(vfs.ENOTSOCK))),
 	preview1("sock_shutdown", "ii", onDescriptor(refuse(vfs.ENOTSOCK))),
 	define("ijfw", "chmod", "iiii", chmod),
+	define("ijfw", "disk_usage", "i", diskUsage),
+	define("ijfw", "dup", "iii", onDescriptor(duplicate)),
+	define("ijfw", "pipe", "i", openPipe),
+	define("ijfw", "writable", "iii", onPath((*vfs.FS).Writable)),
 }
 
 type handler func(s *System, c call) Errno

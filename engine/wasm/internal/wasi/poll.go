@@ -27,7 +27,7 @@ type event struct {
 	wait     time.Duration
 }
 
-// pollOneoff reports the events that come first. Descriptors are always ready,
+// pollOneoff reports the events that come first. All but pipes are always ready,
 // stdin too: to know better would take reading ahead.
 func pollOneoff(s *System, c call) Errno {
 	count := uint64(c.u32(2))
@@ -72,8 +72,10 @@ func (s *System) subscribe(record []byte) event {
 	subject := le.Uint32(record[16:])
 	switch {
 	case e.kind != eventClock:
-		if s.lookup(subject) == nil {
+		if d := s.lookup(subject); d == nil {
 			e.errno = vfs.EBADF
+		} else if d.pipe != nil && (d.read != (e.kind == eventRead) || d.read && d.pipe.wouldBlock()) {
+			e.wait = math.MaxInt64
 		}
 	case subject > clockThread:
 		e.errno = vfs.EINVAL

@@ -55,6 +55,7 @@ type System struct {
 
 	table  []*descriptor
 	listed int    // entries held by the listings of open folders
+	piped  int    // what the pipes hold
 	input  []byte // receives reads of stdin
 
 	started time.Time

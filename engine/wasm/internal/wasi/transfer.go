@@ -43,6 +43,9 @@ func (s *System) read(d *descriptor, c call, offset *int64, result int) Errno {
 	return s.transfer(c, result, func(p []byte) (int, Errno) {
 		switch d.device {
 		case vfs.NoDevice:
+			if d.pipe != nil {
+				return s.readPipe(d.pipe, p)
+			}
 			n, errno := d.file.ReadAt(p, *offset)
 			*offset += int64(n)
 			return n, errno
@@ -70,6 +73,9 @@ func (s *System) write(d *descriptor, c call, offset *int64, result int) Errno {
 	return s.transfer(c, result, func(p []byte) (int, Errno) {
 		switch d.device {
 		case vfs.NoDevice:
+			if d.pipe != nil {
+				return s.writePipe(d.pipe, p)
+			}
 			return writeFile(d, p, offset)
 		case vfs.Stdout:
 			s.cfg.Write(1, p)
