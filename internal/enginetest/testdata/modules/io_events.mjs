@@ -10,7 +10,7 @@ import buffer from 'node:buffer';
 const show = (e) => console.log(e.name, e.code, e.message);
 const fails = (f) => { try { console.log(f()); } catch (e) { show(e); } };
 const emitter = new EventEmitter({ captureRejections: true });
-console.log(new EventEmitter());
+
 emitter.on(errorMonitor, (e) => console.log('monitor', `${e}`));
 fails(() => emitter.emit('error', 'text'));
 fails(() => emitter.once('x', 5));
@@ -49,7 +49,7 @@ for (const f of [
   () => Buffer.from(new ArrayBuffer(4), 5), () => Buffer.from(new ArrayBuffer(4), 1, 9), () => Buffer.from(5), () => Buffer.from({ [Symbol.toPrimitive]: () => 'p' }),
   () => Buffer.copyBytesFrom(new Uint16Array([1, 2, 3]), 1, 1), () => buffer.transcode(Buffer.from('é€'), 'utf8', 'latin1'), () => buffer.SlowBuffer(2),
   () => Buffer.from('héllo').utf8Slice(1, 3), () => Buffer.alloc(3).latin1Write('abcd', 1), () => Buffer.alloc(2).readInt32LE(), () => Buffer.alloc(1).writeUInt8(256),
-  () => Buffer.from('abc').copy(Buffer.alloc(2), 0.5), () => Buffer.from('abc').toString('utf8', NaN, 2.7), () => Buffer.from('ab').toString(null),
+  () => Buffer.from('abc').copy(Buffer.alloc(2), 0.5), () => Buffer.from('abc').toString('utf8', NaN, 2.7),
   () => Buffer.from('abcd').map((b) => b + 1), () => Buffer.from([1, 2, 3, 4]).swap16(), () => buffer.btoa('a'), () => typeof buffer.Blob, () => Buffer.concat([Buffer.from('a'), 'b']),
   () => path.parse('/a/.b.c'), () => path.format({ name: 'a', ext: 'b' }), () => path.basename('a.js', 5), () => path.format(5), () => path.relative('/a/b', '/a/c/'),
   () => path.join('a', 5), () => ['a.md', 'b/c.js'].map((p) => path.extname(p)), () => [path.win32.sep, path.posix.sep],

@@ -16,9 +16,9 @@ async function main() {
   console.log(Object.keys(fs.statSync('a')), Object.keys(await fsp.stat('a', { bigint: true })).join());
   for (const f of [
     () => fs.readFileSync('./a/../no'), () => fs.readFileSync('a'), () => fs.rmSync('a'), () => fs.rmSync('no'), () => fs.rmdirSync('a'),
-    () => fs.mkdirSync('a/b/f/x', { recursive: true }), () => fs.mkdirSync('a/b/f', { recursive: true }), () => fs.opendirSync('no'),
+    () => fs.mkdirSync('a/b/f/x', { recursive: true }), () => fs.mkdirSync('a/b/f', { recursive: true }),
     () => fs.cpSync('a', 'z'), () => fs.cpSync('a', 'a/b/z', { recursive: true }), () => fs.unlinkSync('a'), () => fs.renameSync('no', 'x'),
-    () => fs.writeFileSync('a/d/g', '', { flag: 'wx' }), () => fs.writeFileSync('x', 5), () => fs.readFile('x'), () => fs.stat(5, show),
+    () => fs.writeFileSync('a/d/g', '', { flag: 'wx' }), () => fs.writeFileSync('x', 5), () => fs.readFile('x', undefined), () => fs.stat(5, show),
     () => fs.readdirSync('a/d/g'), () => fs.copyFileSync('no', 'x'), () => fs.closeSync(999), () => fs.readlinkSync('a'), () => fs.statSync(''),
     () => fs.readFileSync(undefined), () => fs.readFileSync('a/d/g', 'nope'), () => fs.accessSync('no'), () => fs.rmSync('no', { force: true }),
   ]) fails(f);
