@@ -12,13 +12,17 @@
 #include <Python.h>
 
 #include "ijfw.h"
+#include "pycore_compile.h"
 #include "pycore_frame.h"
+#include "pycore_pystate.h"
 #include "stack.h"
 
 enum {
     BYTES_PER_UNIT = 832, // what the 8 MiB main stack has for each of CPython's 10,000
     LOW_UNITS = 600,
     PIECE_SIZE = 2 << 20,
+    COMPILER_BYTES_PER_UNIT = 2560, // an elif takes about 2,100
+    COMPILER_PIECE_SIZE = 4 << 20,
     NATIVE_DEPTH = 200, // calls of the bytecode loop on one native stack
 };
 
@@ -90,4 +94,28 @@ PyObject *__wrap__PyEval_EvalFrameDefault(PyThreadState *state, _PyInterpreterFr
     PyObject *result = __real__PyEval_EvalFrameDefault(state, frame, throwing);
     ijfw_current_stack.depth--;
     return result;
+}
+
+PyCodeObject *__real__PyAST_Compile(struct _mod *, PyObject *, PyCompilerFlags *, int, struct _arena *);
+
+// The code generator's frames are larger than BYTES_PER_UNIT, so it gets a count of its own.
+PyCodeObject *__wrap__PyAST_Compile(struct _mod *tree, PyObject *filename, PyCompilerFlags *flags,
+                                    int optimize, struct _arena *arena) {
+    PyThreadState *state = _PyThreadState_GET();
+    char *outer_floor = ijfw_current_stack.floor, *outer_pointer = ijfw_stack_pointer();
+    char *piece = NULL;
+    int room = outer_pointer - outer_floor;
+    if (room < COMPILER_PIECE_SIZE / 2 && (piece = malloc(COMPILER_PIECE_SIZE))) {
+        room = COMPILER_PIECE_SIZE;
+        ijfw_current_stack.floor = piece;
+        ijfw_set_stack_pointer(piece + room);
+    }
+    int loan = room / COMPILER_BYTES_PER_UNIT - state->c_recursion_remaining;
+    state->c_recursion_remaining += loan;
+    PyCodeObject *code = __real__PyAST_Compile(tree, filename, flags, optimize, arena);
+    state->c_recursion_remaining -= loan;
+    ijfw_current_stack.floor = outer_floor;
+    ijfw_set_stack_pointer(outer_pointer);
+    free(piece);
+    return code;
 }

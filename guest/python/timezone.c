@@ -8,7 +8,7 @@
 
 #include "ijfw.h"
 
-enum { DAY = 24 * 60 * 60, MAX_REPLY = 64 };
+enum { HOUR = 60 * 60, DAY = 24 * HOUR, MAX_REPLY = 64 };
 
 // What a zone's clocks show for some span of time.
 typedef struct {
@@ -17,7 +17,8 @@ typedef struct {
     const char *name;
 } period;
 
-const char __utc[] = "UTC";
+// What gmtime calls its zone.
+const char __utc[] = "GMT";
 
 // A struct tm points to its zone's abbreviation, so each is kept for good.
 static const char *intern(const char *name) {
@@ -41,12 +42,12 @@ static const char *intern(const char *name) {
 
 // An unknown zone is UTC, as in other C libraries.
 static period period_at(long long instant) {
-    period found = {0, 0, __utc};
+    period found = {0, 0, "UTC"};
     const char *zone = getenv("TZ");
     if (zone && *zone == ':') {
         zone++;
     }
-    if (!zone || !*zone || strcmp(zone, __utc) == 0) {
+    if (!zone || !*zone || strcmp(zone, "UTC") == 0) {
         return found;
     }
     char digits[24], reply[MAX_REPLY] = "", *rest;
@@ -77,6 +78,7 @@ static period period_showing(long long reading) {
 }
 
 // Finds the closest period of summer time, or of standard time, within a year.
+// Failing that, the two are taken to be an hour apart.
 static period period_near(long long instant, bool is_dst) {
     for (long long distance = 0; distance <= 366 * DAY; distance += distance ? 61 * DAY : DAY) {
         for (int sign = -1; sign <= 1; sign += 2) {
@@ -86,7 +88,9 @@ static period period_near(long long instant, bool is_dst) {
             }
         }
     }
-    return period_at(instant);
+    period assumed = period_at(instant);
+    assumed.offset += is_dst ? HOUR : -HOUR;
+    return assumed;
 }
 
 // Describes an instant, or with is_local a clock reading. mktime also asks for

@@ -13,7 +13,8 @@ PYTHON_ARCHIVES=(
 PYTHON_SOURCES=("$GUEST"/python/{main,module,pythread,scheduler,stack,threads,time_module,timezone}.c)
 # The functions that those sources put one of their own in front of.
 PYTHON_WRAPPED=(
-	clock_nanosleep _Py_HandlePending _PyEval_EvalFrameDefault _PyThreadState_{Bind,DeleteCurrent}
+	clock_nanosleep _Py_HandlePending _PyAST_Compile _PyEval_EvalFrameDefault
+	_PyThreadState_{Bind,DeleteCurrent}
 )
 
 # The source folder is named relatively because its name is compiled in.

@@ -1,3 +1,4 @@
+import contextlib
 import functools
 import json
 import pickle
@@ -54,6 +55,11 @@ def runaway():
             attempt()
         except (RecursionError, MemoryError):  # the parser's is a MemoryError
             print(name, "stopped")
+    # Where these stop depends on the version, but none may crash.
+    for depth in (1200, 1600, 2040, 3200, 3900, 9000):
+        for source in ("if a: 0\n" + "elif a: 0\n" * depth, "a" + "+a" * depth):
+            with contextlib.suppress(RecursionError, MemoryError):
+                compile(source, "", "exec")
 
 
 def in_thread(target):
