@@ -5,7 +5,11 @@
 
 #include "native.h"
 
+struct JSFunctionBytecode;
 struct JSParseState;
+static int accept_string_name(struct JSParseState *s);
+static bool is_json_number(const uint8_t *start, const uint8_t *end);
+static JSValue destructured_object(JSContext *ctx, JSValueConst value, struct JSFunctionBytecode *code, const uint8_t *next);
 static int parse_import_attributes(struct JSParseState *s, JSAtom *specifier);
 static int parse_import_options(struct JSParseState *s);
 static JSValue import_dynamically(JSContext *ctx, JSValueConst arguments);
@@ -49,6 +53,24 @@ static int parse_import_attributes(JSParseState *s, JSAtom *specifier) {
         if ((key || s->token.val != '}') && js_parse_expect(s, key ? ':' : ',')) return -1;
     }
     return next_token(s);
+}
+
+// Lets a string stand for a name in an import or export, by turning the token into one.
+static int accept_string_name(JSParseState *s) {
+    if (s->token.val != TOK_STRING) return 0;
+    JSAtom name = JS_ValueToAtom(s->ctx, s->token.u.str.str);
+    if (name == JS_ATOM_NULL) return -1;
+    free_token(s, &s->token);
+    s->token.val = TOK_IDENT;
+    s->token.u.ident.atom = name;
+    s->token.u.ident.has_escape = s->token.u.ident.is_reserved = false;
+    return 0;
+}
+
+// QuickJS reads the numbers of JSON as JavaScript's, which allow `-01` and `1.`.
+static bool is_json_number(const uint8_t *start, const uint8_t *end) {
+    const uint8_t *point = memchr(start, '.', end - start);
+    return !(start[0] == '-' && start[1] == '0' && is_digit(start[2])) && !(point && !is_digit(point[1]));
 }
 
 // Parses the second argument of import(), if any, and gathers the arguments in an array.

@@ -11,6 +11,11 @@ static int operand_count(const uint8_t *pc) {
 
 static const uint8_t *following(const uint8_t *pc) { return pc + short_opcode_info(*pc).size; }
 
+// Returns how far an unconditional jump goes from its operand, or 0 for another instruction.
+static int jump_distance(const uint8_t *pc) {
+    return *pc == OP_goto8 ? get_i8(pc + 1) : *pc == OP_goto16 ? get_i16(pc + 1) : *pc == OP_goto ? get_i32(pc + 1) : 0;
+}
+
 // Returns the instruction that pushed what is depth slots down the stack when user runs.
 static const uint8_t *find_producer(JSFunctionBytecode *code, const uint8_t *user, int depth) {
     const uint8_t *producers[TRACKED_SLOTS] = {0};
@@ -19,7 +24,7 @@ static const uint8_t *find_producer(JSFunctionBytecode *code, const uint8_t *use
         top -= operand_count(pc);
         for (int i = short_opcode_info(*pc).n_push; i > 0; i--) producers[++top % TRACKED_SLOTS] = pc;
         // Only one arm of a conditional expression leaves a value.
-        int jump = *pc == OP_goto8 ? get_i8(pc + 1) : *pc == OP_goto16 ? get_i16(pc + 1) : *pc == OP_goto ? get_i32(pc + 1) : 0;
+        int jump = jump_distance(pc);
         pc = jump > 0 && jump < user - pc ? pc + 1 + jump : following(pc);
     }
     return depth < TRACKED_SLOTS ? producers[(top - depth) % TRACKED_SLOTS] : NULL;
@@ -48,6 +53,8 @@ static bool put_expression(JSContext *ctx, DynBuf *out, JSFunctionBytecode *code
     JSAtom variable = op == OP_invalid ? JS_ATOM_NULL : variable_name(code, pc);
     if (variable != JS_ATOM_NULL) {
         dbuf_putstr(out, JS_AtomGetStr(ctx, text, sizeof text, variable));
+    } else if (op == OP_dup) {
+        return put_expression(ctx, out, code, find_producer(code, pc, 0), parts + 1);
     } else if (op == OP_push_atom_value) {
         dbuf_printf(out, "\"%s\"", JS_AtomGetStr(ctx, text, sizeof text, get_u32(pc + 1)));
     } else if (op >= OP_push_0 && op <= OP_push_7) {
@@ -119,6 +126,30 @@ static JSValue throw_unreadable(JSContext *ctx, JSValueConst base, JSValueConst 
     if (!name) return JS_ThrowTypeError(ctx, "Cannot read properties of %s", kind);
     JS_ThrowTypeError(ctx, "Cannot read properties of %s (reading '%s')", kind, name);
     JS_FreeCString(ctx, name);
+    return JS_EXCEPTION;
+}
+
+// For OP_to_object, which is followed by the read of a pattern's first property.
+static JSValue destructured_object(JSContext *ctx, JSValueConst value, JSFunctionBytecode *code, const uint8_t *next) {
+    if (!JS_IsUndefined(value) && !JS_IsNull(value)) return JS_ToObject(ctx, value);
+    const uint8_t *read = next;
+    // For a parameter or a `var`, a reference to the variable comes first.
+    while (*read == OP_dup || *read == OP_rot3l || (*read >= OP_make_loc_ref && *read <= OP_make_var_ref)) read = following(read);
+    if (*read != OP_get_field && *read != OP_get_field2) return JS_ToObject(ctx, value);
+    char key[ATOM_GET_STR_BUF_SIZE];
+    const char *kind = JS_IsNull(value) ? "null" : "undefined";
+    // The value is computed after the pattern's code and jumps back to it.
+    const uint8_t *jump = next, *end = code->byte_code_buf + code->byte_code_len;
+    while (jump < end && jump + 1 + jump_distance(jump) != next - 1) jump = following(jump);
+    DynBuf out;
+    js_dbuf_init(ctx, &out);
+    if (jump >= end || !put_expression(ctx, &out, code, find_producer(code, jump, 0), 0)) {
+        out.size = 0;
+        dbuf_putstr(&out, kind);
+    }
+    JS_ThrowTypeError(ctx, "Cannot destructure property '%s' of '%.*s' as it is %s.",
+                      JS_AtomGetStr(ctx, key, sizeof key, get_u32(read + 1)), min_int(out.size, 100), (char *)out.buf, kind);
+    dbuf_free(&out);
     return JS_EXCEPTION;
 }
 

@@ -46,6 +46,14 @@ adapt_quickjs() {
 	edit_quickjs 's/"Date value is NaN"/"Invalid time value"/'
 	edit_quickjs "s/JS_ThrowTypeErrorAtom(ctx, \"'%s' is read-only\", atom)/JS_ThrowTypeErrorAtom(ctx, \"Cannot assign to read only property '%s' of object '#<Object>'\", atom)/"
 	edit_quickjs '/type == JS_THROW_VAR_RO)/,+1 s/JS_ThrowTypeErrorReadOnly(.*);/JS_ThrowTypeError(ctx, "Assignment to constant variable.");/'
+	edit_quickjs '/CASE(OP_to_object):/,/BREAK/ s/JS_ToObject(ctx, sp\[-1\])/destructured_object(ctx, sp[-1], b, pc)/'
+
+	# JSON.parse accepts only JSON. No function is being compiled while it runs.
+	edit_quickjs '/^static __exception int json_next_token(/,/^}/ s/s->token.val = TOK_NUMBER;/if (!is_json_number(s->token.ptr, p)) { js_parse_error(s, "invalid number"); goto fail; } &/'
+	edit_quickjs '/^static __exception int js_parse_string(/,/^}/ s#^            c = \*p;$#& if (!s->cur_func \&\& (!strchr("\\"\\\\/bfnrtu", c) || (c == 0x75 \&\& p[1] == 0x7b))) goto invalid_char;#'
+
+	# RegExp.$1 and its kin.
+	edit_quickjs '/^static JSValue js_regexp_exec(/,/^}/ s/int prop_flags;/& remember_match(ctx, str_val, capture, capture_count);/'
 
 	# Running out of memory leaves enough to build the error and report it.
 	edit_quickjs 's/JS_ThrowInternalError(ctx, "out of memory");/release_reserve(); JS_ThrowRangeError(ctx, "out of memory");/'
@@ -57,8 +65,8 @@ adapt_quickjs() {
 	edit_quickjs 's/\*pvalue = JS_PromiseResult(ctx, promise);/& mark_handled(ctx, promise);/'
 	edit_quickjs '/JSAtom js_parse_from_clause(/,/^}/ s/if (next_token(s)) {/if (next_token(s) || parse_import_attributes(s, \&module_name)) {/'
 	edit_quickjs "/invalid use of 'import()'/,/OP_import/ s/js_parse_expect(s, ')')/parse_import_options(s) || &/"
+	edit_quickjs '/^static __exception int js_parse_\(export\|import\)(/,/^}/ s/if (!token_is_ident(s->token.val))/if (accept_string_name(s) || !token_is_ident(s->token.val))/'
 	edit_quickjs 's/val = js_dynamic_import(ctx, /val = import_dynamically(ctx, /'
-	edit_quickjs '/^static JSValue js_regexp_exec(/,/^}/ s/int prop_flags;/& remember_match(ctx, str_val, capture, capture_count);/'
 }
 
 build_quickjs() {

@@ -9,7 +9,6 @@ module.exports = {
   'path-browserify': () => require('path-browserify'),
   'punycode': () => require('punycode/'),
   'readable-stream': () => require('readable-stream/lib/ours/browser'),
-  'resolve.exports': () => require('resolve.exports'),
   'string_decoder': () => require('string_decoder/'),
   'web-streams-polyfill': () => require('web-streams-polyfill'),
   'whatwg-url': () => require('whatwg-url'),

@@ -63,7 +63,11 @@ function fill(owner, listing, prefix) {
     else if (objects.includes(name)) Object.defineProperty(owner, name, { ...plain, value: absentObject(label) });
     else {
       const set = (/** @type {unknown} */ value) => Object.defineProperty(owner, name, { ...plain, value });
-      Object.defineProperty(owner, name, { configurable: true, get: /** @type {any} */ (absentFunction(label, name)), set });
+      // No hint here: an `import` reads every export, used or not.
+      const get = () => {
+        throw unsupported(label);
+      };
+      Object.defineProperty(owner, name, { configurable: true, get, set });
     }
   }
   return missing.sort();

@@ -14,6 +14,8 @@ const { extensions, isPath, packageFolders, resolveFile } = require('./resolve')
 const esm = {};
 /** Files that `import` compiled to learn their format. @type {Map<string, Function>} */
 const precompiled = new Map();
+/** Entries of the cache that stand for ES modules. */
+const requiredEsm = new WeakSet();
 
 class Module {
   /** @type {Record<string, Module>} */
@@ -79,6 +81,7 @@ class Module {
     if (format === 'module') esm.compileFile(file, source);
     else body ??= format ? compileCommonJs(source, file) : compileEither(source, file, () => esm.compileFile(file, source));
     if (body) return evaluate(this, body, file, path.dirname(file));
+    requiredEsm.add(this);
     this.exports = esm.requireModule(file, this.parent?.filename);
     return undefined;
   }
@@ -102,7 +105,7 @@ class Module {
     const cached = Module._cache[file];
     if (cached) {
       if (parent?.children?.includes(cached) === false) parent.children.push(cached);
-      return cached.exports;
+      return !cached.loaded && requiredEsm.has(cached) ? esm.requireModule(file, parent?.filename) : cached.exports;
     }
     const module = new Module(file, parent);
     Module._cache[file] = module;

@@ -47,10 +47,10 @@ function loadFile(url) {
   const source = readText(file);
   const format = declaredFormat(file);
   if (format === 'module') return compileSource(url, source);
-  if (!format && !Module._cache[file]) {
+  if (!format) {
     const body = compileEither(source, file, () => compileSource(url, source));
     if (!body) return undefined;
-    precompiled.set(file, body);
+    if (!Module._cache[file]) precompiled.set(file, body);
   }
   return compileCommonJsFacade(url, file, source);
 }
@@ -102,6 +102,7 @@ function requireModule(file, parent) {
     for (const imported of graph.get(member) ?? []) reached.add(imported);
   }
   const namespace = evaluateNow(url);
+  if ('module.exports' in namespace) return namespace['module.exports'];
   if (!('default' in namespace) || '__esModule' in namespace) return namespace;
   // Code that a transpiler wrote looks for this mark before it takes `default`.
   const marked = `${url}?require`;

@@ -10,7 +10,6 @@ const { resolveFile } = require('./resolve');
 
 /** Scanning a longer file for its exports would take seconds, so it is run to learn them. */
 const MAX_SCANNED_SIZE = 128 * 1024;
-const IDENTIFIER = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
 
 /**
  * @param {string} url
@@ -18,9 +17,9 @@ const IDENTIFIER = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
  * @param {() => any} load gives the default export, when the module's turn comes
  */
 function compileFacade(url, names, load) {
-  const usable = [...new Set(names)].filter((name) => name !== 'default' && IDENTIFIER.test(name));
+  const usable = [...new Set(names)].filter((name) => name !== 'default');
   const variables = usable.map((_, index) => `,v${index}`).join('');
-  const exported = usable.map((name, index) => `,v${index} as ${name}`).join('');
+  const exported = usable.map((name, index) => `,v${index} as ${JSON.stringify(name)}`).join('');
   const meta = native.compileModule(`const [all${variables}] = import.meta.load(); export {all as default${exported}};`, url);
   meta.load = () => {
     const all = load();

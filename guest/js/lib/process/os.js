@@ -2,7 +2,7 @@
 'use strict';
 
 const native = require('ijfw:native');
-const { constants } = require('../absent/node20').modules.os.data;
+const node = require('../absent/node20');
 const process = require('./index');
 
 /** What a 32-bit guest can address. The run's own limit may be lower. */
@@ -41,7 +41,7 @@ module.exports = {
   loadavg: () => [0, 0, 0],
   networkInterfaces: () => ({}),
   userInfo: () => ({ uid: process.getuid(), gid: process.getgid(), username: 'sandbox', homedir: homedir(), shell: null }),
-  constants,
+  constants: node.modules.os.data.constants,
   EOL: '\n',
   devNull: '/dev/null',
 };
