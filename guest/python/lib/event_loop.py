@@ -58,9 +58,7 @@ class EventLoop(asyncio.BaseEventLoop):
         for sig in list(self._signals):
             self.remove_signal_handler(sig)
 
-    def add_signal_handler[*Args](
-        self, sig: int, callback: Callable[[*Args], object], *args: *Args
-    ) -> None:
+    def add_signal_handler(self, sig: int, callback: Callable[..., object], *args: object) -> None:
         """Adds a handler for a signal, which only the script itself can raise."""
         signal.signal(sig, lambda *_: self.call_soon_threadsafe(callback, *args))
         self._signals.add(sig)
