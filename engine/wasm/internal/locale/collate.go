@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
@@ -32,7 +33,9 @@ var tailorings = map[string]string{
 var collators = sync.OnceValue(func() map[string]*sync.Pool {
 	pools := map[string]*sync.Pool{}
 	for rules, name := range tailorings {
-		pools[rules] = &sync.Pool{New: func() any { return &sorter{Collator: collate.New(language.MustParse(name))} }}
+		pools[rules] = &sync.Pool{New: func() any {
+			return &sorter{Collator: collate.New(language.MustParse(name)), known: map[rune]bool{}}
+		}}
 	}
 	return pools
 })
@@ -40,6 +43,7 @@ var collators = sync.OnceValue(func() map[string]*sync.Pool {
 type sorter struct {
 	*collate.Collator
 	buffer collate.Buffer
+	known  map[rune]bool
 }
 
 // Key returns bytes that compare as text does in the order.
@@ -50,6 +54,7 @@ func (o Order) Key(text []byte) ([]byte, error) {
 	}
 	s := pool.Get().(*sorter)
 	defer pool.Put(s)
+	text = s.placeEmoji(text)
 	s.buffer.Reset()
 	letters, accents, variants := levels(s.Key(&s.buffer, text))
 	if o.Rules == "ru" {
@@ -73,6 +78,44 @@ func (o Order) Key(text []byte) ([]byte, error) {
 		return nil, fmt.Errorf("there is no sensitivity named %.32q", o.Sensitivity)
 	}
 	return bytes.Join(parts, []byte{0, 0}), nil
+}
+
+// placeEmoji puts a neighbour that x/text knows before each emoji that it does
+// not, so that these sort among the symbols and not after every letter.
+func (s *sorter) placeEmoji(text []byte) []byte {
+	const first, lastPictograph, supplement, last = 0x1F300, 0x1F5FF, 0x1F900, 0x1FAFF
+	isEmoji := func(r rune) bool { return r >= first && r <= last }
+	if !bytes.ContainsFunc(text, isEmoji) {
+		return text
+	}
+	var placed []byte
+	for _, r := range string(text) {
+		if isEmoji(r) {
+			neighbour := r
+			if r >= supplement {
+				neighbour = lastPictograph
+			}
+			for neighbour > first && !s.knows(neighbour) {
+				neighbour--
+			}
+			if neighbour != r {
+				placed = utf8.AppendRune(placed, neighbour)
+			}
+		}
+		placed = utf8.AppendRune(placed, r)
+	}
+	return placed
+}
+
+// knows reports whether the tables have r. Other runes get long weights made from their numbers.
+func (s *sorter) knows(r rune) bool {
+	known, ok := s.known[r]
+	if !ok {
+		s.buffer.Reset()
+		known = weightSize(s.KeyFromString(&s.buffer, string(r))[0]) == 2
+		s.known[r] = known
+	}
+	return known
 }
 
 // weightSize is the size of the primary weight that starts with the byte.

@@ -2,13 +2,16 @@ package service
 
 import (
 	"fmt"
+	"strconv"
 
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/jsdate"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/locale"
 )
 
 const (
-	// A sort key is made in one step, so its text must be short enough for a stop to land.
+	// A sort key or a date is made in one step, so its text must be short enough for a stop to land.
 	maxCollatedSize = 256 << 10
+	maxDateSize     = 64 << 10
 	maxLocaleName   = 64
 
 	localeCallCost   = 100
@@ -18,6 +21,7 @@ const (
 func init() {
 	register(map[string]handler{
 		"intl.data": {1, localeData},
+		"intl.date": {1, parseDate},
 		"intl.key":  {4, sortKey},
 	})
 }
@@ -28,6 +32,23 @@ func localeData(s *Session, args [][]byte) ([]byte, error) {
 	data, err := locale.Data(localeName(args[0]))
 	s.Charge(localeCallCost + int64(len(data)))
 	return data, err
+}
+
+// parseDate replies with milliseconds since 1970, after "L" if they are local time, or with "NaN".
+func parseDate(s *Session, args [][]byte) ([]byte, error) {
+	if len(args[0]) > maxDateSize {
+		return []byte("NaN"), nil
+	}
+	s.Charge(localeCallCost + int64(len(args[0])))
+	date, ok := jsdate.Parse(args[0])
+	switch {
+	case !ok:
+		return []byte("NaN"), nil
+	case date.Local:
+		return strconv.AppendInt([]byte("L"), date.Clock, 10), nil
+	default:
+		return strconv.AppendInt(nil, date.Clock-date.Offset*60_000, 10), nil
+	}
 }
 
 func sortKey(s *Session, args [][]byte) ([]byte, error) {

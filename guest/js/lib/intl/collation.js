@@ -74,7 +74,7 @@ function createCollation(locales, given, caller) {
   };
 
   const tag = resolvedTag({ ...locale, id: REGIONAL.includes(id) ? id : language }, { co: collation, kf: caseFirst, kn: numeric });
-  return { compare, options: { locale: tag, usage, sensitivity, ignorePunctuation, collation, numeric, caseFirst } };
+  return { compare, keys, options: { locale: tag, usage, sensitivity, ignorePunctuation, collation, numeric, caseFirst } };
 }
 
 module.exports = { createCollation };

@@ -5,7 +5,6 @@
 'use strict';
 
 const native = require('ijfw:native');
-const { parseDate } = require('./date-parse');
 const { defaultTag, lookUp } = require('./locales');
 const { defineMethods } = require('./methods');
 const { DAY, UTC, localZone, zoneName } = require('./zones');
@@ -14,9 +13,6 @@ const NativeDate = Date;
 /** @type {any} */
 const prototype = NativeDate.prototype;
 const { getTime, setTime, toString, toTimeString } = prototype;
-const nativeParse = NativeDate.parse;
-/** What toISOString writes, which QuickJS reads quickly and as V8 does. */
-const PLAIN_ISO = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])(?:T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?Z)?$/;
 
 /**
  * In milliseconds. QuickJS keeps whole minutes.
@@ -38,8 +34,8 @@ function fromLocal(clock) {
 
 /** @param {string} text */
 function parse(text) {
-  if (PLAIN_ISO.test(text)) return nativeParse(text);
-  const time = parseDate(text, fromLocal);
+  const reply = native.callText('intl.date', text);
+  const time = reply[0] === 'L' ? fromLocal(Number(reply.slice(1))) : Number(reply);
   return Math.abs(time) <= 8.64e15 ? time : NaN;
 }
 

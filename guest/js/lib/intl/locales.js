@@ -21,7 +21,7 @@ function parse(tag) {
   return {
     language: RENAMED[language] ?? language,
     script: script.slice(0, 2).toUpperCase() + script.slice(2),
-    region: region.toUpperCase(),
+    region: region === '-uk' ? '-GB' : region.toUpperCase(),
     rest: rest.replace(/(-k[a-z])-true\b/g, '$1'),
   };
 }
@@ -58,7 +58,9 @@ function lookUp(tag) {
   if (!Object.hasOwn(regions, language)) return undefined;
   const extension = /-u((?:-\w{2,8})+)/.exec(rest)?.[1] ?? '';
   const pairs = Array.from(extension.matchAll(/-(\w\w)\b((?:-\w{3,8})*)/g), ([, key, value]) => [key, value.slice(1) || 'true']);
-  const regional = !script && language + region !== 'nb-NO' && regions[language].split(' ').includes(region.slice(1));
+  // ICU files Norway under no, where CLDR files it under nb.
+  const listed = language + region === 'no-NO' || (language !== 'nb' && regions[language].split(' ').includes(region.slice(1)));
+  const regional = listed && !script;
   return { id: regional ? language + region : language, language, keywords: Object.fromEntries(pairs) };
 }
 

@@ -62,30 +62,33 @@ class NumberFormatter {
     this.groupFrom = useGrouping ? this.primaryGroup + leading : Infinity;
     /** @type {Map<string, import('./number-patterns').Affixes>} */
     this.affixes = new Map();
-    this.bareIntegers = style === 'decimal' && notation === 'standard' && this.options.minimumFractionDigits === 0
-      && this.options.signDisplay === 'auto' && !this.options.maximumSignificantDigits && this.options.roundingIncrement === 1;
+    this.scale = style === 'percent' ? 2 : 0;
+
+    // The commonest positive numbers are formatted without making parts.
+    const plain = notation === 'standard' && this.options.signDisplay === 'auto' && !this.unit && !this.currencyNames;
+    this.plainAffixes = plain ? this.affixesOf(this.pattern, '', true).map(joinParts) : undefined;
+    this.bareIntegers = plain && style === 'decimal' && this.options.minimumFractionDigits === 0
+      && !this.options.maximumSignificantDigits && this.options.roundingIncrement === 1;
   }
 
   /** @param {unknown} value */
   format(value) {
     if (this.bareIntegers && Number.isSafeInteger(value) && Number(value) > 0) return this.grouped(`${value}`, this.group);
-    return joinParts(this.parts(value, false));
+    if (!this.plainAffixes || typeof value !== 'number' || !(value > 0 && value < Infinity)) return joinParts(this.parts(value));
+    const { integer, fraction } = round(scaled(toDecimal(value), this.scale), this.options);
+    return this.plainAffixes[0] + this.grouped(integer, this.group) + (fraction && this.decimal + fraction) + this.plainAffixes[1];
   }
 
-  /**
-   * @param {unknown} given
-   * @param {boolean} exact false if the parts are only to be joined, and so need not be divided
-   * @returns {Part[]}
-   */
-  parts(given, exact = true) {
+  /** @type {(given: unknown) => Part[]} */
+  parts(given) {
     const value = toNumeric(given);
     if (typeof value === 'number' && !Number.isFinite(value)) {
       const type = Number.isNaN(value) ? 'nan' : 'infinity';
       const [before, after] = this.affixesOf(this.pattern, this.sign(value < 0, type === 'nan'), false);
       return this.named([...before, { type, value: this.data.symbols[type] }, ...after], undefined, 0);
     }
-    const { notation, style } = this.options;
-    const number = scaled(toDecimal(value), style === 'percent' ? 2 : 0);
+    const { notation } = this.options;
+    const number = scaled(toDecimal(value), this.scale);
     let exponent = this.exponent(number);
     let shown = round(scaled(number, -exponent), this.options);
     if (notation !== 'standard' && shown.value.digits !== '' && shown.value.point + exponent > number.point) {
@@ -96,7 +99,7 @@ class NumberFormatter {
 
     const pattern = this.compact && exponent !== 0 ? this.compactPattern(shown, exponent) : this.pattern;
     const [before, after] = this.affixesOf(pattern, this.sign(number.negative, shown.value.digits === ''), true);
-    const digits = pattern.includes('0') ? this.digitParts(shown, exact) : [];
+    const digits = pattern.includes('0') ? this.digitParts(shown) : [];
     if (notation === 'scientific' || notation === 'engineering') {
       digits.push({ type: 'exponentSeparator', value: this.data.symbols.exponential });
       if (exponent < 0) digits.push({ type: 'exponentMinusSign', value: this.data.symbols.minusSign });
@@ -161,11 +164,13 @@ class NumberFormatter {
     return integer.slice(0, end) + separator + text;
   }
 
-  /** @type {(shown: Rounded, exact: boolean) => Part[]} */
-  digitParts({ integer, fraction }, exact) {
-    const parts = exact
-      ? this.grouped(integer, ',').split(/(,)/).map((value) => (value === ',' ? { type: 'group', value: this.group } : { type: 'integer', value }))
-      : [{ type: 'integer', value: this.grouped(integer, this.group) }];
+  /** @type {(shown: Rounded) => Part[]} */
+  digitParts({ integer, fraction }) {
+    const parts = [];
+    for (const value of this.grouped(integer, ',').split(',')) {
+      if (parts.length > 0) parts.push({ type: 'group', value: this.group });
+      parts.push({ type: 'integer', value });
+    }
     if (fraction !== '') parts.push({ type: 'decimal', value: this.decimal }, { type: 'fraction', value: fraction });
     return parts;
   }

@@ -10,6 +10,7 @@ const { NumberFormatter } = require('./numbers');
 const { localZone } = require('./zones');
 
 const CACHED_FORMATTERS = 200;
+const COLLATOR_OPTIONS = ['numeric', 'sensitivity', 'caseFirst', 'ignorePunctuation', 'usage', 'collation'];
 
 /**
  * Text that is equal only for equal arguments, or undefined if they are not plain data.
@@ -77,23 +78,29 @@ function installDateMethod(name, purpose) {
 
 function installLocaleCompare() {
   const collation = caching((locales, options) => createCollation(locales, options, 'String.prototype.localeCompare'));
-  /** The arguments of the last call. Comparing with them is much quicker than making a key. @type {any} */
-  let last = { locales: null };
-  defineMethods(String.prototype, {
-    /** @type {(that: unknown, locales?: unknown, options?: any) => number} */
-    localeCompare(that, locales = undefined, options = undefined) {
-      if (this === undefined || this === null) throw new TypeError('String.prototype.localeCompare called on null or undefined');
-      const same = locales === last.locales && typeof locales !== 'object' && (options === undefined ? last.plain : options !== null
-        && options.numeric === last.numeric && options.sensitivity === last.sensitivity && options.caseFirst === last.caseFirst
-        && options.ignorePunctuation === last.ignorePunctuation && options.usage === last.usage && options.collation === last.collation);
-      if (!same) {
-        const { compare } = collation(locales, options);
-        const { numeric, sensitivity, caseFirst, ignorePunctuation, usage, collation: type } = options ?? {};
-        last = { locales, compare, plain: options === undefined, numeric, sensitivity, caseFirst, ignorePunctuation, usage, collation: type };
-      }
-      return last.compare(this, that);
-    },
-  });
+  // A sort makes the same call many times. Comparing its arguments with the last is much quicker than making a key.
+  /** @type {any} */
+  let lastLocales = NaN, lastOptions;
+  /** @type {ReturnType<typeof createCollation>} */
+  let current;
+
+  /** @type {(this: any, that: any, locales?: unknown, options?: any) => number} */
+  function localeCompare(that, locales, options) {
+    const last = lastOptions;
+    if (locales !== lastLocales || (options !== last && !(options && last
+      && options.numeric === last.numeric && options.sensitivity === last.sensitivity && options.caseFirst === last.caseFirst
+      && options.ignorePunctuation === last.ignorePunctuation && options.usage === last.usage && options.collation === last.collation))) {
+      current = collation(locales, options);
+      lastLocales = typeof locales === 'object' ? NaN : locales;
+      lastOptions = options === undefined ? undefined : Object.fromEntries(COLLATOR_OPTIONS.map((name) => [name, options[name]]));
+    }
+    const a = current.keys.get(this);
+    const b = current.keys.get(that);
+    if (a && b) return a < b ? -1 : +(a !== b);
+    if (this === undefined || this === null) throw new TypeError('String.prototype.localeCompare called on null or undefined');
+    return current.compare(this, that);
+  }
+  defineMethods(String.prototype, { localeCompare: Object.defineProperty(localeCompare, 'length', { value: 1 }) });
 }
 
 /**
