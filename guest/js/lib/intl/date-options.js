@@ -49,13 +49,14 @@ function readSkeleton(options, purpose, styled) {
   return hasDate || hasTime ? skeleton : skeleton + { format: 'yMd', date: 'yMd', time: 'hms', both: 'yMdhms' }[purpose];
 }
 
-/** @type {(locale: Locale, options: Options, usual: string) => string} */
-function readHourCycle(locale, options, usual) {
+/** @type {(locale: Locale, options: Options, preferred: string) => string} */
+function readHourCycle({ keywords }, options, preferred) {
+  const usual = Object.hasOwn(HOUR_LETTERS, keywords.hc) ? keywords.hc : preferred;
   const hour12 = options.flag('hour12');
   const cycle = options.choice('hourCycle', Object.keys(HOUR_LETTERS));
-  if (hour12 === undefined) return cycle ?? (Object.hasOwn(HOUR_LETTERS, locale.keywords.hc) ? locale.keywords.hc : usual);
+  if (hour12 === undefined) return cycle ?? usual;
   // Node 20 keeps the locale's way of counting, so midnight is 24:00 in the USA.
-  if (usual === 'h23') return hour12 ? 'h11' : 'h23';
+  if (usual === 'h23' || usual === 'h11') return hour12 ? 'h11' : 'h23';
   return hour12 ? 'h12' : 'h24';
 }
 

@@ -12,6 +12,8 @@ const DAY = 86400000;
 const CACHED_DAYS = 50000;
 /** A TZ such as "UTC+3" or "<+03>-3", which counts hours westwards. */
 const FIXED_RULE = /^(?:[A-Za-z]{3,}|<[^>]+>)([-+]?)(\d\d?)(?::(\d\d))?$/;
+/** The commonest of the names that ICU keeps for Java's sake. */
+const ABBREVIATIONS = new Map([['PST', 'America/Los_Angeles'], ['CST', 'America/Chicago'], ['IST', 'Asia/Calcutta'], ['JST', 'Asia/Tokyo']]);
 
 class Zone {
   /** The state at the start of each day asked about. @type {Map<number, ZoneState>} */
@@ -31,7 +33,7 @@ class Zone {
     const [offset, daylight] = native.callText('tz.at', `${this.id}`, `${Math.floor(time / 1000)}`).split(' ');
     // The database calls Irish winter time a negative saving; CLDR does not.
     if (this.id === 'Europe/Dublin' && time > Date.UTC(1971, 10)) return { offset: Number(offset), daylight: offset !== '0' };
-    return { offset: Number(offset), daylight: daylight === '1' || daylight === 'true' };
+    return { offset: Number(offset), daylight: daylight === '1' };
   }
 
   /** @param {number} day */
@@ -60,7 +62,7 @@ const zones = new Map();
 
 /** @type {(name: string) => Zone | undefined} */
 function findZone(name) {
-  const id = name === 'UTC' ? name : dataFile('zones')[name.toLowerCase()];
+  const id = name === 'UTC' ? name : dataFile('zones')[name.toLowerCase()] ?? ABBREVIATIONS.get(name.toUpperCase());
   if (id === 'UTC' || id === 'Etc/UTC' || id === 'Etc/GMT') return UTC;
   if (id === undefined || id === 'Etc/Unknown') return undefined;
   if (!zones.has(id)) zones.set(id, new Zone(id));
