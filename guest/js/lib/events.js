@@ -175,7 +175,7 @@ function getMaxListeners(emitter) {
 function getEventListeners(emitter, type) {
   if (typeof emitter?.listeners === 'function') return emitter.listeners(type);
   validateTarget(emitter, 'emitter');
-  return require('./web/event-target').listenersOf(emitter, type);
+  return require('./web/events').getEventListeners(emitter, type);
 }
 
 /** @type {(owner: any, key: PropertyKey) => PropertyDescriptor} */

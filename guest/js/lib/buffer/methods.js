@@ -126,7 +126,7 @@ methods.toLocaleString = methods.toString;
 
 for (const encoding of ['ascii', 'base64', 'base64url', 'hex', 'latin1', 'ucs2', 'utf8']) {
   methods[`${encoding}Slice`] = function (start, end) {
-    return methods.toString.call(this, encoding, start, end);
+    return Reflect.apply(methods.toString, this, [encoding, start, end]);
   };
   methods[`${encoding}Write`] = function (text, offset, length) {
     return methods.write.call(this, text, offset, length, encoding);

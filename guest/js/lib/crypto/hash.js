@@ -5,7 +5,7 @@ const native = require('ijfw:native');
 const { UTF8, encodingNumber, isEncoding } = require('../buffer/encodings');
 const { Buffer } = require('../buffer/index');
 const { invalidType, invalidValue, nodeError, validateInteger, validateString } = require('../core/errors');
-const { Transform } = require('../stream/index');
+const { Transform } = /** @type {any} */ (require('../stream/index'));
 const { findAlgorithm, keyedAlgorithm, toBytes, toKey } = require('./arguments');
 
 const STATE = Symbol('kState');

@@ -3,8 +3,8 @@
 
 const EventEmitter = require('../events');
 const { throwIfAborted } = require('../events/abort');
-const { createInterface } = require('../readline/index');
-const { Readable } = require('../stream/index');
+const { createInterface } = /** @type {any} */ (require('../readline/index'));
+const { Readable } = /** @type {any} */ (require('../stream/index'));
 const { toOptions } = require('./arguments');
 const { TRANSFERS, TURNS } = require('./callbacks');
 const { promised } = require('./deferred');

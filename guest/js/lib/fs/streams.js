@@ -3,7 +3,7 @@
 
 const { Buffer } = require('../buffer/index');
 const { outOfRange, validateInteger } = require('../core/errors');
-const { Readable, Writable, finished } = require('../stream/index');
+const { Readable, Writable, finished } = /** @type {any} */ (require('../stream/index'));
 const { toFd, toOptions, toPath } = require('./arguments');
 const { calls } = require('./callbacks');
 

@@ -9,6 +9,8 @@ const { StringDecoder } = require('../stream/decoder');
 
 const MIN_CRLF_DELAY = 100;
 const MAX_WAITING_LINES = 1024;
+const RETURN = Uint8Array.of(13);
+const { emit } = EventEmitter.prototype;
 
 class Interface extends EventEmitter {
   #decoder = new StringDecoder('utf8');
@@ -53,12 +55,17 @@ class Interface extends EventEmitter {
     if (text[0] === '\n' && native.monotonicClock() - this.#returnAt <= this.crlfDelay) text = text.slice(1);
     this.#returnAt = text.endsWith('\r') ? native.monotonicClock() : NaN;
     // Splitting on a string is many times faster than on a pattern.
-    if (text.includes('\r')) text = text.replaceAll('\r\n', '\n').replaceAll('\r', '\n');
+    const hasReturn = chunk instanceof Uint8Array ? native.indexOf(chunk, RETURN, 0) >= 0 : text.includes('\r');
+    if (hasReturn) text = text.replaceAll('\r\n', '\n').replaceAll('\r', '\n');
     const lines = text.split('\n');
     lines[0] = this.#partial + lines[0];
     this.#partial = /** @type {string} */ (lines.pop());
+    // Most of the cost of a line is in emit, which a lone listener can do without.
+    const direct = this.emit === emit && !EventEmitter.captureRejections;
     for (let i = 0; i < lines.length; i++) {
+      const listener = this._events.line;
       if (this.#question) this._cancelQuestion()?.(lines[i]);
+      else if (direct && typeof listener === 'function') listener.call(this, lines[i]);
       else this.emit('line', lines[i]);
     }
   }

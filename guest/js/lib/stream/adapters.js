@@ -4,8 +4,8 @@
 const { invalidType } = require('../core/errors');
 const { nextTick } = require('../core/ticks');
 const { AbortError } = require('../events/abort');
-const { Duplex, Readable, Writable, finished } = require('./index');
-const { ReadableStream, WritableStream } = require('./web');
+const { Duplex, Readable, Writable, finished } = /** @type {any} */ (require('./index'));
+const { ReadableStream, WritableStream } = /** @type {any} */ (require('./web'));
 
 /** @typedef {(error?: unknown) => void} Done */
 

@@ -6,7 +6,7 @@ const { StringDecoder } = require('./decoder');
 
 // The package takes these from the global object as it loads, which may be before they are installed.
 for (const name of ['AbortController', 'AbortSignal', 'Blob']) {
-  Object.defineProperty(globalThis, name, { value: globals[name]?.() ?? class {}, writable: true, configurable: true });
+  if (name in globals) Object.defineProperty(globalThis, name, { value: globals[name](), writable: true, configurable: true });
 }
 
 const Stream = require('ijfw:packages')['readable-stream']().Stream;

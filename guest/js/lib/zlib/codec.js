@@ -46,7 +46,7 @@ function brotliSettings(params = {}) {
 /** @param {string} fault as the host words it: a code, a colon and a message */
 function zlibError(fault) {
   const [, code, message] = /^(Z_\w+): (.*)/.exec(fault) ?? [fault, 'Z_STREAM_ERROR', fault];
-  return Object.assign(new Error(message), { errno: constants[code], code });
+  return Object.assign(new Error(message), { errno: Reflect.get(constants, code), code });
 }
 
 class Codec {

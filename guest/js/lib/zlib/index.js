@@ -51,7 +51,10 @@ function crc32(data, value = 0) {
   return Number(native.callText('hash.crc32', `${value}`, toInput(data)));
 }
 
-const codes = Object.fromEntries(CODES.split(' ').flatMap((name) => [[name, constants[name]], [constants[name], name]]));
+const codes = Object.fromEntries(CODES.split(' ').flatMap((name) => {
+  const number = Reflect.get(constants, name);
+  return [[name, number], [number, name]];
+}));
 
 /** @type {Record<string, any>} */
 const zlib = { codes: Object.freeze(codes), constants, crc32 };

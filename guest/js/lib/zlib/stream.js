@@ -5,7 +5,7 @@ const { Buffer } = require('../buffer/index');
 const { unsupported } = require('../core/errors');
 const { queueCompletion } = require('../core/loop');
 const { nextTick } = require('../core/ticks');
-const { Transform, finished } = require('../stream/index');
+const { Transform, finished } = /** @type {any} */ (require('../stream/index'));
 const { Codec } = require('./codec');
 const { BROTLI_OPERATION_FLUSH, Z_FULL_FLUSH } = require('./constants');
 
