@@ -32,7 +32,7 @@ await pipeline(Readable.toWeb(Readable.from(['w'])), upper(), new WritableStream
 await pipeline(Readable.fromWeb(ReadableStream.from([Buffer.from('r')])), async function* (s) { yield* s; }, process.stdout, { end: false });
 await pipeline(Readable.from(['x']), new Writable({ write: (c, e, done) => done(new Error('full')) })).catch(show);
 await new Promise((resolve) => finished(new PassThrough().destroy(), (e) => resolve(show(e))));
-fails(() => new PassThrough().write(5));
+fails(() => new PassThrough().write(null));
 fails(() => Readable.from(5));
 for (const encoding of ['utf8', 'utf16le', 'base64url']) {
   const decoder = new StringDecoder(encoding);
