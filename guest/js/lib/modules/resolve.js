@@ -1,6 +1,7 @@
 // Finds the file that a name means, for `require` and for `import`.
 'use strict';
 
+const native = require('ijfw:native');
 const path = require('../path');
 const { isBuiltin } = require('../registry');
 const { resolveExport, resolvePrivate } = require('./exports');
@@ -74,6 +75,18 @@ function findFrom(name, parent, mode, folders) {
 }
 
 /**
+ * Looks at the listing, because the host would take a failed `stat` in the
+ * scratch folder for the script's own mistake, and hint at it.
+ * @type {(name: string, parent: string) => boolean}
+ */
+function plainlyNotBeside(name, parent) {
+  const first = LOOSE_SCRIPT.test(parent) && /^\.\/([^./][^/]*)/.exec(name)?.[1];
+  if (!first) return false;
+  const entries = native.readdir(folderOf(parent));
+  return Array.isArray(entries) && !entries.some((entry) => typeof entry === 'string' && entry.startsWith(first));
+}
+
+/**
  * What is not found from outside the project is tried from its root: a package
  * for any parent, and a relative name for the script itself.
  * @param {string} name not a builtin's
@@ -83,7 +96,7 @@ function findFrom(name, parent, mode, folders) {
  * @returns {string | undefined} a real path, or the name of a builtin
  */
 function resolveFile(name, parent, mode, folders) {
-  let found = findFrom(name, parent, mode, folders);
+  let found = plainlyNotBeside(name, parent) ? undefined : findFrom(name, parent, mode, folders);
   if (!found && (isPath(name) ? LOOSE_SCRIPT.test(parent) : !parent.startsWith('/project/'))) found = findFrom(name, IN_PROJECT, mode);
   return found?.startsWith('/') ? realPath(found) : found;
 }
