@@ -8,21 +8,31 @@ const { formatTable } = require('./table');
  * @property {(text: string) => void} stdout
  * @property {(text: string) => void} stderr
  * @property {() => number} now milliseconds
+ * @property {number} [groupIndentation] spaces; 2 if missing
+ * @property {boolean} [styled] whether the formatter decorates even numbers
  * @property {import('./table').Formatter & {format: (...args: unknown[]) => string}} formatter
  */
+
+/** @param {any} value */
+function isPlain(value) {
+  return typeof value === 'string' || (typeof value === 'number' && !Object.is(value, -0));
+}
 
 /** @param {number} ms */
 function formatDuration(ms) {
   if (ms < 1000) return `${Number(ms.toFixed(3))}ms`;
   if (ms < 60000) return `${(ms / 1000).toFixed(3)}s`;
-  return `${Math.floor(ms / 60000)}:${((ms % 60000) / 1000).toFixed(3).padStart(6, '0')} (m:ss.mmm)`;
+  const minutes = Math.floor(ms / 60000);
+  const seconds = ((ms % 60000) / 1000).toFixed(3).padStart(6, '0');
+  if (minutes < 60) return `${minutes}:${seconds} (m:ss.mmm)`;
+  return `${Math.floor(minutes / 60)}:${`${minutes % 60}`.padStart(2, '0')}:${seconds} (h:mm:ss.mmm)`;
 }
 
 /**
  * @param {Host} host
  * @returns {Record<string, (...args: any[]) => void>}
  */
-function createConsole({ stdout, stderr, now, formatter }) {
+function createConsole({ stdout, stderr, now, formatter, groupIndentation = 2, styled = false }) {
   let indent = '';
   /** @type {Map<string, number>} */
   const counts = new Map();
@@ -32,7 +42,8 @@ function createConsole({ stdout, stderr, now, formatter }) {
   /** @param {unknown[]} args */
   function format(args) {
     const [first] = args;
-    if (args.length === 1 && (typeof first === 'string' || (typeof first === 'number' && first !== 0))) return `${first}`;
+    if (args.length === 1 && typeof first === 'string') return first;
+    if (!styled && args.every(isPlain) && !(typeof first === 'string' && first.includes('%'))) return args.join(' ');
     return formatter.format(...args);
   }
 
@@ -55,7 +66,7 @@ function createConsole({ stdout, stderr, now, formatter }) {
   /** @param {unknown[]} label */
   function group(...label) {
     if (label.length > 0) methods.log(...label);
-    indent += '  ';
+    indent += ' '.repeat(groupIndentation);
   }
 
   /** @type {(label?: unknown, ...data: unknown[]) => void} */
@@ -68,12 +79,15 @@ function createConsole({ stdout, stderr, now, formatter }) {
   const methods = {
     log, info: log, debug: log, dirxml: log, error, warn: error, group, groupCollapsed: group, timeLog,
     groupEnd() {
-      indent = indent.slice(2);
+      indent = indent.slice(groupIndentation);
     },
     dir(value, options) {
       log(formatter.inspect(value, { customInspect: false, ...options }));
     },
     table(data, properties) {
+      if (properties !== undefined && !Array.isArray(properties)) {
+        throw Object.assign(new TypeError('The "properties" argument must be an instance of Array'), { code: 'ERR_INVALID_ARG_TYPE' });
+      }
       methods.log(data !== null && typeof data === 'object' ? formatTable(data, properties, formatter) : data);
     },
     assert(condition, ...args) {
@@ -103,6 +117,8 @@ function createConsole({ stdout, stderr, now, formatter }) {
       // Node clears only a terminal, and the streams are never one.
     },
   };
+  // These speak only to a debugger.
+  for (const name of ['profile', 'profileEnd', 'timeStamp']) methods[name] = () => undefined;
   return methods;
 }
 

@@ -1,7 +1,8 @@
 // console.table. It uses only standard JavaScript.
 'use strict';
 
-/** @typedef {{inspect: (value: any, options?: object) => string, getStringWidth: (text: string) => number}} Formatter */
+/** @typedef {{inspect: (value: any, options?: object) => string, getStringWidth: (text: string) => number,
+ *   previewEntries?: (value: object) => [entries: unknown[], pairs: boolean] | undefined}} Formatter */
 
 /** @type {(value: unknown) => boolean} */
 const isObject = (value) => value !== null && (typeof value === 'object' || typeof value === 'function');
@@ -53,17 +54,21 @@ function objectRows(data, properties, show) {
  * @param {string[] | undefined} properties
  * @param {Formatter} formatter
  */
-function formatTable(data, properties, { inspect, getStringWidth }) {
+function formatTable(data, properties, { inspect, getStringWidth, previewEntries }) {
   /** @param {any} value */
   function show(value) {
-    const wide = isObject(value) && !Array.isArray(value) && Object.keys(value).length > 2;
+    const wide = typeof value === 'object' && value !== null && !Array.isArray(value) && Object.keys(value).length > 2;
     return inspect(value, { depth: wide ? -1 : 0, maxArrayLength: 3, breakLength: Infinity });
   }
   let rows;
-  if (data instanceof Map) {
+  const [left, paired] = previewEntries?.(data) ?? [];
+  if (left && paired && Object.prototype.toString.call(data) === '[object Map Iterator]') {
+    const body = left.filter((_, i) => i % 2 === 0).map((key, i) => [show(i), show(key), show(left[2 * i + 1])]);
+    rows = [['(iteration index)', 'Key', 'Values'], ...body];
+  } else if (data instanceof Map) {
     rows = [['(iteration index)', 'Key', 'Values'], ...[...data].map(([key, value], i) => [show(i), show(key), show(value)])];
   } else if (data instanceof Set || Object.prototype.toString.call(data).match(/ (Map|Set) Iterator/)) {
-    const items = [.../** @type {Iterable<unknown>} */ (data)];
+    const items = left ?? [.../** @type {Iterable<unknown>} */ (data)];
     rows = [['(iteration index)', 'Values'], ...items.map((value, i) => [show(i), show(value)])];
   } else {
     rows = objectRows(data, properties, show);

@@ -3,6 +3,8 @@
 
 /** @type {Record<string, () => unknown>} */
 const builtins = {
+  'assert': () => require('../assert/index'),
+  'assert/strict': () => require('../assert/index').strict,
   'console': () => require('../console/index'),
   'sys': () => require('../util/index'),
   'util': () => require('../util/index'),

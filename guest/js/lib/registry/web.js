@@ -2,12 +2,19 @@
 'use strict';
 
 /** @type {Record<string, () => unknown>} */
-const builtins = {};
+const builtins = {
+  punycode: () => require('ijfw:packages').punycode(),
+  querystring: () => require('../url/querystring'),
+  url: () => require('../url/index'),
+};
 
 /** @type {Record<string, () => unknown>} */
 const globals = {
   AbortController: () => require('../web/abort').AbortController,
   AbortSignal: () => require('../web/abort').AbortSignal,
+  Blob: () => require('../web/blob').Blob,
+  File: () => require('../web/blob').File,
+  structuredClone: () => require('../web/clone').structuredClone,
   CustomEvent: () => require('../web/events').CustomEvent,
   Event: () => require('../web/events').Event,
   EventTarget: () => require('../web/events').EventTarget,

@@ -7,8 +7,6 @@ const { nextTick } = require('../core/ticks');
 const process = require('../process/object');
 
 const CUSTOM = Symbol.for('nodejs.util.promisify.custom');
-/** Names the values of a callback that has several, as `fs.read`'s has. */
-const RESULT_NAMES = Symbol.for('ijfw.promisify.names');
 
 /** @param {any} original */
 function promisify(original) {
@@ -17,14 +15,12 @@ function promisify(original) {
     validateFunction(original[CUSTOM], 'util.promisify.custom');
     return Object.defineProperty(original[CUSTOM], CUSTOM, { value: original[CUSTOM], configurable: true });
   }
-  /** @type {string[] | undefined} */
-  const names = original[RESULT_NAMES];
   /** @type {(this: unknown, ...args: unknown[]) => Promise<unknown>} */
   function promisified(...args) {
     return new Promise((resolve, reject) => {
-      original.call(this, ...args, (/** @type {unknown} */ error, /** @type {unknown[]} */ ...values) => {
+      original.call(this, ...args, (/** @type {unknown} */ error, /** @type {unknown} */ value) => {
         if (error) reject(error);
-        else resolve(names && values.length > 1 ? Object.fromEntries(names.map((name, i) => [name, values[i]])) : values[0]);
+        else resolve(value);
       });
     });
   }

@@ -1,6 +1,7 @@
 // The `util` module.
 'use strict';
 
+const { isDeepStrictEqual } = require('../assert/equal');
 const { format, formatWithOptions, inspect, stripVTControlCharacters } = require('../console/inspect');
 const { validateSignal } = require('../events/abort');
 const { TextDecoder, TextEncoder } = require('../web/encoding');
@@ -45,5 +46,6 @@ const extend = (target, source) => (legacy.isObject(source) ? Object.assign(targ
 
 module.exports = {
   ...functions, ...legacy, TextDecoder, TextEncoder, _extend: extend, aborted, debug: functions.debuglog,
-  format, formatWithOptions, inspect, log, stripVTControlCharacters, toUSVString, types,
+  ...require('./arguments'), ...require('./text'),
+  format, formatWithOptions, inspect, isDeepStrictEqual, log, stripVTControlCharacters, toUSVString, types,
 };

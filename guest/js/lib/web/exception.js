@@ -20,7 +20,8 @@ class DOMException {
     const isObject = typeof options === 'object' && options !== null;
     this.#message = `${message}`;
     this.#name = `${isObject ? options.name ?? 'Error' : options}`;
-    Error.captureStackTrace(this);
+    const stack = `${new Error().stack}`.replace('Error', () => Error.prototype.toString.call(this));
+    Object.defineProperty(this, 'stack', { value: stack, writable: true, configurable: true });
     if (isObject && 'cause' in options) Object.defineProperty(this, 'cause', { value: options.cause, writable: true, configurable: true });
   }
 
