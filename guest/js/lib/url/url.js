@@ -19,7 +19,7 @@ const whatwg = require('ijfw:packages')['whatwg-url']();
 
 /** @type {Record<string, number>} */
 const DEFAULT_PORTS = { http: 80, https: 443, ws: 80, wss: 443, ftp: 21 };
-const PLAIN = /^(?:(https?|wss?):\/\/([a-z\d_.-]+)(?::(\d{1,5}))?)?(\/[\w!$%&'()*+,./:;=@[\]~-]*)?(?:\?([^#]*))?(?:#([\w!#-/:;=?@[\]~]*))?$/;
+const PLAIN = /^(?:(https?|wss?):\/\/([a-z\d_.-]+)(?::(\d{1,5}))?)?(\/[\w!$%&'()*+,./:;=@[\]^|~-]*)?(?:\?([^#]*))?(?:#([\w!#-/:;=?@[\]~]*))?$/;
 const IPV4 = /^(?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\.){3}(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)$/;
 const NEEDS_HOST_PARSER = /xn--|(?:^|\.)(?:\d+|0x[\da-f]*)\.?$/;
 const DOT_SEGMENT = /\/(?:\.|%2e){1,2}(?:\/|$)/i;
@@ -45,15 +45,25 @@ function parsePlain(input, base) {
   return { scheme, username: '', password: '', host, port, path: segments, query, fragment };
 }
 
+/** @type {(input: string, options?: object) => Parts | null} */
+function parseInFull(input, options) {
+  const parts = whatwg.basicURLParse(toUSVString(input), options);
+  // Node 20 predates the rule that a caret in a path is escaped.
+  if (Array.isArray(parts?.path) && input.includes('^') && !input.includes('%5E')) {
+    parts.path = parts.path.map((/** @type {string} */ segment) => segment.replaceAll('%5E', '^'));
+  }
+  return parts;
+}
+
 /** Scripts resolve many paths against one base. @type {{text?: string, parts?: Parts | null}} */
 let lastBase = {};
 
 /** @type {(input: string, base?: string) => Parts | null} */
 function parse(input, base) {
-  if (base === undefined) return parsePlain(input) ?? whatwg.basicURLParse(toUSVString(input));
+  if (base === undefined) return parsePlain(input) ?? parseInFull(input);
   if (lastBase.text !== base) lastBase = { text: base, parts: parse(base) };
   const baseURL = lastBase.parts;
-  return baseURL ? parsePlain(input, baseURL) ?? whatwg.basicURLParse(toUSVString(input), { baseURL }) : null;
+  return baseURL ? parsePlain(input, baseURL) ?? parseInFull(input, { baseURL }) : null;
 }
 
 /** @type {(input: string, base?: string) => Error} */
@@ -95,7 +105,7 @@ class URL {
 
   /** @type {(text: unknown, stateOverride: string) => void} */
   #reparse(text, stateOverride) {
-    whatwg.basicURLParse(toUSVString(text), { url: this.#parts, stateOverride });
+    parseInFull(`${text}`, { url: this.#parts, stateOverride });
   }
 
   #syncParams() {

@@ -1,15 +1,25 @@
 // util.parseArgs: the npm package, with `allowNegative`, which it lacks.
 'use strict';
 
-const { invalidType } = require('../core/errors');
+const { invalidType, nodeError } = require('../core/errors');
 
-const { parseArgs: parseWithPackage } = require('ijfw:packages')['@pkgjs/parseargs']();
+const parser = require('ijfw:packages')['@pkgjs/parseargs']();
+
+/** @param {object} config */
+function parseWithPackage(config) {
+  try {
+    return parser.parseArgs(config);
+  } catch (/** @type {any} */ error) {
+    // The package's errors have Node's codes, but not its class.
+    throw error?.code?.startsWith('ERR_') ? nodeError(TypeError, error.code, error.message) : error;
+  }
+}
 
 /** @param {any} [config] */
 function parseArgs(config = {}) {
   const { allowNegative = false } = config;
   if (typeof allowNegative !== 'boolean') throw invalidType('allowNegative', 'of type boolean', allowNegative);
-  const args = config.args ?? require('node:process').argv.slice(require('node:process').execArgv.includes('-e') ? 1 : 2);
+  const args = config.args ?? require('node:process').argv.slice(2);
   if (!allowNegative) return parseWithPackage({ ...config, args });
   /** @type {Record<string, any>} */
   const options = config.options ?? {};

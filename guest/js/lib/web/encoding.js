@@ -80,7 +80,7 @@ function bytesOf(input) {
   if (input instanceof Uint8Array) return input;
   if (ArrayBuffer.isView(input)) return new Uint8Array(input.buffer, input.byteOffset, input.byteLength);
   if (types.isAnyArrayBuffer(input)) return new Uint8Array(input);
-  const message = 'The "input" argument must be an instance of SharedArrayBuffer, ArrayBuffer or ArrayBufferView.';
+  const message = 'The "list" argument must be an instance of SharedArrayBuffer, ArrayBuffer or ArrayBufferView.';
   throw nodeError(TypeError, 'ERR_INVALID_ARG_TYPE', message);
 }
 
@@ -133,14 +133,8 @@ class TextDecoder {
 }
 
 defineInterface(TextEncoder);
-defineInterface(TextDecoder);
-for (const [Type, keys] of /** @type {const} */ ([[TextEncoder, ['encoding']], [TextDecoder, ['encoding', 'fatal', 'ignoreBOM']]])) {
-  /** @this {any} */
-  const value = function () {
-    return Object.fromEntries(keys.map((key) => [key, this[key]]));
-  };
-  Object.defineProperty(Type.prototype, Symbol.for('nodejs.util.inspect.custom'), { value, writable: true, configurable: true });
-}
+defineInterface(TextDecoder, ['encoding', 'fatal', 'ignoreBOM']);
+Object.defineProperty(TextEncoder.prototype, Symbol.for('nodejs.util.inspect.custom'), { value: () => ({ encoding: 'utf-8' }), configurable: true });
 
 /** @param {unknown} input */
 function btoa(input) {

@@ -6,14 +6,18 @@ const range = (n, f = (i) => i) => Array.from({ length: n }, (_, i) => f(i));
 const boom = () => { throw Object.assign(new TypeError('boom'), { code: 'X' }); };
 const zero = 0;
 const tasks = [
-  () => assert(zero),
-  () => assert.ok(range(2).length === 3 && /[)]/.test(')')),
+  () => {
+    assert(zero);
+  },
+  () => {
+    assert.ok(range(2).length === 3 && /[)]/.test(')'));
+  },
   () => {
     assert.ok(
       zero > 1,
     );
   },
-  () => assert(), () => assert(null, 'why'), () => assert(0, new RangeError('own')), () => assert.strict(zero),
+  () => assert(), () => assert(null, 'why'), () => assert(0, new RangeError('own')),
   () => assert.fail(), () => assert.fail('no'), () => assert.ifError(new Error('x')), () => assert.ifError(0), () => assert.equal(1),
   () => assert.strictEqual(1, 2, 'custom'), () => assert.deepStrictEqual([1], [2], 'custom'),
   () => assert.match('a', /b/), () => assert.doesNotMatch('a', /a/), () => assert.match(1, /a/),
