@@ -3,7 +3,7 @@
 
 const { inspect } = require('../console/inspect');
 const { invalidType } = require('../core/errors');
-const { isRegExp } = require('../util/types');
+const { isRegExp } = require('../console/inspect-bindings').types;
 const { requireArguments } = require('../web/interface');
 const { isDeepEqual, isDeepStrictEqual, isError, isObject, looselyEqual } = require('./equal');
 const { AssertionError } = require('./error');

@@ -3,7 +3,7 @@
 
 const { inspect } = require('../console/inspect');
 const { invalidType, invalidValue, nodeError, validateFunction } = require('../core/errors');
-const { isRegExp } = require('../util/types');
+const { isRegExp } = require('../console/inspect-bindings').types;
 const { isDeepStrictEqual, isError, isObject } = require('./equal');
 const { AssertionError } = require('./error');
 
