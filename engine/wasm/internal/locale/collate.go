@@ -3,6 +3,8 @@ package locale
 import (
 	"bytes"
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -19,7 +21,8 @@ type Order struct {
 	Rules string
 	// Sensitivity is base, accent, case or variant.
 	Sensitivity string
-	UpperFirst  bool
+
+	UpperFirst, Numeric, IgnorePunctuation bool
 }
 
 // tailorings gives the tag under which x/text has each set of rules.
@@ -54,6 +57,12 @@ func (o Order) Key(text []byte) ([]byte, error) {
 	}
 	s := pool.Get().(*sorter)
 	defer pool.Put(s)
+	if o.Numeric {
+		text = digitRuns().ReplaceAllFunc(text, withLength)
+	}
+	if o.IgnorePunctuation {
+		text = bytes.Map(dropPunctuation, text)
+	}
 	text = s.placeEmoji(text)
 	s.buffer.Reset()
 	letters, accents, variants := levels(s.Key(&s.buffer, text))
@@ -78,6 +87,22 @@ func (o Order) Key(text []byte) ([]byte, error) {
 		return nil, fmt.Errorf("there is no sensitivity named %.32q", o.Sensitivity)
 	}
 	return bytes.Join(parts, []byte{0, 0}), nil
+}
+
+var digitRuns = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+`) })
+
+// withLength gives a number a prefix that makes a longer one sort later.
+func withLength(digits []byte) []byte {
+	digits = bytes.TrimLeft(digits, "0")
+	length := strconv.Itoa(len(digits))
+	return fmt.Appendf(nil, "%d%s%s", len(length), length, digits)
+}
+
+func dropPunctuation(r rune) rune {
+	if unicode.IsPunct(r) || unicode.IsSpace(r) {
+		return -1
+	}
+	return r
 }
 
 // placeEmoji puts a neighbour that x/text knows before each emoji that it does

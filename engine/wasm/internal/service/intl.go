@@ -3,6 +3,7 @@ package service
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/jsdate"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/locale"
@@ -57,6 +58,13 @@ func sortKey(s *Session, args [][]byte) ([]byte, error) {
 		return nil, fmt.Errorf("cannot collate a string of %d bytes: the limit is %d; compare a slice of it", len(text), maxCollatedSize)
 	}
 	s.Charge(localeCallCost + collatedByteCost*int64(len(text)))
-	order := locale.Order{Rules: localeName(args[0]), Sensitivity: localeName(args[1]), UpperFirst: localeName(args[2]) == "upper"}
+	flags := localeName(args[2])
+	order := locale.Order{
+		Rules:             localeName(args[0]),
+		Sensitivity:       localeName(args[1]),
+		UpperFirst:        strings.Contains(flags, "u"),
+		Numeric:           strings.Contains(flags, "n"),
+		IgnorePunctuation: strings.Contains(flags, "p"),
+	}
 	return order.Key(text)
 }

@@ -14,16 +14,12 @@ const LATIN1 = 1;
 const CACHE_SIZE = 48 << 20;
 const ENTRY_SIZE = 100;
 
-/** @type {Map<string, Map<string, string>>} */
+/**
+ * Keys are held in plain objects: QuickJS hashes a property name once, but a Map's key at every use.
+ * @type {Map<string, {keys: Record<any, string>}>}
+ */
 const caches = new Map();
 let cached = 0;
-
-/** @param {string} digits are given a prefix that makes a longer number sort later */
-function withLength(digits) {
-  const number = digits.replace(/^0+(?=\d)/, '');
-  const length = `${number.length}`;
-  return length.length + length + number;
-}
 
 /**
  * @param {unknown} locales
@@ -46,35 +42,33 @@ function createCollation(locales, given, caller) {
   if (language === 'de' && (collation === 'phonebk' || usage === 'search')) rules = 'de-phonebk';
   else if (collation !== 'default' && collation !== 'standard') throw unsupported(`The collation ${collation}`);
 
-  const name = [rules, sensitivity, caseFirst, numeric, ignorePunctuation].join();
-  /** @type {Map<string, string>} */
-  const keys = caches.get(name) ?? new Map();
-  caches.set(name, keys);
+  const flags = (caseFirst === 'upper' ? 'u' : '') + (numeric ? 'n' : '') + (ignorePunctuation ? 'p' : '');
+  const name = [rules, sensitivity, flags].join();
+  const cache = caches.get(name) ?? { keys: Object.create(null) };
+  caches.set(name, cache);
 
   /** @param {string} text */
   function makeKey(text) {
-    let plain = numeric ? text.replace(/\d+/g, withLength) : text;
-    if (ignorePunctuation) plain = plain.replace(/[\p{P}\s]+/gu, '');
-    const key = native.decode(native.call('intl.key', rules, sensitivity, caseFirst, plain), LATIN1);
+    const key = native.decode(native.call('intl.key', rules, sensitivity, flags, text), LATIN1);
     cached += key.length + ENTRY_SIZE;
     if (cached > CACHE_SIZE) {
-      for (const cache of caches.values()) cache.clear();
+      for (const each of caches.values()) each.keys = Object.create(null);
       cached = 0;
     }
-    keys.set(text, key);
+    cache.keys[text] = key;
     return key;
   }
 
-  /** @type {(left: unknown, right: unknown) => number} */
+  /** @type {(left: any, right: any) => number} */
   const compare = (left, right) => {
-    const a = keys.get(/** @type {string} */ (left)) ?? keys.get(`${left}`) ?? makeKey(`${left}`);
-    const b = keys.get(/** @type {string} */ (right)) ?? keys.get(`${right}`) ?? makeKey(`${right}`);
+    const a = cache.keys[left] ?? makeKey(`${left}`);
+    const b = cache.keys[right] ?? makeKey(`${right}`);
     if (a < b) return -1;
     return a === b ? 0 : 1;
   };
 
   const tag = resolvedTag({ ...locale, id: REGIONAL.includes(id) ? id : language }, { co: collation, kf: caseFirst, kn: numeric });
-  return { compare, keys, options: { locale: tag, usage, sensitivity, ignorePunctuation, collation, numeric, caseFirst } };
+  return { compare, cache, options: { locale: tag, usage, sensitivity, ignorePunctuation, collation, numeric, caseFirst } };
 }
 
 module.exports = { createCollation };

@@ -57,7 +57,9 @@ class NumberFormatter {
     };
     this.decimal = layout?.decimal ?? (currency ? symbols.currencyDecimal : undefined) ?? symbols.decimal;
     this.group = layout?.group ?? (currency ? symbols.currencyGroup : undefined) ?? symbols.group;
-    [this.primaryGroup, this.secondaryGroup] = groupSizes(this.pattern);
+    const [primaryGroup, secondaryGroup] = groupSizes(this.pattern);
+    this.primaryGroup = primaryGroup;
+    this.secondaryGroup = secondaryGroup;
     const leading = useGrouping === 'auto' ? data.minimumGrouping : 1 + Number(useGrouping === 'min2');
     this.groupFrom = useGrouping ? this.primaryGroup + leading : Infinity;
     /** @type {Map<string, import('./number-patterns').Affixes>} */

@@ -80,12 +80,15 @@ function installLocaleCompare() {
   const collation = caching((locales, options) => createCollation(locales, options, 'String.prototype.localeCompare'));
   // A sort makes the same call many times. Comparing its arguments with the last is much quicker than making a key.
   /** @type {any} */
-  let lastLocales = NaN, lastOptions;
+  let lastLocales = NaN;
+  /** @type {any} */
+  let lastOptions;
   /** @type {ReturnType<typeof createCollation>} */
   let current;
 
   /** @type {(this: any, that: any, locales?: unknown, options?: any) => number} */
   function localeCompare(that, locales, options) {
+    if (this === undefined || this === null) throw new TypeError('String.prototype.localeCompare called on null or undefined');
     const last = lastOptions;
     if (locales !== lastLocales || (options !== last && !(options && last
       && options.numeric === last.numeric && options.sensitivity === last.sensitivity && options.caseFirst === last.caseFirst
@@ -94,10 +97,10 @@ function installLocaleCompare() {
       lastLocales = typeof locales === 'object' ? NaN : locales;
       lastOptions = options === undefined ? undefined : Object.fromEntries(COLLATOR_OPTIONS.map((name) => [name, options[name]]));
     }
-    const a = current.keys.get(this);
-    const b = current.keys.get(that);
+    const { keys } = current.cache;
+    const a = keys[this];
+    const b = keys[that];
     if (a && b) return a < b ? -1 : +(a !== b);
-    if (this === undefined || this === null) throw new TypeError('String.prototype.localeCompare called on null or undefined');
     return current.compare(this, that);
   }
   defineMethods(String.prototype, { localeCompare: Object.defineProperty(localeCompare, 'length', { value: 1 }) });
