@@ -171,7 +171,7 @@ function getMaxListeners(emitter) {
   return targetLimits.get(emitter) ?? Emitter.defaultMaxListeners;
 }
 
-/** @type {(emitter: any, type: string | symbol) => Function[]} */
+/** @type {(emitter: any, type: string) => unknown[]} */
 function getEventListeners(emitter, type) {
   if (typeof emitter?.listeners === 'function') return emitter.listeners(type);
   validateTarget(emitter, 'emitter');

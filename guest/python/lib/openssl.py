@@ -3,11 +3,7 @@
 The host computes the hashes, but their state is kept here, as bytes.
 """
 
-import _md5
 import _operator
-import _sha1
-import _sha2
-import _sha3
 from collections.abc import Buffer, Callable
 from typing import Any, NoReturn, Self
 
@@ -213,7 +209,7 @@ def _define_constructor(name: str, builtin: Callable[[bytes], Any]) -> None:
     _constructors[unbound] = name
 
 
-for _module in (_md5, _sha1, _sha2, _sha3):
+for _module in map(__import__, ("_md5", "_sha1", "_sha2", "_sha3")):
     for _name in _SIZES.keys() & vars(_module):
         _define_constructor(_name, getattr(_module, _name))
 
