@@ -117,7 +117,7 @@ func (c *runCommand) request(args []string) (req ijfw.Request, warnings []string
 		req.FileName, req.Args = args[0], args[1:]
 	}
 	if req.Language, err = resolve.Language(c.lang, req.FileName); err != nil {
-		return req, nil, withHint(err, "pass --lang python or --lang js, before the script")
+		return req, nil, withHint(err, "pass --lang python or --lang js, before the script: what follows FILE or -c CODE is its arguments")
 	}
 	req.Policy, warnings, err = c.parse()
 	return req, warnings, err

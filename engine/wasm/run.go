@@ -63,13 +63,15 @@ func (in *interpreter) run(ctx context.Context, req *engine.Request) (engine.Res
 	}
 	// A refusal is the language's ordinary error. It is the reason only if the script then fails.
 	if failed := p.reason == engine.ReasonCrashed || (p.reason == engine.ReasonExited && p.exitCode != 0); failed {
-		switch {
+		switch failure := p.services.Script.Failure; {
+		case failure != nil && failure.Kind == hint.Memory:
+			res.Reason = engine.ReasonMemory
 		case view.FS.DiskRefused():
 			res.Reason = engine.ReasonDisk
 		case inst.memory.Refused():
 			res.Reason = engine.ReasonMemory
 		default:
-			res.Warnings = append(res.Warnings, hint.Explain(view.FS, p.services.Script.Failure, p.services.Script.Lacked)...)
+			res.Warnings = append(res.Warnings, hint.Explain(view.FS, failure, p.services.Script.Lacked)...)
 		}
 	}
 	if p.reason == engine.ReasonCrashed {

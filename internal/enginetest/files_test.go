@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/policy"
 )
 
 // These scripts act on the path that is their argument.
@@ -104,5 +105,38 @@ func TestThereIsNoNetwork(t *testing.T) {
 	req.Policy.AllowNet = true
 	if _, err := runner.Run(t.Context(), req); !errors.Is(err, ijfw.ErrUnsupported) {
 		t.Errorf("AllowNet: %v", err)
+	}
+}
+
+func TestHidePatternsAsPeopleSpellThem(t *testing.T) {
+	dir := folder(t, "secrets/k", "secret", "a", "open")
+	if err := os.Symlink("secrets", filepath.Join(dir, "link")); err != nil {
+		t.Skipf("needs symbolic links: %v", err)
+	}
+	req := python(readFile.python)
+	req.Policy.ProjectRoot = dir
+	for _, pattern := range []string{filepath.Join(dir, "secrets"), "/project/secrets/", "link/", "link/k", "./link"} {
+		req.Policy.Hide = []string{pattern}
+		wantFailure(t, on(req, "/project/secrets/k"), missing)
+		wantFailure(t, on(req, "/project/link/k"), missing)
+		wantOutput(t, on(req, "/project/a"), "open")
+	}
+	for pattern, project := range map[string]string{"a/../secrets": dir, "secrets//": dir, "secrets": ""} {
+		req.Policy = policy.Policy{ProjectRoot: project, ReadPaths: []string{dir}, Hide: []string{pattern}}
+		if _, err := runner.Run(t.Context(), req); !errors.Is(err, ijfw.ErrBadRequest) || !strings.Contains(err.Error(), pattern) {
+			t.Errorf("%q: %v", pattern, err)
+		}
+	}
+}
+
+func TestOutPlantsNothingThatRuns(t *testing.T) {
+	req := python("import os; os.makedirs('.git/hooks'); open('.git/hooks/pre-commit', 'w').write('x'); os.chmod('.git/hooks/pre-commit', 0o777)")
+	req.OutDir = folder(t, ".git/hooks/sample", "")
+	res := run(t, req)
+	if _, err := os.Stat(filepath.Join(req.OutDir, ".git/hooks/pre-commit")); err == nil || len(res.Warnings) != 1 {
+		t.Errorf("the hook was planted, or not reported: %s", describe(res))
+	}
+	if info, err := os.Stat(filepath.Join(req.OutDir, ".git.1/hooks/pre-commit")); err != nil || info.Mode()&0o111 != 0 {
+		t.Errorf("the copy: %v, %v", info, err)
 	}
 }

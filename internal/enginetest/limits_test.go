@@ -138,3 +138,16 @@ func TestOutputLimit(t *testing.T) {
 		wantStop(t, run(t, req), ijfw.ReasonOutput, all[:len(all)-1])
 	})
 }
+
+func TestAFullHeapStillGivesATraceback(t *testing.T) {
+	for _, script := range []string{
+		"d, i = {}, 0\nwhile True: d[i] = str(i) * 20; i += 1",
+		"n = 10 ** 9\n[0] * n", // too large even to ask the host for
+	} {
+		req := python(script)
+		req.Policy.Memory = 64 * policy.MiB
+		if res := wantFailure(t, req, "MemoryError"); res.Reason != ijfw.ReasonMemory || !strings.Contains(res.Stderr, "line 2") {
+			t.Errorf("%s: %s", script, describe(res))
+		}
+	}
+}

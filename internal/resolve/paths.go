@@ -30,10 +30,7 @@ func (r *Resolved) paths(h *Host) (err error) {
 	if p.ReadPaths, err = r.grants(h, "read path", p.ReadPaths); err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(p.Hide, hasNUL); i >= 0 {
-		return badRequest("the hide pattern %q holds a NUL byte: remove it", p.Hide[i])
-	}
-	return nil
+	return r.hide()
 }
 
 func (r *Resolved) folder(h *Host, role, spelled string) (string, error) {

@@ -48,7 +48,8 @@ func OpenOut(path string, protected []string) (*Out, error) {
 func (o *Out) Close() { _ = o.root.Close() }
 
 // keep copies a scratch folder. It merges folders, but replaces nothing and
-// follows no link: a name that is taken gets a number, and a warning.
+// follows no link: a name that is taken gets a number, and a warning. It makes
+// nothing that would run by itself: no executable file, and nothing in .git.
 func (o *Out) keep(scratch string) (warnings []string, err error) {
 	from, err := os.OpenRoot(filepath.Dir(scratch))
 	if err != nil {
@@ -129,7 +130,7 @@ func (c *copier) file(src, dst string) error {
 
 	var out *os.File
 	dst, err = c.claim(dst, func(name string) (err error) {
-		out, err = c.to.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o600)
+		out, err = c.to.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()&0o666|0o600)
 		return err
 	})
 	if err != nil {
@@ -151,7 +152,7 @@ func (c *copier) claim(want string, create func(name string) error) (string, err
 	name := want
 	for n := 1; ; n++ {
 		err := fs.ErrExist
-		if !c.isProtected(name) {
+		if !c.isProtected(name) && !strings.EqualFold(filepath.Base(name), ".git") {
 			err = create(name)
 		}
 		if errors.Is(err, fs.ErrExist) {

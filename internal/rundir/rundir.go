@@ -76,6 +76,7 @@ type Folders struct {
 	mu            sync.Mutex
 	dir           string
 	scratch, temp string
+	failure       error // in making them, which a script sees only as an errno
 }
 
 // NewRun returns the folders of a new run.
@@ -93,7 +94,8 @@ func (f *Folders) folder(made *string, name string) (string, error) {
 	if f.dir == "" {
 		dir, err := f.parent.make()
 		if err != nil {
-			return "", fmt.Errorf("cannot make the run's folder (set TMPDIR to a writable folder): %w", err)
+			f.failure = fmt.Errorf("cannot make the run's folder (set TMPDIR to a writable folder): %w", err)
+			return "", f.failure
 		}
 		f.dir = dir
 	}
@@ -113,6 +115,9 @@ func (f *Folders) folder(made *string, name string) (string, error) {
 func (f *Folders) Finish(out *Out) (warnings []string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if f.dir == "" && f.failure != nil {
+		return []string{f.failure.Error()}
+	}
 	doomed := f.dir
 	if out != nil && f.scratch != "" {
 		var err error

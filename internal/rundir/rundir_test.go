@@ -157,3 +157,18 @@ func TestFailedCopyLosesNothing(t *testing.T) {
 	}
 	wantFiles(t, scratch, files)
 }
+
+func TestAnUnusableTempFolderIsReported(t *testing.T) {
+	parent, err := NewParent(filepath.Join(t.TempDir(), "missing"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if warnings := parent.NewRun().Finish(nil); len(warnings) != 0 {
+		t.Errorf("a run that needed no folder: %q", warnings)
+	}
+	folders := parent.NewRun()
+	_, err = folders.Scratch()
+	if warnings := folders.Finish(nil); err == nil || len(warnings) != 1 || warnings[0] != err.Error() {
+		t.Errorf("%v; warnings %q", err, warnings)
+	}
+}

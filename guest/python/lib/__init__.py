@@ -11,6 +11,9 @@ from . import concurrency, hashes, heap, hints, preload, rehearsal, repairs, scr
 Start = Callable[[], Callable[[], object]]
 Finish = Callable[[BaseException | None], int]
 
+# Given up when a script fails, so that a full heap has room for the traceback.
+_reserve = bytearray(768 << 10)
+
 
 def boot() -> tuple[Start, Finish]:
     """Prepares the image, and returns what to call before and after a script."""
@@ -25,5 +28,6 @@ def boot() -> tuple[Start, Finish]:
 
 def _finish(error: BaseException | None) -> int:
     if error is not None:
+        _reserve.clear()
         hints.report(error)
     return shutdown.finish(error)

@@ -56,6 +56,8 @@ def _chain(error: BaseException) -> Iterator[BaseException]:
 
 
 def _classify(error: BaseException) -> Trouble | None:
+    if isinstance(error, MemoryError):
+        return "memory", ""
     if isinstance(error, ImportError):
         return _missing_module(error)
     if isinstance(error, OSError) and isinstance(error.filename, str | bytes | os.PathLike):

@@ -10,7 +10,7 @@ from importlib.machinery import SourceFileLoader
 
 from _ijfw import call
 
-from . import preload
+from . import preload, repairs
 
 
 def start(ask: Callable[[str], bytes] = call) -> Callable[[], object]:
@@ -19,6 +19,7 @@ def start(ask: Callable[[str], bytes] = call) -> Callable[[], object]:
     for entry in _split(ask("run.env")):
         name, _, value = entry.partition(b"=")
         os.environb[name] = value
+    repairs.after_environment()
     os.chdir(ask("run.cwd"))
     sys.path += map(os.fsdecode, _split(ask("run.imports")))
 

@@ -17,6 +17,7 @@ type Kind string
 const (
 	Process  Kind = "process"
 	Network  Kind = "network"
+	Memory   Kind = "memory"   // an allocation failed, perhaps one too large to reach the host
 	Compiled Kind = "compiled" // the package's name
 	Package  Kind = "package"  // the name of a Python module that was not found
 	Module   Kind = "module"   // the same, in JavaScript

@@ -66,7 +66,8 @@ func (l *layout) aliasesOf(host string) ([]alias, error) {
 	}
 	if pol.Deterministic || runtime.GOOS == "windows" {
 		if !inProject {
-			l.warn("the script cannot reach %q: on Windows and in deterministic runs, a granted path must lie in the project", host)
+			return nil, engine.Errorf(engine.CodeUnsupported,
+				"cannot grant %q: on Windows and in deterministic runs host paths do not appear, so a grant must lie in the project", host)
 		}
 		return nil, nil
 	}

@@ -87,12 +87,17 @@ func TestAliases(t *testing.T) {
 }
 
 func TestUnreachableGrantIsReported(t *testing.T) {
-	for name, warnings := range map[string]int{"other": 1, "project/secret": 1, "project/out": 0} {
+	for name, warnings := range map[string]int{"project/secret": 1, "project/out": 0} {
 		x := newFixture(t, name+"/f").allow(name)
 		x.req.Policy.Deterministic, x.req.Policy.Hide = true, []string{"secret"}
 		if x.start(); len(x.Warnings) != warnings {
 			t.Errorf("%s: warnings %q", name, x.Warnings)
 		}
+	}
+	x := newFixture(t, "other/f").allow("other")
+	x.req.Policy.Deterministic = true
+	if _, err := ForRun(&x.req, nil); !errors.Is(err, engine.CodeUnsupported) {
+		t.Errorf("a grant with no guest path: %v", err)
 	}
 }
 
