@@ -27,4 +27,25 @@ const (
 	// ErrStartFailed is COMPUTE_START_FAILED: the interpreter did not start, or
 	// the runner is closed.
 	ErrStartFailed Code = engine.CodeStartFailed
+
+	// ErrSandboxUnavailable is COMPUTE_SANDBOX_UNAVAILABLE: no OS wrapper works
+	// here, and the policy does not accept a degraded run.
+	ErrSandboxUnavailable Code = engine.CodeSandboxUnavailable
+
+	// ErrVMOnlyJS is VM_ONLY_JS_ONLY: Python was given to the goja engine.
+	ErrVMOnlyJS Code = engine.CodeVMOnlyJS
+
+	// ErrPythonNotOnPath is PYTHON_NOT_ON_PATH: the native engine found no Python 3.
+	ErrPythonNotOnPath Code = engine.CodePythonNotOnPath
+
+	// ErrPythonBundledMissing is PYTHON_BUNDLED_MISSING: IJFW_HOST is wayland,
+	// and that host's own Python is not there.
+	ErrPythonBundledMissing Code = engine.CodePythonBundledMissing
+
+	// ErrPythonHostPathInvalid is PYTHON_HOST_PATH_INVALID: IJFW_HOST is
+	// wayland, and that host's folder is not an absolute path.
+	ErrPythonHostPathInvalid Code = engine.CodePythonHostPath
+
+	// ErrNodeNotOnPath is NODE_NOT_ON_PATH: the native engine found no Node.
+	ErrNodeNotOnPath Code = engine.CodeNodeNotOnPath
 )

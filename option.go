@@ -19,6 +19,9 @@ type config struct {
 	maxCapture int64
 	maxOutput  int64
 	preparing  func(Language)
+
+	python, node  string
+	gojaInProcess bool
 }
 
 // WithHostEnv passes on a few of the host's variables, as they are when [New]
@@ -56,6 +59,23 @@ func WithMaxOutput(bytes int64) Option { return func(c *config) { c.maxOutput = 
 func WithPrepareNotice(notify func(Language)) Option {
 	return func(c *config) { c.preparing = notify }
 }
+
+// WithPython names the Python that the native engine runs, by path or as a
+// command on PATH. The default is python3, or else python.
+func WithPython(path string) Option { return func(c *config) { c.python = path } }
+
+// WithNode names the Node that the native engine runs, by path or as a command
+// on PATH. The default is node.
+func WithNode(path string) Option { return func(c *config) { c.node = path } }
+
+// WithGojaInProcess makes [EngineGoja] run scripts in this process, which saves
+// starting a child. It is for trusted code, and its runs are reported degraded.
+//
+// # Not enforced
+//
+// A script shares the Go heap and stack: it can outlast its timeout inside a
+// built-in, ignores the memory limit, and can crash the process.
+func WithGojaInProcess() Option { return func(c *config) { c.gojaInProcess = true } }
 
 func newConfig(options []Option) (config, error) {
 	c := config{

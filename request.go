@@ -23,12 +23,6 @@ func ParseLanguage(name string) (Language, error) {
 	return resolve.Language(name, "")
 }
 
-// Engine names a way to execute scripts. Later releases may add values.
-type Engine string
-
-// EngineWasm runs the embedded CPython or QuickJS as WebAssembly.
-const EngineWasm Engine = "wasm"
-
 // Request describes one run.
 type Request struct {
 	// Language takes any spelling that [ParseLanguage] does. If it is empty,
@@ -72,14 +66,4 @@ type Request struct {
 
 	// Engine executes the script. Empty means [EngineWasm].
 	Engine Engine
-}
-
-func (e Engine) check() error {
-	switch e {
-	case "", EngineWasm:
-		return nil
-	case "goja", "native", "auto":
-		return engine.Errorf(ErrUnsupported, "the engine %q is not in this release: use wasm", e)
-	}
-	return engine.Errorf(ErrBadRequest, "unknown engine %q: use wasm", e)
 }

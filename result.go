@@ -35,7 +35,8 @@ type Result struct {
 	// ExitCode is the script's own code, or -1 if it was stopped.
 	ExitCode int
 
-	// Signal is "SIGKILL" if the script was stopped, and empty for none.
+	// Signal is "SIGKILL" if the script was stopped, the name of the signal if
+	// another ended it, and empty for none.
 	Signal string
 
 	// TimedOut reports that Reason is [ReasonTimeout].

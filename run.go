@@ -1,6 +1,7 @@
 package ijfw
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -17,13 +18,16 @@ import (
 // An error means that the script did not start. One that fails or meets a limit
 // gives a Result and no error. So does the end of ctx, by deadline or not, and
 // also before the script starts: the reason is then [ReasonCanceled].
-func (r *Runner) Run(ctx context.Context, req Request) (res Result, err error) {
+func (r *Runner) Run(ctx context.Context, req Request) (Result, error) {
 	ctx, leave, err := r.enter(ctx)
 	if err != nil {
 		return Result{}, err
 	}
 	defer leave()
+	return r.run(ctx, req, r.config.log)
+}
 
+func (r *Runner) run(ctx context.Context, req Request, keepLog bool) (res Result, err error) {
 	job, resolved, err := r.resolve(&req)
 	if err != nil {
 		return Result{}, err
@@ -39,31 +43,44 @@ func (r *Runner) Run(ctx context.Context, req Request) (res Result, err error) {
 	job.Folders = folders
 	defer func() { res.Warnings = append(res.Warnings, folders.Finish(out)...) }()
 
-	warnings := slices.Concat(resolved.GrantWarnings, resolved.LimitWarnings)
 	sinks := capture.Config{Keep: r.config.maxCapture, Limit: job.Policy.MaxOutput, Stdout: req.Stdout, Stderr: req.Stderr}
-	var log *runlog.Log
-	if r.config.log {
-		if log, err = runlog.Open(r.logRoots.For(job.Policy.ProjectRoot), req.SessionID, resolved.GrantWarnings); err != nil {
-			warnings = append(warnings, err.Error())
-		} else {
-			sinks.Log = log
+	res, err = r.choose(job, req.Engine, func(name Engine) (Result, error) {
+		if keepLog {
+			return r.logged(ctx, name, job, sinks, req.SessionID, resolved.GrantWarnings)
 		}
-	}
-
-	if res, err = r.execute(ctx, job, capture.New(sinks)); err != nil {
-		if log != nil {
-			log.Discard()
-		}
+		return r.execute(ctx, name, job, capture.New(sinks))
+	})
+	if err != nil {
 		return Result{}, err
 	}
-	res.Warnings = append(warnings, res.Warnings...)
-	if log != nil {
-		res.LogPath = log.Path()
-		if err := log.Close(); err != nil {
-			res.Warnings = append(res.Warnings, err.Error())
-		}
-	}
+	res.Warnings = slices.Concat(resolved.GrantWarnings, resolved.LimitWarnings, res.Warnings)
 	return res, nil
+}
+
+// logged is execute with a log. A run that cannot be logged goes on with a warning.
+func (r *Runner) logged(ctx context.Context, name Engine, job *engine.Request, sinks capture.Config, session string, grantWarnings []string) (Result, error) {
+	roots := r.logRoots.For(job.Policy.ProjectRoot)
+	if name == EngineNative { // not every wrapper can hide a folder inside a grant
+		p := &job.Policy
+		roots = runlog.Outside(roots, slices.Concat([]string{p.ProjectRoot}, p.AllowedPaths, p.ReadPaths, p.PythonPaths))
+	}
+	log, logErr := runlog.Open(roots, session, grantWarnings)
+	if job.Starting = nil; logErr == nil {
+		sinks.Log = log
+		job.Starting = func(s engine.Sandbox) { log.NoteSandbox(s.Kind, s.Degraded, job.Policy.AllowNet) }
+	}
+	res, err := r.execute(ctx, name, job, capture.New(sinks))
+	switch {
+	case logErr != nil:
+	case err != nil:
+		log.Discard()
+	default:
+		res.LogPath, logErr = log.Path(), log.Close()
+	}
+	if logErr != nil {
+		res.Warnings = append(res.Warnings, logErr.Error())
+	}
+	return res, err
 }
 
 // resolve checks req and turns it into an engine's request, but for its Output
@@ -105,10 +122,10 @@ func (r *Runner) openOut(dir string, protected []string) (*rundir.Out, error) {
 	return out, nil
 }
 
-// execute runs job on the engine and joins its result with the output.
-func (r *Runner) execute(ctx context.Context, job *engine.Request, output *capture.Output) (Result, error) {
+// execute runs job on an engine and joins its result with the output.
+func (r *Runner) execute(ctx context.Context, name Engine, job *engine.Request, output *capture.Output) (Result, error) {
 	job.Output = output
-	ran, err := r.wasm.Run(ctx, job)
+	ran, err := r.engines[name].Run(ctx, job)
 	if err != nil {
 		return Result{}, err
 	}
@@ -129,13 +146,13 @@ func (r *Runner) execute(ctx context.Context, job *engine.Request, output *captu
 		Duration:   ran.Duration,
 		Sandbox:    Sandbox(ran.Sandbox),
 		Reason:     ran.Reason,
-		Engine:     EngineWasm,
+		Engine:     name,
 		FuelUsed:   ran.FuelUsed,
 		PeakMemory: ran.PeakMemory,
 		Warnings:   slices.Concat(ran.Warnings, printed.Warnings),
 	}
 	if ran.ExitCode == engine.Stopped {
-		res.Signal = "SIGKILL"
+		res.Signal = cmp.Or(ran.Signal, "SIGKILL")
 	}
 	return res, nil
 }

@@ -2,11 +2,14 @@ package ijfw
 
 import (
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"sync"
 
 	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/engine/goja"
+	"github.com/ijfw/ijfw-wasm/engine/native"
 	"github.com/ijfw/ijfw-wasm/engine/wasm"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 	"github.com/ijfw/ijfw-wasm/internal/resolve"
@@ -21,7 +24,9 @@ type Runner struct {
 	host     resolve.Host
 	logRoots runlog.Roots
 	folders  *rundir.Parent
-	wasm     engine.Engine
+	wasm     *wasm.Engine
+	native   *native.Engine
+	engines  map[Engine]engine.Engine // those two, and goja
 
 	mu      sync.Mutex // orders calls.Add against cancel
 	closing context.Context
@@ -47,6 +52,12 @@ func New(options ...Option) (*Runner, error) {
 		logRoots: runlog.FindRoots(),
 		folders:  folders,
 		wasm:     wasm.New(wasm.Config{CacheDir: c.cacheDir, Preparing: c.preparing}),
+		native:   native.New(native.Config{Python: c.python, Node: c.node, CacheDir: c.cacheDir}),
+	}
+	r.engines = map[Engine]engine.Engine{
+		EngineWasm:   r.wasm,
+		EngineNative: r.native,
+		EngineGoja:   goja.New(goja.Config{InProcess: c.gojaInProcess}),
 	}
 	if c.hostEnv {
 		r.host.Env = resolve.HostEnv(os.Environ())
@@ -111,7 +122,11 @@ func (r *Runner) shutDown() error {
 	r.mu.Unlock()
 	r.calls.Wait()
 	r.folders.Close()
-	return r.wasm.Close()
+	var err error
+	for _, e := range r.engines {
+		err = errors.Join(err, e.Close())
+	}
+	return err
 }
 
 // enter registers a call, and returns a context that Close also ends.

@@ -19,8 +19,7 @@ import (
 // fakeEngine runs a Go function in place of the script.
 type fakeEngine func(context.Context, *engine.Request) (engine.Result, error)
 
-func (fakeEngine) Prepare(context.Context, Language) error { return nil }
-func (fakeEngine) Close() error                            { return nil }
+func (fakeEngine) Close() error { return nil }
 func (f fakeEngine) Run(ctx context.Context, req *engine.Request) (engine.Result, error) {
 	return f(ctx, req)
 }
@@ -45,7 +44,7 @@ func fakeRunner(t *testing.T, fake fakeEngine, options ...Option) (_ *Runner, di
 	if err != nil {
 		t.Fatal(err)
 	}
-	r.wasm = fake
+	r.engines[EngineWasm] = fake
 	t.Cleanup(func() { r.Close() })
 	return r, dir
 }
@@ -109,7 +108,7 @@ func TestRunnerRefusesBeforeRunning(t *testing.T) {
 		{Request{Script: "1"}, ErrBadLanguage},
 		{Request{Language: "ruby", Script: "1"}, ErrBadLanguage},
 		{Request{Language: Python}, ErrBadRequest},
-		{Request{Language: Python, Script: "1", Engine: "native"}, ErrUnsupported},
+		{Request{Language: Python, Script: "1", Engine: "docker"}, ErrBadRequest},
 		{Request{Language: Python, Script: "1", Engine: "v8"}, ErrBadRequest},
 		{Request{Language: Python, Script: "1", OutDir: file}, ErrBadRequest},
 		{Request{Language: Python, Script: "1", OutDir: filepath.Join(dir, "cache", "new")}, ErrBadRequest},

@@ -13,9 +13,6 @@ import (
 
 // Engine executes scripts. Its methods are safe for concurrent use.
 type Engine interface {
-	// Prepare does the one-time work for a language now, not in the first Run.
-	Prepare(ctx context.Context, lang Language) error
-
 	// Run executes one script and starts its timeout once prepared. An error,
 	// always an [*Error], means that the script did not start. A script that
 	// fails, meets a limit or is cancelled gives a Result.
@@ -69,6 +66,10 @@ type Request struct {
 	Protected []string
 
 	Folders Folders
+
+	// Starting, if set, must be called before any output by an engine whose run
+	// can be degraded or have the network, so that the log can say so first.
+	Starting func(Sandbox)
 }
 
 // StdinFile is the [Request.File] of a script that was read from stdin.
@@ -90,7 +91,7 @@ const (
 	Stderr Stream = 2
 )
 
-// Output receives what a script prints.
+// Output receives what a script prints. It is safe for concurrent use.
 type Output interface {
 	// Write records p and does not keep the slice. It records p even when ctx
 	// has ended, but then waits only briefly for a stalled reader. Any error
@@ -139,6 +140,10 @@ type Result struct {
 	// after a refused allocation or write has its own code, with
 	// [ReasonMemory] or [ReasonDisk].
 	ExitCode int
+
+	// Signal names the one that ended the script, such as "SIGSEGV", for
+	// [ReasonSignaled] and [ReasonCrashed]. It is empty for a stop of ours.
+	Signal string
 
 	Duration   time.Duration
 	FuelUsed   int64 // or Unknown

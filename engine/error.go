@@ -13,6 +13,12 @@ const (
 	CodeUnsupported Code = "COMPUTE_UNSUPPORTED"
 	CodeStartFailed Code = "COMPUTE_START_FAILED"
 	CodeVMOnlyJS    Code = "VM_ONLY_JS_ONLY"
+
+	CodeSandboxUnavailable   Code = "COMPUTE_SANDBOX_UNAVAILABLE"
+	CodePythonNotOnPath      Code = "PYTHON_NOT_ON_PATH"
+	CodePythonBundledMissing Code = "PYTHON_BUNDLED_MISSING"
+	CodePythonHostPath       Code = "PYTHON_HOST_PATH_INVALID"
+	CodeNodeNotOnPath        Code = "NODE_NOT_ON_PATH"
 )
 
 func (c Code) Error() string { return string(c) }

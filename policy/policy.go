@@ -31,6 +31,18 @@ const (
 	CwdProject Cwd = "project" // the project, which is read-only
 )
 
+// Sandbox names an OS wrapper for the native engine.
+type Sandbox string
+
+// The wrappers that can be asked for. Those for Linux are in order of preference.
+const (
+	Bwrap       Sandbox = "bwrap"
+	Nsjail      Sandbox = "nsjail"
+	Landlock    Sandbox = "landlock"
+	Firejail    Sandbox = "firejail"
+	SandboxExec Sandbox = "sandbox-exec" // macOS
+)
+
 // Policy lists a run's grants and limits. The zero value grants nothing and
 // has the default limits.
 type Policy struct {
@@ -55,10 +67,11 @@ type Policy struct {
 
 	// Hide holds patterns in gitignore syntax, relative to ProjectRoot. The
 	// script can neither open nor list what they match, by any spelling or
-	// symbolic link. Hard links that already exist are not covered.
+	// symbolic link. Hard links that already exist are not covered. The native
+	// engine cannot hide files, and refuses.
 	Hide []string
 
-	// AllowNet grants the network. The wasm engine has none and refuses it.
+	// AllowNet grants the network. Only the native engine has one.
 	AllowNet bool
 
 	// Env holds variables for the script. They are passed as given.
@@ -69,7 +82,8 @@ type Policy struct {
 	Timeout time.Duration
 
 	// Fuel is a work budget that is the same on every machine. Zero means
-	// unlimited. Counts are stable within one release.
+	// unlimited. Counts are stable within one release. Only the wasm engine
+	// counts fuel.
 	Fuel int64
 
 	// Memory caps the interpreter's memory, in bytes. Zero means
@@ -85,6 +99,16 @@ type Policy struct {
 	MaxOutput int64
 
 	// Deterministic fixes the clock and the random seed, and makes sleeps take
-	// no real time: the same inputs give the same output and fuel.
+	// no real time: the same inputs give the same output and fuel. Only the
+	// wasm engine can do this.
 	Deterministic bool
+
+	// Sandbox is the wrapper that the native engine must use. Empty means the
+	// strongest that works here.
+	Sandbox Sandbox
+
+	// AllowDegraded lets the native engine run a script whose files, network or
+	// processes are confined only in part, or not at all, when nothing better
+	// works here.
+	AllowDegraded bool
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
@@ -31,14 +32,17 @@ func (f *policyFlags) register(cmd *cobra.Command) {
 	set.StringArrayVar(&p.ReadPaths, "read-path", nil, "let the script read `PATH`; repeatable")
 	set.StringArrayVar(&p.PythonPaths, "python-path", nil, "let Python import the pure-Python packages in `DIR`; repeatable")
 	set.StringArrayVar(&p.Hide, "hide", nil, "hide project files matching a gitignore `GLOB`; repeatable")
-	set.BoolVar(&p.AllowNet, "allow-net", false, "grant the network, which the wasm engine refuses")
+	set.BoolVar(&p.AllowNet, "allow-net", false, "grant the network; needs --engine native or auto")
 	set.StringArrayVar(&f.env, "env", nil, "set a variable as `K=V`, or pass the host's K; repeatable")
 	set.StringVar(&f.timeout, "timeout", "", "wall-clock `TIME` limit, up to 5m (default 30s)")
 	set.StringVar(&f.fuel, "fuel", "", "stop after `N` units of work (default unlimited)")
 	set.StringVar(&f.memory, "memory", "", "memory `SIZE` limit (default 512MiB)")
 	set.StringVar(&f.disk, "disk", "", "`SIZE` that the script may add to disk (default 1GiB)")
 	set.BoolVar(&p.Deterministic, "deterministic", false, "fix the clock and the random seed")
+	set.StringVar((*string)(&p.Sandbox), "sandbox", "", "`KIND` of OS wrapper for the native engine (default: the best that works)")
+	set.BoolVar(&p.AllowDegraded, "allow-degraded", false, "accept native confinement that is incomplete, or absent")
 
+	completeValues(cmd, "sandbox", string(policy.Bwrap), string(policy.Nsjail), string(policy.Landlock), string(policy.Firejail), string(policy.SandboxExec))
 	completeFolders(cmd, "project")
 	completeFolders(cmd, "python-path")
 	completeValues(cmd, "cwd", string(policy.CwdScratch), string(policy.CwdProject))
@@ -47,6 +51,19 @@ func (f *policyFlags) register(cmd *cobra.Command) {
 	completeValues(cmd, "disk", "10MiB", "1GiB")
 	completeValues(cmd, "fuel")
 	completeValues(cmd, "env")
+}
+
+// interpreterFlags name the native engine's interpreters.
+type interpreterFlags struct{ python, node string }
+
+func (f *interpreterFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.python, "python", "", "`PATH` of the native engine's Python (default: python3)")
+	cmd.Flags().StringVar(&f.node, "node", "", "`PATH` of the native engine's Node (default: node)")
+}
+
+// options returns those that every command gives its runner.
+func (f *interpreterFlags) options() []ijfw.Option {
+	return []ijfw.Option{ijfw.WithHostEnv(), ijfw.WithPrepareNotice(printPrepareNotice), ijfw.WithPython(f.python), ijfw.WithNode(f.node)}
 }
 
 func completeValues(cmd *cobra.Command, flag string, values ...string) {

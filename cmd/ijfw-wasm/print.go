@@ -72,15 +72,15 @@ func printOutcome(res ijfw.Result, p policy.Policy) {
 	}
 	_ = unlessDone(ctx, func() error {
 		printWarnings(res.Warnings)
-		if line := explainStop(res.Reason, p); line != "" {
+		if line := explainStop(res, p); line != "" {
 			say("%s", line)
 		}
 		return nil
 	})
 }
 
-func explainStop(reason ijfw.Reason, p policy.Policy) string {
-	switch reason {
+func explainStop(res ijfw.Result, p policy.Policy) string {
+	switch res.Reason {
 	case ijfw.ReasonExited, ijfw.ReasonCanceled:
 		return ""
 	case ijfw.ReasonTimeout:
@@ -98,8 +98,10 @@ func explainStop(reason ijfw.Reason, p policy.Policy) string {
 		return fmt.Sprintf("stopped at the output limit of %s; write a file and keep it with --out", formatSize(policy.DefaultMaxOutput))
 	case ijfw.ReasonCrashed:
 		return "the interpreter crashed"
+	case ijfw.ReasonSignaled:
+		return "the script was ended by " + res.Signal
 	default:
-		return fmt.Sprintf("stopped: %s", reason)
+		return fmt.Sprintf("stopped: %s", res.Reason)
 	}
 }
 

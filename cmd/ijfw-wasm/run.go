@@ -18,8 +18,9 @@ import (
 
 type runCommand struct {
 	policyFlags
+	interpreterFlags
 	lang, code, engine, outDir, sessionID string
-	asJSON, noLog                         bool
+	asJSON, noLog, vmOnly                 bool
 }
 
 func newRunCommand() *cobra.Command {
@@ -43,15 +44,17 @@ Exit status: the script's own; 124 timeout; 137 another limit or a crash;
 	set.SetInterspersed(false)
 	set.StringVar(&c.lang, "lang", "", "`LANG` is python or js (default: by extension)")
 	set.StringVarP(&c.code, "code", "c", "", "run `CODE`; must be the last flag")
-	c.register(cmd)
+	c.policyFlags.register(cmd)
 	set.StringVar(&c.outDir, "out", "", "keep the files left in /scratch in `DIR`")
-	set.StringVar(&c.engine, "engine", "", "`NAME` of the engine: wasm")
+	set.StringVar(&c.engine, "engine", "", "`NAME` of the engine: wasm (default), native, auto or goja")
+	set.BoolVar(&c.vmOnly, "vm-only", false, "run plain JavaScript, without files, on the goja engine")
+	c.interpreterFlags.register(cmd)
 	set.StringVar(&c.sessionID, "session-id", "", "`ID` that names the log folder (default random)")
 	set.BoolVar(&c.noLog, "no-log", false, "write no log")
 	set.BoolVar(&c.asJSON, "json", false, "print the result as one JSON object")
 
 	completeValues(cmd, "lang", string(ijfw.Python), string(ijfw.JavaScript))
-	completeValues(cmd, "engine", string(ijfw.EngineWasm))
+	completeValues(cmd, "engine", string(ijfw.EngineWasm), string(ijfw.EngineNative), string(ijfw.EngineAuto), string(ijfw.EngineGoja))
 	completeValues(cmd, "code")
 	completeValues(cmd, "session-id")
 	completeFolders(cmd, "out")
@@ -110,6 +113,12 @@ func (c *runCommand) request(args []string) (req ijfw.Request, warnings []string
 		OutDir:    c.outDir,
 		Engine:    ijfw.Engine(c.engine),
 	}
+	if c.vmOnly {
+		if req.Engine != "" && req.Engine != ijfw.EngineGoja {
+			return req, nil, fmt.Errorf("--vm-only means --engine goja, not %q: leave one out", req.Engine)
+		}
+		req.Engine = ijfw.EngineGoja
+	}
 	if !c.set.Changed("code") {
 		if len(args) == 0 || args[0] == "" {
 			return req, nil, errors.New("no script was given: pass a FILE, -c CODE, or - to read it from stdin")
@@ -134,7 +143,7 @@ func (c *runCommand) execute(ctx context.Context, req ijfw.Request) (res ijfw.Re
 	if req.FileName == engine.StdinFile {
 		req.Stdin = nil
 	}
-	options := []ijfw.Option{ijfw.WithHostEnv(), ijfw.WithPrepareNotice(printPrepareNotice)}
+	options := c.options()
 	if !c.noLog {
 		options = append(options, ijfw.WithLog())
 	}

@@ -23,8 +23,8 @@ func compilerIdentity() string {
 		cpu.X86.HasSSE41, cpu.X86.HasBMI1, cpu.X86.HasBMI2, cpu.X86.HasPOPCNT, cpu.ARM64.HasATOMICS)
 }
 
-// interpretedWarning is empty where wazero compiles to machine code.
-func interpretedWarning() string {
+// Slowness explains why scripts run slowly here. It is empty where wazero compiles to machine code.
+func Slowness() string {
 	if runtime.GOARCH == "arm64" || (runtime.GOARCH == "amd64" && cpu.X86.HasSSE41) {
 		return ""
 	}

@@ -35,8 +35,8 @@ func New(cfg Config) *Engine {
 	return e
 }
 
-// Prepare implements [engine.Engine]. Unlike Run, it fails when it cannot use
-// the cache, because filling that is what its callers want.
+// Prepare does the one-time work for a language now. Unlike Run, it fails when it
+// cannot use the cache, because filling that is what its callers want.
 func (e *Engine) Prepare(ctx context.Context, lang engine.Language) error {
 	in, err := e.interpreter(ctx, lang)
 	if err == nil && in.cacheErr != nil {
@@ -49,7 +49,11 @@ func (e *Engine) Prepare(ctx context.Context, lang engine.Language) error {
 func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, error) {
 	if req.Policy.AllowNet {
 		return engine.Result{}, engine.Errorf(engine.CodeUnsupported,
-			"the wasm engine has no network, so it cannot grant allowNet (--allow-net); leave it out")
+			"the wasm engine has no network, so it cannot grant allowNet (--allow-net): use --engine native or auto")
+	}
+	if kind := req.Policy.Sandbox; kind != "" {
+		return engine.Result{}, engine.Errorf(engine.CodeUnsupported,
+			"the wasm engine runs under no OS wrapper, so it cannot use the sandbox %q: use --engine native or auto", kind)
 	}
 	in, err := e.interpreter(ctx, req.Language)
 	if ctx.Err() != nil {

@@ -63,7 +63,7 @@ func TestAReusedInstanceEqualsANewOne(t *testing.T) {
 
 // This fails when a new wazero lays its cache out differently: loads are then right, but slow.
 func TestStoredModuleIsASkeleton(t *testing.T) {
-	if warning := interpretedWarning(); warning != "" {
+	if warning := Slowness(); warning != "" {
 		t.Skip(warning)
 	}
 	module, err := meteredModule(languages[1])

@@ -87,7 +87,7 @@ func (in *interpreter) warnings(req *engine.Request) (list []string) {
 	if in.cacheErr != nil {
 		list = append(list, in.cacheErr.Error())
 	}
-	if warning := interpretedWarning(); warning != "" {
+	if warning := Slowness(); warning != "" {
 		list = append(list, warning)
 	}
 	if req.Policy.Memory > 4*policy.GiB {

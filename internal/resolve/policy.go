@@ -37,6 +37,11 @@ func (h *Host) Policy(p policy.Policy) (Resolved, error) {
 	if err := r.cwd(); err != nil {
 		return Resolved{}, err
 	}
+	switch p.Sandbox {
+	case "", policy.Bwrap, policy.Nsjail, policy.Landlock, policy.Firejail, policy.SandboxExec:
+	default:
+		return Resolved{}, badRequest("unknown sandbox %q: choose bwrap, nsjail, landlock, firejail or sandbox-exec", p.Sandbox)
+	}
 	var err error
 	r.Policy.Env, err = environment(h.Env, p.Env)
 	return r, err

@@ -2,7 +2,9 @@
 package runlog
 
 import (
+	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -33,6 +35,9 @@ func Open(roots []Root, session string, grantWarnings []string) (*Log, error) {
 	alone := session == ""
 	session = sessionFolder(session)
 	name := fmt.Sprintf("%s-%08x.log", strconv.FormatInt(time.Now().UnixMilli(), 36), rand.Uint32())
+	if len(roots) == 0 {
+		return nil, errors.New("the run has no log, as every log root is inside a grant: set IJFW_COMPUTE_LOG_ROOT")
+	}
 	var failures []string
 	for _, root := range roots {
 		file, err := create(root, session, name)
@@ -79,8 +84,18 @@ func sessionFolder(id string) string {
 	return fmt.Sprintf("%s-%x", safe, sum[:4])
 }
 
+// NoteSandbox records that the run is degraded or has the network, if so.
+func (l *Log) NoteSandbox(kind string, degraded, network bool) {
+	if degraded || network {
+		_, _ = fmt.Fprintf(l, "[ijfw compute] sandbox=%s degraded=%t network=%t\n", cmp.Or(kind, "none"), degraded, network)
+	}
+}
+
 // Path returns the log's absolute path.
 func (l *Log) Path() string { return l.path }
+
+// Root returns the root that the log is under.
+func (l *Log) Root() string { return filepath.Dir(filepath.Dir(filepath.Dir(l.path))) }
 
 // Write appends p, unless an earlier write failed.
 func (l *Log) Write(p []byte) (n int, err error) {

@@ -3,6 +3,7 @@ package runlog
 import (
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
@@ -53,6 +54,13 @@ func (r Roots) For(project string) []Root {
 		roots = append(roots, Root{base: project, below: []string{".ijfw", "run"}})
 	}
 	return append(roots, r.temp...)
+}
+
+// Outside returns the roots that lie in none of the given paths.
+func Outside(roots []Root, paths []string) []Root {
+	return slices.DeleteFunc(slices.Clone(roots), func(root Root) bool {
+		return slices.ContainsFunc(paths, func(path string) bool { return path != "" && hostfs.Within(root.Path(), path) })
+	})
 }
 
 // ProjectPath returns the path of the root that lies in a project.

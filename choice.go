@@ -1,0 +1,80 @@
+package ijfw
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/internal/needs"
+)
+
+// Engine names a way to execute scripts. Later releases may add values.
+type Engine string
+
+// The engines.
+const (
+	// EngineWasm runs the embedded CPython or QuickJS as WebAssembly.
+	EngineWasm Engine = "wasm"
+
+	// EngineNative runs the host's Python or Node under an OS wrapper, for
+	// compiled packages, subprocesses or the network. Its helper processes are
+	// this executable, started again: they take over before main is called.
+	EngineNative Engine = "native"
+
+	// EngineGoja runs plain JavaScript, with no files and no modules. It does so
+	// in this executable, started again: the child takes over before main is called.
+	EngineGoja Engine = "goja"
+
+	// EngineAuto is EngineWasm, unless the script's imports or Policy.AllowNet
+	// call for EngineNative. It decides before the run, never accepts a degraded
+	// sandbox, and gives its reason in a warning. Since the script's text decides,
+	// use it only where the native engine's confinement is enough.
+	EngineAuto Engine = "auto"
+)
+
+func (e Engine) check() error {
+	switch e {
+	case "", EngineWasm, EngineNative, EngineGoja, EngineAuto:
+		return nil
+	}
+	return engine.Errorf(ErrBadRequest, "unknown engine %q: choose wasm, native, auto or goja", e)
+}
+
+// choose calls run with the engine that the caller asked for or, for EngineAuto,
+// the one that job needs. It tries a second only if the first did not start the script.
+func (r *Runner) choose(job *engine.Request, asked Engine, run func(Engine) (Result, error)) (Result, error) {
+	if asked == "" {
+		asked = EngineWasm
+	}
+	if asked != EngineAuto {
+		return run(asked)
+	}
+	because := func(name Engine, format string, args ...any) (Result, error) {
+		res, err := run(name)
+		res.Warnings = append([]string{fmt.Sprintf("auto chose the %s engine: ", name) + fmt.Sprintf(format, args...)}, res.Warnings...)
+		return res, err
+	}
+
+	need := needs.Native(job)
+	if need != "" {
+		job.Policy.AllowDegraded = false
+		res, err := because(EngineNative, "%s", need)
+		if err == nil || job.Policy.AllowNet || !isRefusal(err) {
+			return res, err
+		}
+		job.Policy.Sandbox = ""
+		return because(EngineWasm, "%s, but %v", need, err)
+	}
+	job.Policy.Sandbox = "" // it was for the native engine, had that been chosen
+	return run(EngineWasm)
+}
+
+// isRefusal reports whether the native engine turned a request down untouched.
+func isRefusal(err error) bool {
+	for _, code := range []Code{ErrUnsupported, ErrSandboxUnavailable, ErrPythonNotOnPath, ErrNodeNotOnPath} {
+		if errors.Is(err, code) {
+			return true
+		}
+	}
+	return false
+}

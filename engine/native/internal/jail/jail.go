@@ -1,0 +1,45 @@
+// Package jail turns a list of grants into a command line for each OS wrapper.
+package jail
+
+// Spec says what a confined process may reach. Its paths are absolute, exist, and
+// have their links resolved. The longest that contains a file decides its access.
+type Spec struct {
+	// ReadOnly holds the system's folders, the interpreter, the project and the
+	// like. It leaves out /dev, /proc and /sys, which each wrapper deals with.
+	ReadOnly []string
+
+	// Writable holds the run's own folders and the allowed paths.
+	Writable []string
+
+	// Masked holds folders inside those above that must stay out of reach, but
+	// for any longer path that is granted inside them.
+	Masked []string
+
+	// Links maps the paths of symbolic links to their resolved targets. A wrapper
+	// that builds a root of its own must make those that it would not show anyway.
+	Links map[string]string
+
+	Network bool
+
+	// Dir is the folder to start in.
+	Dir string
+}
+
+// Wrapper is one way to confine a process.
+type Wrapper struct {
+	// Kind is the name in flags and results.
+	Kind string
+
+	// Command returns a command line that runs argv under spec. That command passes
+	// on its environment and descriptors 0 to 4, and ends when argv does, with its
+	// status or with 128 plus its signal. Command fails, saying why, when the wrapper
+	// is absent or cannot enforce spec. program finds an executable outside the project.
+	Command func(spec *Spec, argv []string, program func(name string) (string, error)) ([]string, error)
+
+	// Gap, if set, says what the wrapper leaves unconfined on this machine, which
+	// makes its runs degraded. It returns nothing when there is no gap.
+	Gap func() string
+
+	// Fix says how to get the wrapper working.
+	Fix string
+}

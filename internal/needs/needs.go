@@ -1,0 +1,19 @@
+// Package needs tells from a script's imports whether it wants a real interpreter.
+// It reads the text and runs nothing, so it misses a name that is computed.
+package needs
+
+import "github.com/ijfw/ijfw-wasm/engine"
+
+// maxImports bounds the names that are looked up on disk for one script.
+const maxImports = 1000
+
+// Native returns why a job needs the native engine, or nothing if wasm will do.
+func Native(job *engine.Request) (why string) {
+	if job.Policy.AllowNet {
+		return "the run is granted the network"
+	}
+	if job.Language == engine.Python {
+		return python(job)
+	}
+	return javaScript(job)
+}

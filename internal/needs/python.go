@@ -1,0 +1,150 @@
+package needs
+
+import (
+	"bytes"
+	_ "embed"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+)
+
+// stdlib holds sys.stdlib_module_names of the embedded Python.
+//
+//go:embed stdlib.txt
+var stdlib string
+
+// processNames are the modules and functions that start processes or load compiled code.
+var processNames = strings.Fields(`subprocess multiprocessing pty ctypes
+	concurrent.futures.process concurrent.futures.ProcessPoolExecutor
+	asyncio.subprocess asyncio.create_subprocess_exec asyncio.create_subprocess_shell
+	os.system os.popen os.fork`)
+
+// threadNames are the parts of those that work with threads alone.
+var threadNames = strings.Fields(`multiprocessing.dummy multiprocessing.pool.ThreadPool multiprocessing.cpu_count`)
+
+var pythonPatterns = sync.OnceValue(func() (p struct{ noise, statement, dotted, handler *regexp.Regexp }) {
+	p.noise = regexp.MustCompile(`#[^\n]*|(?s:"""(?:\\.|.)*?"""|'''(?:\\.|.)*?''')|"(?:\\(?s:.)|[^"\\\n])*"|'(?:\\(?s:.)|[^'\\\n])*'`)
+	p.statement = regexp.MustCompile(`(?m)(?:^|[;:])[ \t]*(?:from[ \t]+([\pL\d_.]+)[ \t]+)?import\b[ \t]*(\([^)]*\)|[^\n;]+)`)
+	p.dotted = regexp.MustCompile(`\b(?:os|asyncio|concurrent\.futures)\.\w+`)
+	p.handler = regexp.MustCompile(`^except\b[^:]*\b(?:ImportError|ModuleNotFoundError)\b`)
+	return p
+})
+
+func python(job *engine.Request) string {
+	p := pythonPatterns()
+	code := p.noise.ReplaceAllFunc(bytes.TrimPrefix(job.Source, []byte("\ufeff")), func([]byte) []byte { return []byte(`""`) })
+	code = []byte(strings.NewReplacer("\\\r\n", " ", "\\\n", " ", "\r\n", "\n").Replace(string(code)))
+
+	standard := strings.Fields(stdlib)
+	for _, name := range pythonImports(withoutOptional(code)) {
+		top, _, _ := strings.Cut(name, ".")
+		if in := prefixIn(name, processNames); in != "" && prefixIn(name, threadNames) == "" {
+			return "the script imports " + in
+		}
+		if top == "" || slices.Contains(standard, top) {
+			continue
+		}
+		if found, compiled := findPackage(job, top); compiled {
+			return fmt.Sprintf("the script imports %s, which has compiled code", top)
+		} else if !found {
+			return fmt.Sprintf("the script imports %s, which is not in the standard library, the project or a Python path", top)
+		}
+	}
+	for _, name := range p.dotted.FindAll(code, -1) {
+		if slices.Contains(processNames, string(name)) {
+			return "the script uses " + string(name)
+		}
+	}
+	return ""
+}
+
+// pythonImports returns dotted names: "from a import b" gives a.b.
+func pythonImports(code []byte) (names []string) {
+	seen := map[string]bool{}
+	for _, match := range pythonPatterns().statement.FindAllSubmatch(code, -1) {
+		for item := range strings.SplitSeq(strings.Trim(string(match[2]), "()"), ",") {
+			words := strings.Fields(item)
+			if len(words) == 0 {
+				continue
+			}
+			name := words[0]
+			if len(match[1]) > 0 {
+				name = string(match[1]) + "." + name
+			}
+			if !seen[name] && len(names) < maxImports {
+				seen[name], names = true, append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// withoutOptional drops the imports that a script can do without: those in a try
+// block that catches ImportError, and those for a type checker.
+func withoutOptional(code []byte) []byte {
+	lines := strings.Split(string(code), "\n")
+	type block struct {
+		start, indent int
+		typing        bool
+	}
+	var open []block
+	for i, line := range lines {
+		text := strings.TrimLeft(line, " \t")
+		if text == "" || text == `""` {
+			continue
+		}
+		indent := len(line) - len(text)
+		for len(open) > 0 && open[len(open)-1].indent >= indent {
+			b := open[len(open)-1]
+			if open = open[:len(open)-1]; b.typing || (b.indent == indent && pythonPatterns().handler.MatchString(text)) {
+				clear(lines[b.start:i])
+			}
+		}
+		if typing := strings.HasPrefix(text, "if ") && strings.Contains(text, "TYPE_CHECKING:"); typing || strings.HasPrefix(text, "try:") {
+			open = append(open, block{i, indent, typing})
+		}
+	}
+	return []byte(strings.Join(lines, "\n"))
+}
+
+// prefixIn returns the entry of list that is name, or a package that holds it.
+func prefixIn(name string, list []string) string {
+	for _, entry := range list {
+		if name == entry || strings.HasPrefix(name, entry+".") {
+			return entry
+		}
+	}
+	return ""
+}
+
+// compiledOnly are common packages that cannot do without their compiled parts.
+// Others, such as PyYAML, have such parts as accelerators.
+var compiledOnly = strings.Fields(`cryptography cv2 duckdb h5py lxml matplotlib numpy orjson pandas PIL
+	polars psutil pyarrow regex scipy seaborn sklearn torch`)
+
+// findPackage looks for a top-level module where the wasm engine would. In the
+// project it also tries the folders that scripts commonly add to sys.path.
+func findPackage(job *engine.Request, name string) (found, compiled bool) {
+	folders := slices.Clone(job.Policy.PythonPaths)
+	if project := job.Policy.ProjectRoot; project != "" {
+		folders = append(folders, project, filepath.Join(project, "src"), filepath.Join(project, "lib"))
+		if filepath.IsAbs(job.File) && hostfs.Within(job.File, project) {
+			folders = append(folders, filepath.Dir(job.File))
+		}
+	}
+	for _, folder := range folders {
+		for _, entry := range []string{name, name + ".py"} {
+			if _, err := os.Stat(filepath.Join(folder, entry)); err == nil {
+				return true, entry == name && slices.Contains(compiledOnly, name)
+			}
+		}
+	}
+	return false, false
+}
