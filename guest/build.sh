@@ -3,7 +3,7 @@
 set -euo pipefail
 shopt -s inherit_errexit
 
-ALL_STEPS=(python stdlib zoneinfo quickjs npm licenses)
+ALL_STEPS=(python stdlib zoneinfo quickjs npm locales licenses)
 
 usage() {
 	cat <<END

@@ -2,6 +2,7 @@
 // /lib/ijfw/__init__.py, so that behaviour can change without a new build.
 #include <Python.h>
 
+#include "files.h"
 #include "ijfw.h"
 #include "module.h"
 
@@ -44,6 +45,8 @@ static void start_interpreter(void) {
 
 IJFW_EXPORT("ijfw_boot") int ijfw_boot(void) {
     PyImport_AppendInittab("_ijfw", ijfw_init_module);
+    PyImport_AppendInittab("mmap", PyInit_mmap);
+    ijfw_adjust_sqlite();
     start_interpreter();
     PyObject *globals = PyDict_New();
     if (!globals || !PyRun_String(loader, Py_file_input, globals, globals)) {

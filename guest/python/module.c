@@ -1,11 +1,16 @@
 // The built-in module _ijfw: Python's way to the host's services.
 #include <Python.h>
 
+#include <fcntl.h>
+
+#include "files.h"
 #include "ijfw.h"
 #include "module.h"
 #include "scheduler.h"
 
-enum { MAX_ARGUMENTS = 16 };
+enum { MAX_ARGUMENTS = 16, WASM_PAGE_SIZE = 65536 };
+
+IJFW_IMPORT("flock") int32_t host_flock(int32_t fd, int32_t kind);
 
 // Points view at the bytes of an argument: a buffer's own, or the UTF-8 of a
 // string or of an integer's digits.
@@ -73,6 +78,38 @@ static PyObject *drop_threads(PyObject *module, PyObject *unused) {
     Py_RETURN_NONE;
 }
 
+static PyObject *wake_main(PyObject *module, PyObject *unused) {
+    ijfw_wake_main();
+    Py_RETURN_NONE;
+}
+
+static PyObject *flush_mappings(PyObject *module, PyObject *unused) {
+    ijfw_flush_mappings();
+    Py_RETURN_NONE;
+}
+
+static PyObject *memory_size(PyObject *module, PyObject *unused) {
+    return PyLong_FromLongLong((long long)__builtin_wasm_memory_size(0) * WASM_PAGE_SIZE);
+}
+
+static PyObject *descriptor_flags(PyObject *module, PyObject *file) {
+    int fd = PyObject_AsFileDescriptor(file);
+    if (fd < 0) {
+        return NULL;
+    }
+    int flags = fcntl(fd, F_GETFL);
+    return flags < 0 ? PyErr_SetFromErrno(PyExc_OSError) : PyLong_FromLong(flags);
+}
+
+static PyObject *try_lock(PyObject *module, PyObject *arguments) {
+    int fd, kind;
+    if (!PyArg_ParseTuple(arguments, "ii", &fd, &kind)) {
+        return NULL;
+    }
+    errno = host_flock(fd, kind);
+    return errno && errno != EAGAIN ? PyErr_SetFromErrno(PyExc_OSError) : PyBool_FromLong(!errno);
+}
+
 static int add_error_type(PyObject *module) {
     return PyModule_Add(module, "HostError",
                         PyErr_NewException("_ijfw.HostError", PyExc_RuntimeError, NULL));
@@ -83,6 +120,11 @@ static PyMethodDef methods[] = {
      "call(name, *args) -> bytes\n\nCall a host service with str, int or buffer arguments."},
     {"immortalize", immortalize, METH_O, "immortalize(object)\n\nKeep an object for ever."},
     {"drop_threads", drop_threads, METH_NOARGS, "drop_threads()\n\nNever run another thread again."},
+    {"wake_main", wake_main, METH_NOARGS, "wake_main()\n\nEnd the main thread's wait, as a signal would."},
+    {"flush_mappings", flush_mappings, METH_NOARGS, "flush_mappings()\n\nWrite back each open mmap."},
+    {"memory_size", memory_size, METH_NOARGS, "memory_size() -> int\n\nThe bytes of memory held."},
+    {"descriptor_flags", descriptor_flags, METH_O, "descriptor_flags(fd) -> int\n\nAs F_GETFL."},
+    {"try_lock", try_lock, METH_VARARGS, "try_lock(fd, kind) -> bool\n\nAs flock, without waiting."},
     {NULL},
 };
 

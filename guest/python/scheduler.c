@@ -87,6 +87,12 @@ void ijfw_wake(ijfw_queue *queue) {
     }
 }
 
+void ijfw_wake_main(void) {
+    if (main_thread.queue && main_thread.queue != &ready) {
+        end_wait(&main_thread, false);
+    }
+}
+
 static void expire_timers(void) {
     if (timers) {
         for (PyTime_t now = ijfw_now(); timers && timers->deadline <= now;) {

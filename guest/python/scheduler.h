@@ -51,6 +51,9 @@ bool ijfw_wait(ijfw_queue *queue, PyTime_t deadline);
 // Makes the first thread of a queue ready to run, if there is one.
 void ijfw_wake(ijfw_queue *queue);
 
+// Ends the main thread's wait, if it is in one, so that it sees a pending signal.
+void ijfw_wake_main(void);
+
 // From now on only the main thread runs.
 void ijfw_drop_threads(void);
 

@@ -10,11 +10,15 @@ PYTHON_ARCHIVES=(
 	libpython3.13.a Modules/_decimal/libmpdec/libmpdec.a Modules/expat/libexpat.a
 	Modules/_hacl/libHacl_Hash_SHA2.a
 )
-PYTHON_SOURCES=("$GUEST"/python/{main,module,pythread,scheduler,stack,threads,time_module,timezone}.c)
+PYTHON_SOURCES=(
+	"$GUEST"/python/{files,main,module,pythread,scheduler,sqlite_files,stack,threads,timezone}.c
+	"$GUEST"/python/{mmap,posix,time}_module.c
+)
 # The functions that those sources put one of their own in front of.
 PYTHON_WRAPPED=(
 	clock_nanosleep _Py_HandlePending _PyAST_Compile _PyEval_EvalFrameDefault
 	_PyThreadState_{Bind,DeleteCurrent}
+	read open openat mkdir mkdirat statvfs fstatvfs __wasilibc_nocwd_faccessat
 )
 
 # The source folder is named relatively because its name is compiled in.
@@ -39,7 +43,8 @@ build_python() {
 	configure_python
 	quietly python-make make -j"$JOBS" "${PYTHON_ARCHIVES[@]}"
 	"$CC" "${TARGET_FLAGS[@]}" "${PYTHON_CFLAGS[@]}" -DNDEBUG -Wall -Werror \
-		-I. -I"$SRC/python3.13/Include" -I"$SRC/python3.13/Include/internal" -I"$SRC/python3.13" -I"$GUEST/c" \
+		-I. -I"$SRC/python3.13/Include" -I"$SRC/python3.13/Include/internal" -I"$SRC/python3.13" \
+		-I"$GUEST/c" -I"$LIBRARIES/include" \
 		-D_WASI_EMULATED_{SIGNAL,GETPID,PROCESS_CLOCKS} "${PYTHON_WRAPPED[@]/#/-Wl,--wrap=}" \
 		"${PYTHON_SOURCES[@]}" "${COMMON_SOURCES[@]}" "${PYTHON_ARCHIVES[@]}" \
 		-L"$LIBRARIES/lib" -l{z,bz2,lzma,sqlite3,dl} -lwasi-emulated-{signal,getpid,process-clocks} \

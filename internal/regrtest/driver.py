@@ -11,8 +11,9 @@ import importlib
 import os
 import sys
 import unittest
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from types import ModuleType
+from typing import Any, NoReturn
 
 _write = os.write  # some tests replace it
 
@@ -54,6 +55,30 @@ def flatten(suite: Any) -> Iterator[unittest.TestCase]:
         yield from flatten(item) if isinstance(item, unittest.TestSuite) else [item]
 
 
+class Absent(ModuleType):
+    """Stands for venv or a C module of test helpers, and skips each test that calls it."""
+
+    def __getattr__(self, name: str) -> Callable[..., NoReturn]:
+        if name.startswith("__"):
+            raise AttributeError(name)
+
+        def skip(*_args: object, **_options: object) -> NoReturn:
+            raise unittest.SkipTest(f"{self.__name__} is not built")
+
+        return skip
+
+
+def load(name: str) -> ModuleType:
+    """Imports a test module, even one that insists on helpers which few of its tests use."""
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        if not error.name or not error.name.startswith(("_test", "venv")):
+            raise
+        sys.modules[error.name] = Absent(error.name)
+        return load(name)
+
+
 def main(name: str, *skipped: str) -> None:
     """Loads the module and runs what the patterns leave."""
     sys.dont_write_bytecode = False  # every module needs these, and they are slow to compile
@@ -63,7 +88,7 @@ def main(name: str, *skipped: str) -> None:
     sys.dont_write_bytecode = True
     support.use_resources, support.verbose = [], 0  # the defaults of "python -m test"
     try:
-        module = importlib.import_module(f"test.{name}")
+        module = load(f"test.{name}")
     except unittest.SkipTest as reason:
         report("skipped-module", reason)
         return

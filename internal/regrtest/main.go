@@ -107,7 +107,8 @@ func (s *suite) runModule(module string) (tally, error) {
 		Args:     append([]string{module}, skipPatterns()...),
 		Stdout:   &events,
 		Policy: policy.Policy{
-			PythonPaths: []string{s.dir}, AllowedPaths: []string{s.dir}, Timeout: s.timeout, Memory: 1024 * policy.MiB,
+			PythonPaths: []string{s.dir}, AllowedPaths: []string{s.dir},
+			Timeout: s.timeout, Memory: policy.GiB, Disk: 16 * policy.GiB, // some tests make sparse files
 		},
 	})
 	if err != nil {

@@ -13,11 +13,14 @@ from contextlib import suppress
 from itertools import compress
 from typing import Any
 
+from _ijfw import flush_mappings
+
 from .errors import say, show
 
 
 def run() -> None:
     """Calls each __del__ method, then closes the files that are still open."""
+    flush_mappings()
     try:
         # Holding them all also keeps one finalizer from setting off another twice.
         survivors = _with_finalizer()

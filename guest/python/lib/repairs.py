@@ -1,26 +1,88 @@
-"""Corrects the functions that give wrong answers on WASI."""
+"""Corrects what gives wrong answers on WASI, and adds what scripts expect of Unix."""
 
+import _locale
 import importlib
+import importlib.util
 import os
+import platform
 import posix
+import sys
 import time
+
+from . import alarms, identity
+
+# Modules that CPython does not build for WASI. Ours are in the files unix_NAME.py.
+_UNIX_MODULES = ("fcntl", "grp", "pwd", "resource")
+_PLAIN_LOCALES = {"C", "POSIX", "C.UTF-8", "C.utf8", "UTF-8"}
+
+_libc_ver = platform.libc_ver
+_setlocale = _locale.setlocale
 
 
 def apply() -> None:
-    """Puts the corrected functions in place."""
-    os.times = posix.times = times
+    """Puts everything in place, before the modules that look for it are imported."""
+    for function in (times, *identity.FUNCTIONS):
+        function.__module__ = "posix"
+        vars(os)[function.__name__] = vars(posix)[function.__name__] = function
+        if function.__name__ not in os.__all__:
+            os.__all__.append(function.__name__)
+    for name in _UNIX_MODULES:
+        _load_as(name, f"{os.path.dirname(__file__)}/unix_{name}.py")
+    alarms.install()
+    vars(_locale)["setlocale"] = vars(importlib.import_module("locale"))["_setlocale"] = setlocale
+    platform.libc_ver = libc_ver
     _correct_sysconfig()
 
 
 def after_environment() -> None:
     """Applies the variables that python3 reads when it starts."""
-    if b"TZ" in os.environb and hasattr(time, "tzset"):
+    if b"TZ" in os.environb:
         time.tzset()
+
+
+def _load_as(name: str, path: str) -> None:
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec and spec.loader
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
 
 
 def _correct_sysconfig() -> None:
     variables = importlib.import_module("_sysconfigdata__wasi_wasm32-wasi").build_time_vars
+    for name, value in variables.items():
+        if isinstance(value, str) and value.startswith("//"):
+            variables[name] = value[1:]
     variables["TZPATH"] = "/lib/zoneinfo"
+
+    # The prefix is "/", and normpath keeps a leading pair of slashes.
+    sysconfig = vars(importlib.import_module("sysconfig"))
+    substitute = sysconfig["_subst_vars"]
+
+    def substitute_below_root(template: str, values: dict[str, object]) -> str:
+        path: str = substitute(template, values)
+        return path[1:] if path.startswith("//") else path
+
+    sysconfig["_subst_vars"] = substitute_below_root
+
+
+def libc_ver(
+    executable: str | None = None, lib: str = "", version: str = "", chunksize: int = 16384
+) -> tuple[str, str]:
+    """Tries to determine the libc version that the file executable is linked against."""
+    if executable in (None, sys.executable):  # which is no file here
+        return lib, version
+    return _libc_ver(executable, lib, version, chunksize)
+
+
+def setlocale(category: int, name: str | None = None, /) -> str:
+    """Activates/queries locale processing."""
+    # libc accepts any name, and goes on formatting as C does.
+    if name == "":
+        name = "C.UTF-8" if category in (_locale.LC_ALL, _locale.LC_CTYPE) else "C"
+    if isinstance(name, str) and not _PLAIN_LOCALES.issuperset(name.split(";")):
+        error = importlib.import_module("locale").Error
+        raise error(f"unsupported locale setting {name!r}: the sandbox has only C and C.UTF-8")
+    return _setlocale(category, name)
 
 
 def times() -> os.times_result:

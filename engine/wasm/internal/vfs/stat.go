@@ -122,6 +122,8 @@ func (f *FS) hostStat(n *node, info fs.FileInfo, id fileID) Stat {
 		case onWindows:
 			st.Inode = inodeFor(fold(n.host))
 		case n.area == private && n.top != nil: // keeps the identity it had before it existed
+		case n.area == private: // on the same device as its top, or it would pass for a mount
+			st.Inode, st.Mode = d.id.inode, uint32(info.Mode().Perm())
 		default:
 			st.Device, st.Inode, st.Mode = d.id.device, d.id.inode, uint32(info.Mode().Perm())
 		}

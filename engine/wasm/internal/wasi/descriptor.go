@@ -34,6 +34,8 @@ type descriptor struct {
 	read, write bool
 	flags       uint16
 	offset      int64
+	lock        uint32      // the kind held, or 0
+	locked      [2]uint64   // the device and inode that it is held on
 	listing     []vfs.Entry // as of the last read from the start
 }
 

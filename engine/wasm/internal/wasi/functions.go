@@ -64,6 +64,7 @@ var Functions = []Function{
 	define("ijfw", "chmod", "iiii", chmod),
 	define("ijfw", "disk_usage", "i", diskUsage),
 	define("ijfw", "dup", "iii", onDescriptor(duplicate)),
+	define("ijfw", "flock", "ii", onDescriptor(flock)),
 	define("ijfw", "pipe", "i", openPipe),
 	define("ijfw", "writable", "iii", onPath((*vfs.FS).Writable)),
 }
