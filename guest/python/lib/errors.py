@@ -1,17 +1,43 @@
 """Writes to the script's stderr, whatever the script has done to it."""
 
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
+from types import TracebackType
 
 _OUR_FOLDER = __file__.rpartition("/")[0] + "/"
+_LONGEST_CHAIN = 16
+
+
+def chain(error: BaseException) -> Iterator[BaseException]:
+    """Yields an exception and then, up to a point, its members and causes."""
+    pending = [error]
+    for _ in range(_LONGEST_CHAIN):
+        if not pending:
+            return
+        link = pending.pop(0)
+        yield link
+        if isinstance(link, BaseExceptionGroup):
+            pending += link.exceptions
+        if (earlier := link.__cause__ or link.__context__) is not None:
+            pending.append(earlier)
 
 
 def drop_our_frames(error: BaseException) -> None:
-    """Makes the traceback start in the script."""
-    entry = error.__traceback__
+    """Leaves only the frames of the script and its libraries in the tracebacks."""
+    for link in chain(error):
+        entry = link.__traceback__ = _skip_ours(link.__traceback__)
+        while entry:
+            following = _skip_ours(entry.tb_next)
+            if following is not entry.tb_next:  # setting it walks the rest of the list
+                entry.tb_next = following
+            entry = following
+
+
+def _skip_ours(entry: TracebackType | None) -> TracebackType | None:
     while entry and entry.tb_frame.f_code.co_filename.startswith(_OUR_FOLDER):
         entry = entry.tb_next
-    error.__traceback__ = entry
+    return entry
 
 
 def show(error: BaseException) -> None:

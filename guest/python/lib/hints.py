@@ -7,6 +7,8 @@ from contextlib import suppress
 
 from _ijfw import call
 
+from .errors import chain
+
 Trouble = tuple[str, str]
 
 _COMPILED = """
@@ -29,6 +31,12 @@ _NEEDS = {
 _KINDS = {name: kind for kind, names in _NEEDS.items() for name in names.split()}
 _KINDS.update(dict.fromkeys(_COMPILED.split(), "compiled"))
 
+# What our own stand-ins say when they refuse.
+_REFUSALS = {
+    "the sandbox has no processes": "process",
+    "the sandbox has no network": "network",
+    "the sandbox has no sockets": "network",
+}
 _LACKS = (OSError, AttributeError, NotImplementedError, RuntimeError)
 _STDLIB = os.path.dirname(os.__file__) + "/"
 
@@ -36,23 +44,10 @@ _STDLIB = os.path.dirname(os.__file__) + "/"
 def report(error: BaseException) -> None:
     """Reports the first error in a chain whose kind is known."""
     with suppress(Exception):  # the script may have broken anything
-        for link in _chain(error):
+        for link in chain(error):
             if trouble := _classify(link):
                 call("run.failed", *trouble)
                 return
-
-
-def _chain(error: BaseException) -> Iterator[BaseException]:
-    pending = [error]
-    for _ in range(16):
-        if not pending:
-            return
-        link = pending.pop(0)
-        yield link
-        if isinstance(link, BaseExceptionGroup):
-            pending += link.exceptions
-        if earlier := link.__cause__ or link.__context__:
-            pending.append(earlier)
 
 
 def _classify(error: BaseException) -> Trouble | None:
@@ -64,6 +59,9 @@ def _classify(error: BaseException) -> Trouble | None:
         return "file", os.path.abspath(os.fsdecode(error.filename))
     if not isinstance(error, _LACKS):
         return None
+    for words, kind in _REFUSALS.items():
+        if words in str(error):
+            return kind, ""
     names = list(_library_frames(error))
     if isinstance(error, AttributeError):
         names.append(f"{getattr(error.obj, '__name__', '')}.{error.name}")
