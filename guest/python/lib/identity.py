@@ -1,6 +1,7 @@
 """The functions of os that speak of the user and the process. There is one of each."""
 
 import errno
+import operator
 import os
 import signal
 from collections.abc import Callable
@@ -34,7 +35,7 @@ def chown(
 ) -> None:
     """Change the owner and group id of path. Only the present ones are permitted."""
     os.stat(path, dir_fd=dir_fd, follow_symlinks=follow_symlinks)
-    if not {uid, gid} <= {-1, USER_ID}:
+    if not {operator.index(uid), operator.index(gid)} <= {-1, USER_ID}:
         raise _error(errno.EPERM, path)
 
 

@@ -1,4 +1,4 @@
-"""The group database, which holds the group of the sandbox's one user."""
+"""The group database, which holds the groups of root and of the sandbox's one user."""
 
 import operator
 from typing import NamedTuple
@@ -17,9 +17,10 @@ class struct_group(NamedTuple):
 
 def getgrgid(id: int) -> struct_group:
     """Return the entry for a numeric group ID."""
-    if operator.index(id) != USER_ID:
-        raise KeyError(f"getgrgid(): gid not found: {id}")
-    return struct_group(USER_NAME, "x", USER_ID, [])
+    for group in getgrall():
+        if group.gr_gid == operator.index(id):
+            return group
+    raise KeyError(f"getgrgid(): gid not found: {id}")
 
 
 def getgrnam(name: str) -> struct_group:
@@ -28,11 +29,12 @@ def getgrnam(name: str) -> struct_group:
         raise TypeError(f"getgrnam() argument 'name' must be str, not {type(name).__name__}")
     if "\0" in name:
         raise ValueError("embedded null byte")
-    if name != USER_NAME:
-        raise KeyError(f"getgrnam(): name not found: {name!r}")
-    return getgrgid(USER_ID)
+    for group in getgrall():
+        if group.gr_name == name:
+            return group
+    raise KeyError(f"getgrnam(): name not found: {name!r}")
 
 
 def getgrall() -> list[struct_group]:
     """Return all entries."""
-    return [getgrgid(USER_ID)]
+    return [struct_group("root", "x", 0, []), struct_group(USER_NAME, "x", USER_ID, [])]

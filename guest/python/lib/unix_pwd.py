@@ -1,4 +1,4 @@
-"""The password database, which holds the sandbox's one user."""
+"""The password database, which holds root and the sandbox's one user."""
 
 import operator
 from typing import NamedTuple
@@ -18,14 +18,18 @@ class struct_passwd(NamedTuple):
     pw_shell: str
 
 
-_USER = struct_passwd(USER_NAME, "x", USER_ID, USER_ID, "", "/scratch", "")
+_USERS = (
+    struct_passwd("root", "x", 0, 0, "root", "/root", ""),
+    struct_passwd(USER_NAME, "x", USER_ID, USER_ID, "", "/scratch", ""),
+)
 
 
 def getpwuid(uid: int, /) -> struct_passwd:
     """Return the entry for a numeric user ID."""
-    if operator.index(uid) != USER_ID:
-        raise KeyError(f"getpwuid(): uid not found: {uid}")
-    return _USER
+    for user in _USERS:
+        if user.pw_uid == operator.index(uid):
+            return user
+    raise KeyError(f"getpwuid(): uid not found: {uid}")
 
 
 def getpwnam(name: str, /) -> struct_passwd:
@@ -34,11 +38,12 @@ def getpwnam(name: str, /) -> struct_passwd:
         raise TypeError(f"getpwnam() argument must be str, not {type(name).__name__}")
     if "\0" in name:
         raise ValueError("embedded null byte")
-    if name != USER_NAME:
-        raise KeyError(f"getpwnam(): name not found: {name!r}")
-    return _USER
+    for user in _USERS:
+        if user.pw_name == name:
+            return user
+    raise KeyError(f"getpwnam(): name not found: {name!r}")
 
 
 def getpwall() -> list[struct_passwd]:
     """Return all entries."""
-    return [_USER]
+    return list(_USERS)
