@@ -10,6 +10,7 @@ import fnmatch
 import importlib
 import os
 import sys
+import traceback
 import unittest
 from collections.abc import Callable, Iterator
 from types import ModuleType
@@ -90,6 +91,7 @@ def main(name: str, *skipped: str) -> None:
     try:
         module = load(f"test.{name}")
     except unittest.SkipTest as reason:
+        traceback.print_exc()
         report("skipped-module", reason)
         return
     suite = unittest.TestSuite()

@@ -83,11 +83,7 @@ def alarm(seconds: int, /) -> int:
 def install() -> None:
     """Adds the timer to the module signal."""
     for module in (signal, _signal):
-        vars(module).update(
-            ITIMER_REAL=ITIMER_REAL,
-            ItimerError=ItimerError,
-            alarm=alarm,
-            getitimer=getitimer,
-            raise_signal=raise_signal,
-            setitimer=setitimer,
-        )
+        vars(module)["ITIMER_REAL"] = ITIMER_REAL
+        for member in (ItimerError, alarm, getitimer, raise_signal, setitimer):
+            member.__module__ = "signal"
+            vars(module)[member.__name__] = member

@@ -69,9 +69,12 @@ def libc_ver(
     executable: str | None = None, lib: str = "", version: str = "", chunksize: int = 16384
 ) -> tuple[str, str]:
     """Tries to determine the libc version that the file executable is linked against."""
-    if executable in (None, sys.executable):  # which is no file here
+    try:
+        return _libc_ver(executable, lib, version, chunksize)
+    except FileNotFoundError as error:
+        if error.filename != sys.executable:  # which is no file here
+            raise
         return lib, version
-    return _libc_ver(executable, lib, version, chunksize)
 
 
 def setlocale(category: int, name: str | None = None, /) -> str:
