@@ -16,12 +16,24 @@ from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any, NoReturn
 
+# Modules that skip themselves whole for a helper that few of their tests use.
+WORTH_LOADING = {"test.test_bytes", "test.test_types"}
+
 _write = os.write  # some tests replace it
 
 
 def report(kind: str, detail: object) -> None:
     """Sends one event to the host."""
     _write(1, f"\0{kind} {detail}\n".encode(errors="replace"))
+
+
+def missing_helper(error: BaseException | None) -> str | None:
+    """Names the module that error is about, if it is venv or a C module of test helpers."""
+    if isinstance(error, unittest.SkipTest):
+        error = error.__context__
+    if isinstance(error, ModuleNotFoundError) and str(error.name).startswith(("_test", "venv")):
+        return error.name
+    return None
 
 
 class Result(unittest.TestResult):
@@ -40,6 +52,12 @@ class Result(unittest.TestResult):
         super().addSkip(test, reason)
         if not isinstance(test, unittest.TestCase):  # setUpClass or setUpModule
             report("skipped-group", test.id().partition("(")[2].rstrip(")"))
+
+    def addError(self, test: unittest.TestCase, err: Any) -> None:
+        if helper := missing_helper(err[1]):
+            self.addSkip(test, f"{helper} is not built")
+        else:
+            super().addError(test, err)
 
     def drain(self) -> bool:
         """Prints and forgets the failures so far, and reports whether there were any."""
@@ -73,10 +91,11 @@ def load(name: str) -> ModuleType:
     """Imports a test module, even one that insists on helpers which few of its tests use."""
     try:
         return importlib.import_module(name)
-    except ModuleNotFoundError as error:
-        if not error.name or not error.name.startswith(("_test", "venv")):
+    except (ModuleNotFoundError, unittest.SkipTest) as error:
+        helper = missing_helper(error)
+        if not helper or (isinstance(error, unittest.SkipTest) and name not in WORTH_LOADING):
             raise
-        sys.modules[error.name] = Absent(error.name)
+        sys.modules[helper] = Absent(helper)
         return load(name)
 
 
@@ -88,6 +107,11 @@ def main(name: str, *skipped: str) -> None:
         importlib.import_module(f"test.support.{helper}_helper")
     sys.dont_write_bytecode = True
     support.use_resources, support.verbose = [], 0  # the defaults of "python -m test"
+    # The suite asks a C helper, and without it skips whole modules.
+    support.has_no_debug_ranges = lambda: list(main.__code__.co_positions())[-1][2] is None
+    if name in ("test_argparse", "test_optparse"):  # one test of each starts a tool
+        sys.modules["test.test_tools"] = tools = Absent("test.test_tools")
+        vars(tools)["toolsdir"] = "/absent"
     try:
         module = load(f"test.{name}")
     except unittest.SkipTest as reason:

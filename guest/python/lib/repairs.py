@@ -6,6 +6,7 @@ import importlib.util
 import os
 import platform
 import posix
+import socket
 import sys
 import time
 
@@ -31,6 +32,7 @@ def apply() -> None:
     alarms.install()
     vars(_locale)["setlocale"] = vars(importlib.import_module("locale"))["_setlocale"] = setlocale
     platform.libc_ver = libc_ver
+    vars(socket).update(gethostname=gethostname, getfqdn=getfqdn, inet_ntoa=inet_ntoa)
     _correct_sysconfig()
 
 
@@ -63,6 +65,24 @@ def _correct_sysconfig() -> None:
         return path[1:] if path.startswith("//") else path
 
     sysconfig["_subst_vars"] = substitute_below_root
+
+
+def gethostname() -> str:
+    """Return the current host name."""
+    return "localhost"
+
+
+def getfqdn(name: str = "") -> str:
+    """Get fully qualified domain name from name, as it is when no resolver answers."""
+    name = name.strip()
+    return gethostname() if name in ("", "0.0.0.0", "::") else name
+
+
+def inet_ntoa(packed: bytes, /) -> str:
+    """Convert an IP address from 32-bit packed binary format to string format."""
+    if len(packed) != 4:
+        raise OSError("packed IP wrong length")
+    return socket.inet_ntop(socket.AF_INET, packed)
 
 
 def libc_ver(

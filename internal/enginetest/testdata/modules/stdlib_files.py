@@ -1,4 +1,4 @@
-import getpass, grp, os, pwd, resource, shutil, sys, sysconfig, tempfile
+import getpass, grp, os, pwd, resource, shutil, socket, sys, sysconfig, tempfile
 from datetime import datetime, timezone
 from pathlib import Path
 
@@ -32,6 +32,7 @@ print(0 < usage.free < usage.total, resource.getrusage(resource.RUSAGE_SELF).ru_
 print(tool.owner() == pwd.getpwuid(os.getuid()).pw_name, tool.group() == grp.getgrgid(os.getgid()).gr_name)
 print(bool(getpass.getuser()), Path.home().is_dir(), shutil.get_terminal_size((70, 20)))
 print([path for path in sysconfig.get_paths().values() if "//" in path])
+print(bool(socket.gethostname()), socket.inet_ntoa(socket.inet_aton("10.0.0.1")))
 shutil.chown(tool, tool.owner())
 
 for name in "statistics", "calendar", "tempfile":
