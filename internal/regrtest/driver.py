@@ -108,7 +108,7 @@ def main(name: str, *skipped: str) -> None:
     sys.dont_write_bytecode = True
     support.use_resources, support.verbose = [], 0  # the defaults of "python -m test"
     # The suite asks a C helper, and without it skips whole modules.
-    support.has_no_debug_ranges = lambda: list(main.__code__.co_positions())[-1][2] is None
+    support.has_no_debug_ranges = lambda: not any(at[2] for at in main.__code__.co_positions())
     if name in ("test_argparse", "test_optparse"):  # one test of each starts a tool
         sys.modules["test.test_tools"] = tools = Absent("test.test_tools")
         vars(tools)["toolsdir"] = "/absent"
