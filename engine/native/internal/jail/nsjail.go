@@ -1,0 +1,105 @@
+package jail
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/ijfw/ijfw-wasm/engine/native/internal/jail/confine"
+)
+
+// Nsjail confines a process in namespaces of its own, with nsjail.
+var Nsjail = Wrapper{
+	Kind:    "nsjail",
+	Command: nsjailCommand,
+	Fix:     "install nsjail, and allow unprivileged user namespaces",
+}
+
+func nsjailCommand(spec *Spec, argv []string, program func(string) (string, error)) ([]string, error) {
+	nsjail, err := program("nsjail")
+	if err != nil {
+		return nil, err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	args, err := nsjailArgs(spec, self)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat([]string{nsjail}, args, []string{"--", self}, confine.InitArgs(argv)), nil
+}
+
+// nsjailArgs returns the options for spec. self is this executable, the jail's init.
+func nsjailArgs(spec *Spec, self string) ([]string, error) {
+	args := []string{
+		"--mode", "o", "--really_quiet", "--keep_env", "--pass_fd", "3", "--pass_fd", "4", "--cwd", spec.Dir,
+		// nsjail has defaults for all of these, and the run's own limits must decide.
+		"--time_limit", "0", "--rlimit_as", "hard", "--rlimit_cpu", "hard", "--rlimit_fsize", "hard", "--nice_level", "0",
+		"--rlimit_nofile", "256", "--max_cpus", "2",
+	}
+	if spec.Network {
+		args = append(args, "--disable_clone_newnet")
+	} else {
+		args = append(args, "--iface_no_lo")
+	}
+
+	mounts := map[string][]string{
+		"/dev":     {"--tmpfsmount", "/dev"},
+		"/dev/shm": {"--mount", "none:/dev/shm:tmpfs:size=268435456"},
+	}
+	// A device on a read-only mount can be written to, but its mode cannot be changed.
+	devices := []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"}
+	links := map[string]string{
+		"/dev/fd": "/proc/self/fd", "/dev/stdin": "/proc/self/fd/0",
+		"/dev/stdout": "/proc/self/fd/1", "/dev/stderr": "/proc/self/fd/2",
+	}
+	for _, path := range slices.Concat(devices, []string{self}, spec.ReadOnly) {
+		mounts[path] = []string{"--bindmount_ro", path}
+	}
+	for _, path := range spec.Writable {
+		mounts[path] = []string{"--bindmount", path}
+	}
+	for _, path := range spec.Masked {
+		mounts[path] = []string{"--tmpfsmount", path}
+	}
+	for path, target := range spec.Links {
+		if !spec.nsjailShows(path) {
+			links[path] = target
+		}
+	}
+	for path, target := range links {
+		if strings.Contains(target, ":") {
+			return nil, errNsjailColon(target)
+		}
+		mounts[path] = []string{"--symlink", target + ":" + path}
+	}
+	// nsjail mounts in the order given, and a folder sorts before what it holds.
+	for _, path := range slices.Sorted(maps.Keys(mounts)) {
+		if strings.Contains(path, ":") {
+			return nil, errNsjailColon(path)
+		}
+		args = append(args, mounts[path]...)
+	}
+	return args, nil
+}
+
+func errNsjailColon(path string) error {
+	return fmt.Errorf("nsjail cannot mount %q, which has a colon in it: rename it, or use another sandbox", path)
+}
+
+// nsjailShows reports whether a bind mount already brings path into the jail.
+func (s *Spec) nsjailShows(path string) bool {
+	longest := func(folders []string) (length int) {
+		for _, folder := range folders {
+			if strings.HasPrefix(path+"/", strings.TrimSuffix(folder, "/")+"/") {
+				length = max(length, len(folder))
+			}
+		}
+		return length
+	}
+	return max(longest(s.ReadOnly), longest(s.Writable)) > longest(s.Masked)
+}
