@@ -5,9 +5,10 @@ import (
 	"io/fs"
 )
 
-//go:embed node-packages.js
+//go:embed node-packages.js node-inspect.js
 var nodePackages embed.FS
 
-// NodePackages holds node-packages.js, the npm packages that the Node layer
-// uses. The JavaScript guest expects it at /lib/node.
+// NodePackages holds the npm packages that the Node layer uses: the formatter in
+// node-inspect.js, which the goja engine shares, and the rest in
+// node-packages.js. The JavaScript guest expects them at /lib/node.
 func NodePackages() fs.FS { return nodePackages }

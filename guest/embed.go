@@ -10,7 +10,7 @@ import (
 // The patterns name Python's sources rather than their folder, so that bytecode
 // left there by a tool is never embedded.
 //
-//go:embed python/lib/*.py all:js/lib
+//go:embed python/lib/*.py all:js/lib js/goja/*.js
 var files embed.FS
 
 // Python returns the start-up package that CPython loads from /lib/ijfw.
@@ -18,6 +18,10 @@ func Python() fs.FS { return sub("python/lib") }
 
 // JavaScript returns the Node layer that QuickJS loads from /lib/ijfw.
 func JavaScript() fs.FS { return sub("js/lib") }
+
+// Goja returns the goja engine's layer, in goja/, and beside it the Node layer,
+// in lib/, whose console it shares.
+func Goja() fs.FS { return sub("js") }
 
 func sub(dir string) fs.FS {
 	tree, err := fs.Sub(files, dir)

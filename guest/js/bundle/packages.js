@@ -5,7 +5,6 @@ module.exports = {
   '@pkgjs/parseargs': () => require('@pkgjs/parseargs'),
   'cjs-module-lexer': () => require('cjs-module-lexer'),
   'events': () => require('events/'),
-  'node-inspect-extracted': () => require('node-inspect-extracted'),
   'path-browserify': () => require('path-browserify'),
   'punycode': () => require('punycode/'),
   'readable-stream': () => require('readable-stream/lib/ours/browser'),

@@ -6,6 +6,7 @@
   /** @type {Record<string, string>} */
   const SPECIAL_FILES = {
     'ijfw:packages': '/lib/node/node-packages.js',
+    'ijfw:inspect': '/lib/node/node-inspect.js',
     'ijfw:inspect-bindings': `${ROOT}/console/inspect-bindings.js`,
   };
   /** @type {Map<string, {exports: any}>} */

@@ -125,3 +125,9 @@ declare module 'ijfw:packages' {
   const packages: { events: () => typeof import('node:events') } & Record<string, () => any>;
   export = packages;
 }
+
+/** node-inspect-extracted. */
+declare module 'ijfw:inspect' {
+  const extracted: any;
+  export = extracted;
+}

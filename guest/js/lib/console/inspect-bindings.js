@@ -1,4 +1,4 @@
-// Replaces node-inspect-extracted's guesses about a value with what QuickJS knows.
+// Replaces node-inspect-extracted's guesses about a value with what the interpreter knows.
 'use strict';
 
 const native = require('ijfw:native');

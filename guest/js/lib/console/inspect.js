@@ -1,7 +1,7 @@
 // Node's own formatting code, from node-inspect-extracted.
 'use strict';
 
-const extracted = require('ijfw:packages')['node-inspect-extracted']();
+const extracted = require('ijfw:inspect');
 
 const { format, formatWithOptions, inspect, stripVTControlCharacters } = extracted;
 
