@@ -26,7 +26,11 @@ func nsjailCommand(spec *Spec, argv []string, program func(string) (string, erro
 	if err != nil {
 		return nil, err
 	}
-	args, err := nsjailArgs(spec, self)
+	table, err := os.ReadFile("/proc/self/mounts")
+	if err != nil {
+		return nil, err
+	}
+	args, err := nsjailArgs(spec, self, nsjailSubmounts(spec, string(table)))
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +38,7 @@ func nsjailCommand(spec *Spec, argv []string, program func(string) (string, erro
 }
 
 // nsjailArgs returns the options for spec. self is this executable, the jail's init.
-func nsjailArgs(spec *Spec, self string) ([]string, error) {
+func nsjailArgs(spec *Spec, self string, submounts []string) ([]string, error) {
 	args := []string{
 		"--mode", "o", "--really_quiet", "--keep_env", "--pass_fd", "3", "--pass_fd", "4", "--cwd", spec.Dir,
 		// nsjail has defaults for all of these, and the run's own limits must decide.
@@ -57,7 +61,7 @@ func nsjailArgs(spec *Spec, self string) ([]string, error) {
 		"/dev/fd": "/proc/self/fd", "/dev/stdin": "/proc/self/fd/0",
 		"/dev/stdout": "/proc/self/fd/1", "/dev/stderr": "/proc/self/fd/2",
 	}
-	for _, path := range slices.Concat(devices, []string{self}, spec.ReadOnly) {
+	for _, path := range slices.Concat(devices, []string{self}, spec.ReadOnly, submounts) {
 		mounts[path] = []string{"--bindmount_ro", path}
 	}
 	for _, path := range spec.Writable {
@@ -67,7 +71,7 @@ func nsjailArgs(spec *Spec, self string) ([]string, error) {
 		mounts[path] = []string{"--tmpfsmount", path}
 	}
 	for path, target := range spec.Links {
-		if !spec.nsjailShows(path) {
+		if nsjailDepth(path, slices.Concat(spec.ReadOnly, spec.Writable)) <= nsjailDepth(path, spec.Masked) {
 			links[path] = target
 		}
 	}
@@ -91,15 +95,34 @@ func errNsjailColon(path string) error {
 	return fmt.Errorf("nsjail cannot mount %q, which has a colon in it: rename it, or use another sandbox", path)
 }
 
-// nsjailShows reports whether a bind mount already brings path into the jail.
-func (s *Spec) nsjailShows(path string) bool {
-	longest := func(folders []string) (length int) {
-		for _, folder := range folders {
-			if strings.HasPrefix(path+"/", strings.TrimSuffix(folder, "/")+"/") {
-				length = max(length, len(folder))
-			}
+// nsjailSubmounts returns the mount points in table that spec makes read-only. nsjail
+// binds a folder with all that is mounted below it, but protects only the top.
+func nsjailSubmounts(spec *Spec, table string) (points []string) {
+	unescape := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\043`, "#", `\134`, `\`)
+	others := slices.Concat(spec.Writable, spec.Masked, []string{"/dev", "/proc"})
+	for line := range strings.Lines(table) {
+		fields := strings.Split(line, " ")
+		if len(fields) < 2 {
+			continue
 		}
-		return length
+		point := unescape.Replace(fields[1])
+		if nsjailDepth(point, spec.ReadOnly) <= nsjailDepth(point, others) {
+			continue
+		}
+		// What the host cannot reach, the jail cannot either.
+		if _, err := os.Lstat(point); !os.IsNotExist(err) && !os.IsPermission(err) {
+			points = append(points, point)
+		}
 	}
-	return max(longest(s.ReadOnly), longest(s.Writable)) > longest(s.Masked)
+	return points
+}
+
+// nsjailDepth returns the length of the longest of folders that holds path, or zero.
+func nsjailDepth(path string, folders []string) (length int) {
+	for _, folder := range folders {
+		if strings.HasPrefix(path+"/", strings.TrimSuffix(folder, "/")+"/") {
+			length = max(length, len(folder))
+		}
+	}
+	return length
 }

@@ -39,9 +39,15 @@ type Config struct {
 // Check refuses what Landlock cannot express. Its rules only ever add rights, so
 // nothing inside a writable folder can have fewer.
 func (c *Config) Check() error {
+	protected := c.masks()
+	for _, path := range c.ReadOnly {
+		if !slices.Contains(c.Writable, path) {
+			protected = append(protected, path)
+		}
+	}
 	for _, folder := range c.Writable {
-		for _, path := range slices.Concat(c.masks(), c.ReadOnly) {
-			if within(path, folder) && !slices.Contains(c.Writable, path) {
+		for _, path := range protected {
+			if within(path, folder) {
 				return fmt.Errorf("cannot protect %q inside the writable %q: allow a narrower path, or use bwrap", path, folder)
 			}
 		}

@@ -116,11 +116,11 @@ func (r *ruleset) grant(c *Config, pid int) error {
 	for _, path := range devices {
 		_ = r.allow(path, fileRights)
 	}
-	for _, path := range machineFacts {
-		_ = r.allow(path, readRights)
-	}
 	// Rules attach to inodes, and /proc makes new ones for entries that nobody holds
 	// open. So these descriptors stay open for as long as the broker lives.
+	for _, path := range machineFacts {
+		_, _ = r.hold(path, readRights)
+	}
 	for _, name := range ownFacts {
 		_, _ = r.hold(fmt.Sprintf("/proc/%d/%s", pid, name), readRights)
 	}
