@@ -4,8 +4,14 @@ package native
 
 import (
 	"context"
+	"errors"
+	"slices"
+	"sync"
 
 	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/engine/native/internal/interp"
+	"github.com/ijfw/ijfw-wasm/engine/native/internal/jail"
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
 
 // Config configures an [Engine].
@@ -18,21 +24,59 @@ type Config struct {
 }
 
 // Engine implements [engine.Engine].
-type Engine struct{ cfg Config }
-
-// New returns an engine. It looks for nothing until first used.
-func New(cfg Config) *Engine { return &Engine{cfg} }
-
-// Run implements [engine.Engine].
-func (e *Engine) Run(context.Context, *engine.Request) (engine.Result, error) {
-	return engine.Result{}, engine.Errorf(engine.CodeUnsupported, "the native engine is not in this build")
+type Engine struct {
+	cacheDir string
+	finder   interp.Finder
+	wrappers []jail.Wrapper // best first
+	broken   sync.Map       // from a wrapper's kind to the error of its trial
 }
 
-// Wrappers tries each wrapper of this OS afresh, and returns them best first.
-func (e *Engine) Wrappers(context.Context) []engine.Check { return nil }
+// New returns an engine. It looks for nothing until first used.
+func New(cfg Config) *Engine {
+	return &Engine{cacheDir: cfg.CacheDir, finder: interp.Finder{Python: cfg.Python, Node: cfg.Node}, wrappers: osWrappers()}
+}
 
-// Interpreters describes the Python and the Node that a run would use.
-func (e *Engine) Interpreters(context.Context) []engine.Interpreter { return nil }
+// Run implements [engine.Engine].
+func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, error) {
+	if err := e.refuse(req); err != nil {
+		return engine.Result{}, err
+	}
+	res, err := e.choose(ctx, req)
+	if err != nil && ctx.Err() != nil {
+		return engine.Result{Reason: engine.ReasonCanceled, ExitCode: engine.Stopped, FuelUsed: engine.Unknown, PeakMemory: engine.Unknown}, nil
+	}
+	if _, coded := errors.AsType[*engine.Error](err); err != nil && !coded {
+		err = &engine.Error{Code: engine.CodeStartFailed, Err: err}
+	}
+	return res, err
+}
+
+// refuse names the first rule of req that this engine cannot enforce.
+func (e *Engine) refuse(req *engine.Request) error {
+	const format = "the native engine cannot %s: use the wasm engine, or leave out %s"
+	switch p := &req.Policy; {
+	case p.Fuel != 0:
+		return engine.Errorf(engine.CodeUnsupported, format, "count fuel", "--fuel")
+	case p.Deterministic:
+		return engine.Errorf(engine.CodeUnsupported, format, "make a run deterministic", "--deterministic")
+	case len(p.Hide) > 0:
+		return engine.Errorf(engine.CodeUnsupported, format, "hide files", "--hide")
+	}
+	if len(req.Policy.AllowedPaths) == 0 {
+		return nil
+	}
+	// Whoever can write a cache, ours or the default one, runs code in a host.
+	for _, dir := range slices.DeleteFunc([]string{e.cacheDir, hostfs.CacheDir()}, func(dir string) bool { return dir == "" }) {
+		cache, _ := hostfs.Planned(dir)
+		for _, grant := range req.Policy.AllowedPaths {
+			if hostfs.Within(cache, grant) || hostfs.Within(dir, grant) {
+				return engine.Errorf(engine.CodeUnsupported,
+					"the allowed path %s contains the cache, %s, which the native engine cannot protect: allow a narrower path", grant, dir)
+			}
+		}
+	}
+	return nil
+}
 
 // Close implements [engine.Engine].
 func (e *Engine) Close() error { return nil }

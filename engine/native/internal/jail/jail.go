@@ -23,6 +23,10 @@ type Spec struct {
 
 	// Dir is the folder to start in.
 	Dir string
+
+	// TempBytes bounds each folder that a wrapper keeps in memory, such as a
+	// private /tmp. Zero leaves the wrapper's own bound.
+	TempBytes int64
 }
 
 // Wrapper is one way to confine a process.

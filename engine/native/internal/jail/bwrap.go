@@ -1,0 +1,112 @@
+package jail
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+)
+
+// Bwrap confines with bubblewrap: new namespaces, and a root that holds only the grants.
+var Bwrap = Wrapper{
+	Kind:    "bwrap",
+	Command: bwrapCommand,
+	Fix:     "install bubblewrap 0.7 or later, and let it create user namespaces",
+}
+
+func bwrapCommand(spec *Spec, argv []string, program func(string) (string, error)) ([]string, error) {
+	path, err := program("bwrap")
+	if err != nil {
+		return nil, err
+	}
+	args := []string{path, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"}
+	if spec.Network {
+		args = append(args, "--share-net")
+	}
+	inMemory := func(dir string) []string {
+		if spec.TempBytes > 0 {
+			return []string{"--size", strconv.FormatInt(spec.TempBytes, 10), "--tmpfs", dir}
+		}
+		return []string{"--tmpfs", dir}
+	}
+
+	// A mount covers earlier ones, so ours follow a grant of / and precede the rest.
+	layers := spec.layers()
+	sealed := []string{"/dev"}
+	if len(layers) > 0 && layers[0].path == "/" {
+		args, layers = append(args, layers[0].bwrapArgs()...), layers[1:]
+	} else {
+		args, sealed = append(args, inMemory("/tmp")...), append(sealed, "/")
+	}
+	args = append(append(args, "--proc", "/proc", "--dev", "/dev"), inMemory("/dev/shm")...)
+	for _, l := range layers {
+		args = append(args, l.bwrapArgs()...)
+		if l.kind == layerMasked {
+			sealed = append(sealed, l.path)
+		}
+	}
+	for _, link := range spec.unseenLinks() {
+		args = append(args, "--symlink", spec.Links[link], link)
+	}
+	for _, dir := range sealed {
+		args = append(args, "--remount-ro", dir)
+	}
+	return slices.Concat(args, []string{"--chdir", spec.Dir, "--"}, argv), nil
+}
+
+func (l layer) bwrapArgs() []string {
+	switch l.kind {
+	case layerWritable:
+		return []string{"--bind", l.path, l.path}
+	case layerReadOnly:
+		return []string{"--ro-bind", l.path, l.path}
+	default:
+		return []string{"--tmpfs", l.path}
+	}
+}
+
+// layer is one path of a [Spec], as a mount.
+type layer struct {
+	path string
+	kind layerKind
+}
+
+type layerKind int
+
+const (
+	layerMasked layerKind = iota
+	layerReadOnly
+	layerWritable
+)
+
+// layers returns the paths of s, each after those that contain it.
+func (s *Spec) layers() []layer {
+	var all []layer
+	for kind, paths := range [...][]string{layerMasked: s.Masked, layerReadOnly: s.ReadOnly, layerWritable: s.Writable} {
+		for _, path := range paths {
+			all = append(all, layer{path, layerKind(kind)})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b layer) int { return cmp.Compare(a.path, b.path) })
+	return all
+}
+
+// layerAt returns the kind of the longest layer that contains path, or layerMasked.
+func layerAt(layers []layer, path string) layerKind {
+	for _, l := range slices.Backward(layers) {
+		if hostfs.Within(path, l.path) {
+			return l.kind
+		}
+	}
+	return layerMasked
+}
+
+// unseenLinks returns the links that no grant shows.
+func (s *Spec) unseenLinks() []string {
+	layers := s.layers()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.Links)), func(link string) bool {
+		return layerAt(layers, link) != layerMasked
+	})
+}

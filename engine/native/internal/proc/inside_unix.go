@@ -1,0 +1,135 @@
+//go:build unix
+
+package proc
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/ijfw/ijfw-wasm/internal/reexec"
+)
+
+// wait is the waiter's main function. Its argument is this executable.
+func wait(args []string) int {
+	shield()
+	supervisor := os.NewFile(fdPlan, "supervisor")
+	var plan Plan
+	if err := receive(supervisor, &plan); err != nil {
+		return fail(fmt.Errorf("the wrapper did not pass on its descriptors: %w", err))
+	}
+	r, w, err := os.Pipe()
+	if err != nil {
+		return fail(err)
+	}
+	pid, err := syscall.ForkExec(args[0], append(args[:1:1], reexec.Args(roleLauncher)...), &syscall.ProcAttr{
+		Files: []uintptr{0, 1, 2, fdProgress, r.Fd()},
+		Sys:   &syscall.SysProcAttr{Setsid: true}, // a signal to the script's group stays there
+	})
+	if _ = r.Close(); err != nil {
+		return fail(err)
+	}
+	_ = send(w, &plan)
+	_ = w.Close()
+	go func() {
+		_, _ = supervisor.Read(make([]byte, 1))
+		_ = unix.Kill(-pid, unix.SIGKILL)
+	}()
+
+	var status unix.WaitStatus
+	var usage unix.Rusage
+	for err = unix.EINTR; errors.Is(err, unix.EINTR); {
+		_, err = unix.Wait4(pid, &status, 0, &usage)
+	}
+	if err != nil {
+		return fail(err)
+	}
+	_ = unix.Kill(-pid, unix.SIGKILL)
+	exit := exitOf(status)
+	exit.PeakMemory = usage.Maxrss * maxrssUnit
+	_ = send(supervisor, &exit)
+	return 0
+}
+
+// launch is the launcher's main function. It returns only on failure, or after a trial.
+func launch([]string) int {
+	runtime.LockOSThread()
+	debug.SetGCPercent(-1) // the runtime may get neither memory nor threads under the limits
+	var plan Plan
+	input := os.NewFile(fdPlan, "plan")
+	if err := errors.Join(receive(input, &plan), input.Close()); err != nil {
+		return fail(err)
+	}
+	if err := os.Chdir(plan.Dir); err != nil {
+		return fail(err)
+	}
+	limits := resourceLimits(&plan)
+	if plan.Spec != nil {
+		if err := harden(plan.Spec); err != nil {
+			return fail(err)
+		}
+		if err := checkConfined(&plan); err != nil {
+			return fail(err)
+		}
+	}
+	if _, err := unix.Write(fdProgress, []byte("C")); err != nil {
+		return fail(err)
+	}
+	if len(plan.Argv) == 0 {
+		return 0
+	}
+	for resource, value := range limits {
+		var limit unix.Rlimit
+		err := unix.Getrlimit(resource, &limit)
+		if err == nil {
+			value = min(value, limit.Max)
+			err = unix.Setrlimit(resource, &unix.Rlimit{Cur: value, Max: value})
+		}
+		if err != nil {
+			return fail(fmt.Errorf("setting resource limit %d: %w", resource, err))
+		}
+	}
+	return fail(fmt.Errorf("executing it: %w", syscall.Exec(plan.Argv[0], plan.Argv, plan.Env)))
+}
+
+// checkConfined makes every run a trial of its wrapper.
+func checkConfined(plan *Plan) error {
+	if _, err := os.ReadFile(plan.Canary); err == nil {
+		return errors.New("it confines nothing: a file outside the grants could be read")
+	}
+	if os.Mkdir(filepath.Join(plan.Sealed, "canary"), 0o700) == nil {
+		return errors.New("a read-only folder could be changed")
+	}
+	return nil
+}
+
+func fail(err error) int {
+	fmt.Fprintln(os.Stderr, err)
+	return 1
+}
+
+// markListed sets close-on-exec on the descriptors above 2 that dir lists.
+func markListed(dir string) {
+	for _, name := range names(dir) {
+		if fd, _ := strconv.Atoi(name); fd > 2 {
+			unix.CloseOnExec(fd)
+		}
+	}
+}
+
+func names(dir string) []string {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil
+	}
+	defer folder.Close()
+	entries, _ := folder.Readdirnames(-1)
+	return entries
+}
