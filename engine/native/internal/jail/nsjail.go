@@ -52,7 +52,8 @@ func nsjailArgs(spec *Spec, self string, submounts []string) ([]string, error) {
 	}
 
 	mounts := map[string][]string{
-		"/dev":     {"--tmpfsmount", "/dev"},
+		// In a sticky folder, the default, O_CREAT fails on devices of another owner.
+		"/dev":     {"--mount", "none:/dev:tmpfs:size=65536,mode=755"},
 		"/dev/shm": {"--mount", "none:/dev/shm:tmpfs:size=268435456"},
 	}
 	// A device on a read-only mount can be written to, but its mode cannot be changed.

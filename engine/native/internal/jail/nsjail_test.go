@@ -21,7 +21,7 @@ func TestNsjailArguments(t *testing.T) {
 	want := `--mode o --really_quiet --keep_env --pass_fd 3 --pass_fd 4 --cwd /w
 		--time_limit 0 --rlimit_as hard --rlimit_cpu hard --rlimit_fsize hard --nice_level 0
 		--rlimit_nofile 256 --max_cpus 2 --iface_no_lo
-		--symlink /usr/bin:/bin --tmpfsmount /dev --symlink /proc/self/fd:/dev/fd
+		--symlink /usr/bin:/bin --mount none:/dev:tmpfs:size=65536,mode=755 --symlink /proc/self/fd:/dev/fd
 		--bindmount_ro /dev/full --bindmount_ro /dev/null --bindmount_ro /dev/random
 		--mount none:/dev/shm:tmpfs:size=268435456 --symlink /proc/self/fd/2:/dev/stderr
 		--symlink /proc/self/fd/0:/dev/stdin --symlink /proc/self/fd/1:/dev/stdout
