@@ -15,5 +15,5 @@ module.exports = [
       'strict': ['error', 'global'],
     },
   },
-  { files: ['**/bundle/**', '**/examples/**'], languageOptions: { globals: globals.node } },
+  { files: ['**/bundle/**', '**/examples/**', '**/locales/**'], languageOptions: { globals: globals.node } },
 ];

@@ -28,3 +28,21 @@ func TestIntlTakesItsDefaultFromTheEnvironment(t *testing.T) {
 	req.Policy.Env["LC_ALL"] = "ja_JP.UTF-8"
 	wantFailure(t, req, "locale ja-JP, which LC_ALL or LANG names")
 }
+
+// The expected times are those of the C library. Node ignores such a TZ.
+func TestDateFollowsTheRulesInTZ(t *testing.T) {
+	req := js(`
+		const times = ['01-15T12:00', '03-31T00:59', '03-31T01:00', '10-27T00:59', '10-27T01:00'];
+		console.log(times.map((time) => new Date('2024-' + time + 'Z').toLocaleTimeString('de', { timeStyle: 'short' })).join(' '));
+	`)
+	for setting, want := range map[string]string{
+		"CET-1CEST,M3.5.0,M10.5.0/3":           "13:00 01:59 03:00 02:59 02:00\n",
+		"<+1030>-10:30<+11>-11,M10.1.0,M4.1.0": "23:00 11:59 12:00 11:59 12:00\n",
+		"AAA0BBB,J90/1,300/2":                  "12:00 00:59 02:00 01:59 01:00\n",
+		"AAA5BBB":                              "07:00 20:59 21:00 20:59 21:00\n",
+		"UTC+3":                                "09:00 21:59 22:00 21:59 22:00\n",
+	} {
+		req.Policy.Env = map[string]string{"TZ": setting}
+		wantOutput(t, req, want)
+	}
+}

@@ -49,13 +49,13 @@ func TestNodeAbsentNamesThrow(t *testing.T) {
 	wantOutput(t, js(`
 		import { spawn } from 'node:child_process';
 		import { builtinModules } from 'node:module';
-		import { inspect } from 'node:util';
+		import { MIMEType, inspect } from 'node:util';
 		import { isMainThread } from 'node:worker_threads';
 		import http from 'node:http';
 		import v8 from 'node:v8';
 		for (const name of builtinModules) inspect(await import(name));
 		class Agent extends http.Agent {}
-		for (const use of [() => spawn('ls'), () => new Agent(), () => http.globalAgent.sockets, () => v8.serialize(1), () => fetch('x')]) {
+		for (const use of [() => spawn('ls'), () => new Agent(), () => http.globalAgent.sockets, () => v8.serialize(1), () => new MIMEType('a/b'), () => fetch('x')]) {
 			try { await use() } catch (error) { console.log(error.code, error.message.split(' ')[0]) }
 		}
 		console.log(typeof WebAssembly, isMainThread, http.STATUS_CODES[404]);
@@ -63,6 +63,7 @@ func TestNodeAbsentNamesThrow(t *testing.T) {
 ERR_SANDBOX_UNSUPPORTED http.Agent
 ERR_SANDBOX_UNSUPPORTED http.globalAgent.sockets
 ERR_SANDBOX_UNSUPPORTED v8.serialize
+ERR_SANDBOX_UNSUPPORTED util.MIMEType
 ERR_SANDBOX_UNSUPPORTED fetch
 undefined true Not Found
 `)

@@ -55,6 +55,8 @@ class AssertionError extends Error {
     this.expected = expected;
     this.operator = operator;
     Error.captureStackTrace(this, options.stackStartFn);
+    // Reading the stack fixes its wording while the name still has the code.
+    void this.stack;
     this.name = 'AssertionError';
   }
 

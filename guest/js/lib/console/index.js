@@ -7,6 +7,7 @@ const process = require('../process/index');
 const { createConsole } = require('./core');
 const { format, formatWithOptions, getStringWidth, inspect } = require('./inspect');
 const { types } = require('./inspect-bindings');
+const { addShortcut } = require('./shortcut');
 
 /** @type {(value: object) => [unknown[], boolean] | undefined} */
 const previewEntries = (value) => (types.isMapIterator(value) || types.isSetIterator(value) ? native.previewEntries(value) : undefined);
@@ -50,6 +51,7 @@ function Console(first, second) {
 }
 
 const globalConsole = Reflect.construct(Console, [process.stdout, process.stderr]);
+addShortcut(globalConsole, process.stdout);
 Object.defineProperty(globalConsole, Symbol.toStringTag, { value: 'console', configurable: true });
 
 module.exports = Object.assign(globalConsole, { Console });

@@ -5,6 +5,11 @@ const { inspect } = require('../console/inspect');
 
 const UNSUPPORTED = 'ERR_SANDBOX_UNSUPPORTED';
 
+/** @this {Error & {code: string}} */
+function toString() {
+  return `${this.name} [${this.code}]: ${this.message}`;
+}
+
 /**
  * @param {ErrorConstructor} Type
  * @param {string} code
@@ -13,8 +18,9 @@ const UNSUPPORTED = 'ERR_SANDBOX_UNSUPPORTED';
  */
 function nodeError(Type, code, message) {
   const error = Object.assign(new Type(message), { code });
-  if (code.startsWith('ERR_') && typeof error.stack === 'string') error.stack = error.stack.replace(Type.name, `${Type.name} [${code}]`);
-  return error;
+  if (!code.startsWith('ERR_')) return error;
+  if (typeof error.stack === 'string') error.stack = error.stack.replace(Type.name, `${Type.name} [${code}]`);
+  return Object.defineProperty(error, 'toString', { value: toString, writable: true, configurable: true });
 }
 
 /** @param {any} value */

@@ -4,8 +4,11 @@
 const native = require('ijfw:native');
 const { check } = require('../core/errno');
 const { invalidType, validateInteger } = require('../core/errors');
+const process = require('../process/object');
 const { toData, toFd, toFlags, toMode, toPath, toSeconds } = require('./arguments');
 const { toStats } = require('./stats');
+
+const DEFAULT_MODE = 0o666;
 
 /** @type {(buffer: any, offset: any, length: any) => Uint8Array} */
 function region(buffer, offset, length) {
@@ -23,7 +26,12 @@ const toPosition = (position) => (typeof position === 'number' || typeof positio
 /** @type {(file: unknown, flags?: unknown, mode?: unknown) => number} */
 function openSync(file, flags, mode) {
   const path = toPath(file);
-  return check(native.open(path, toFlags(flags ?? 'r'), toMode(mode ?? 0o666)), 'open', path);
+  const bits = toMode(mode ?? DEFAULT_MODE);
+  // WASI creates a file without a mode.
+  const needsMode = bits !== DEFAULT_MODE && typeof native.stat(path) === 'number';
+  const fd = check(native.open(path, toFlags(flags ?? 'r'), bits), 'open', path);
+  if (needsMode) native.fchmod(fd, bits & ~process.umask());
+  return fd;
 }
 
 /** @type {(fd: number) => void} */

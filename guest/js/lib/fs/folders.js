@@ -4,6 +4,7 @@
 const native = require('ijfw:native');
 const { STATUS, check, systemError } = require('../core/errno');
 const { nodeError } = require('../core/errors');
+const process = require('../process/object');
 const { dirname } = require('../path');
 const { encodeName, toMode, toOptions, toPath } = require('./arguments');
 const { readdirSync } = require('./listing');
@@ -33,13 +34,23 @@ function refusal(code, syscall, cause, message, path) {
   return Object.assign(error, { info: { code: cause, message, path, syscall, errno }, errno, syscall, path });
 }
 
+/**
+ * WASI creates a folder without a mode.
+ * @type {(path: string, mode: number) => number}
+ */
+function makeFolder(path, mode) {
+  const status = native.mkdir(path, mode);
+  if (status === 0 && mode !== 0o777) native.chmod(path, mode & ~process.umask());
+  return status;
+}
+
 /** @type {(path: string, mode: number) => string | undefined} the first folder made */
 function makeAll(path, mode) {
   let first;
-  let status = native.mkdir(path, mode);
+  let status = makeFolder(path, mode);
   if (status === STATUS.ENOENT && dirname(path) !== path) {
     first = makeAll(dirname(path), mode);
-    status = native.mkdir(path, mode);
+    status = makeFolder(path, mode);
   }
   if (status < 0 && statSync(path, { throwIfNoEntry: false })?.isDirectory()) return first;
   check(status, 'mkdir', path);
@@ -51,7 +62,7 @@ function mkdirSync(folder, options) {
   const path = toPath(folder);
   const mode = toMode((typeof options === 'object' ? options?.mode : options) ?? 0o777);
   if (options?.recursive) return makeAll(path, mode);
-  check(native.mkdir(path, mode), 'mkdir', path);
+  check(makeFolder(path, mode), 'mkdir', path);
   return undefined;
 }
 
@@ -62,7 +73,7 @@ function mkdtempSync(prefix, options) {
   for (;;) {
     native.randomFill(random);
     const path = start + Array.from(random, (byte) => NAME_CHARACTERS[byte % NAME_CHARACTERS.length]).join('');
-    const status = native.mkdir(path, 0o700);
+    const status = makeFolder(path, 0o700);
     if (status === 0) return encodeName(path, toOptions(options).encoding);
     if (status !== STATUS.EEXIST) throw systemError(status, 'mkdtemp', `${start}XXXXXX`);
   }

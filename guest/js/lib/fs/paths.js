@@ -3,6 +3,7 @@
 
 const native = require('ijfw:native');
 const { STATUS, check } = require('../core/errno');
+const { resolve } = require('../path');
 const { encodeName, toMode, toOptions, toPath, toSeconds } = require('./arguments');
 const { toStats } = require('./stats');
 
@@ -24,7 +25,10 @@ const pairWith = (call) => (source, destination) => {
 /** @type {(call: 'readlink' | 'realpath', syscall: string) => (file: unknown, options?: unknown) => any} */
 const nameWith = (call, syscall) => (file, options) => {
   const path = toPath(file);
-  return encodeName(check(native[call](path), syscall, path), toOptions(options).encoding);
+  const result = native[call](path);
+  // Node's own realpath walks the absolute path.
+  const shown = syscall === 'lstat' && typeof result === 'number' ? resolve(path) : path;
+  return encodeName(check(result, syscall, shown), toOptions(options).encoding);
 };
 
 /** @type {(call: 'utimes' | 'lutimes') => (file: unknown, atime: unknown, mtime: unknown) => void} */

@@ -5,8 +5,8 @@
 'use strict';
 
 const native = require('ijfw:native');
+const { defineMethods } = require('../language/methods');
 const { defaultTag, lookUp } = require('./locales');
-const { defineMethods } = require('./methods');
 const { DAY, UTC, localZone, zoneName } = require('./zones');
 
 const NativeDate = Date;

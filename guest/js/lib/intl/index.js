@@ -2,10 +2,10 @@
 'use strict';
 
 const { unsupported } = require('../core/errors');
+const { defineMethods } = require('../language/methods');
 const { createCollation } = require('./collation');
 const { DateFormatter } = require('./dates');
 const { getCanonicalLocales, supportedLocalesOf } = require('./locales');
-const { defineMethods } = require('./methods');
 const { NumberFormatter } = require('./numbers');
 const { withoutUndefined } = require('./options');
 const { ListFormat, RelativeTimeFormat } = require('./phrases');
@@ -48,7 +48,7 @@ class DateTimeFormat {
   /** @param {unknown} [locales] */
   constructor(locales, options = undefined) {
     const zone = localZone();
-    this.#formatter = dateFormatter(locales, options, `\0${zone.id ?? zone.fixed?.offset}`);
+    this.#formatter = dateFormatter(locales, options, `\0${zone.key}`);
   }
 
   get format() {

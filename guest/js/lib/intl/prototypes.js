@@ -2,10 +2,10 @@
 'use strict';
 
 const { unsupported } = require('../core/errors');
+const { defineMethods } = require('../language/methods');
 const { createCollation } = require('./collation');
 const { DateFormatter } = require('./dates');
 const { defaultTag, getCanonicalLocales } = require('./locales');
-const { defineMethods } = require('./methods');
 const { NumberFormatter } = require('./numbers');
 const { localZone } = require('./zones');
 
@@ -71,7 +71,7 @@ function installDateMethod(name, purpose) {
       const time = getTime.call(this);
       if (Number.isNaN(time)) return 'Invalid Date';
       const zone = localZone();
-      return formatter(locales, options, `\0${zone.id ?? zone.fixed?.offset}`).format(time);
+      return formatter(locales, options, `\0${zone.key}`).format(time);
     },
   });
 }

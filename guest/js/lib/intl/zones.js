@@ -5,13 +5,12 @@ const native = require('ijfw:native');
 const { unsupported } = require('../core/errors');
 const { variables } = require('../process/start');
 const { dataFile, localeData } = require('./data');
+const { parseRules } = require('./posix-zone');
 
 /** The offset is in seconds east of UTC. @typedef {{offset: number, daylight: boolean}} ZoneState */
 
 const DAY = 86400000;
 const CACHED_DAYS = 50000;
-/** A TZ such as "UTC+3" or "<+03>-3", which counts hours westwards. */
-const FIXED_RULE = /^(?:[A-Za-z]{3,}|<[^>]+>)([-+]?)(\d\d?)(?::(\d\d))?$/;
 /** The commonest of the names that ICU keeps for Java's sake. */
 const ABBREVIATIONS = new Map([['PST', 'America/Los_Angeles'], ['CST', 'America/Chicago'], ['IST', 'Asia/Calcutta'], ['JST', 'Asia/Tokyo']]);
 
@@ -21,11 +20,13 @@ class Zone {
 
   /**
    * @param {string | undefined} id as ICU reports it
-   * @param {number} [offset] for a zone that never changes
+   * @param {import('./posix-zone').Rules} [rules] for a zone that is not in the database
+   * @param {string} [key] tells zones apart, also those without an id
    */
-  constructor(id, offset) {
+  constructor(id, rules, key = id) {
     this.id = id;
-    this.fixed = offset === undefined ? undefined : { offset, daylight: false };
+    this.rules = rules;
+    this.key = key;
   }
 
   /** @type {(time: number) => ZoneState} */
@@ -49,14 +50,15 @@ class Zone {
 
   /** @type {(time: number) => ZoneState} */
   at(time) {
-    if (this.fixed) return this.fixed;
+    if (this.rules) return this.rules(time);
     const day = Math.floor(time / DAY);
     const start = this.#onDay(day);
     return start.offset === this.#onDay(day + 1).offset ? start : this.#ask(time);
   }
 }
 
-const UTC = new Zone('UTC', 0);
+const NO_OFFSET = { offset: 0, daylight: false };
+const UTC = new Zone('UTC', () => NO_OFFSET);
 /** @type {Map<string, Zone>} */
 const zones = new Map();
 
@@ -73,10 +75,7 @@ function findZone(name) {
 function zoneFromSetting(setting) {
   if (setting === undefined) return UTC;
   const named = findZone(setting.replace(/^:|^:?\/.*\/zoneinfo\//, ''));
-  if (named) return named;
-  const [, sign, hours = 0, minutes = 0] = FIXED_RULE.exec(setting) ?? [];
-  const west = Number(hours) * 3600 + Number(minutes) * 60;
-  return new Zone(undefined, sign === '-' ? west : 0 - west);
+  return named ?? new Zone(undefined, parseRules(setting) ?? UTC.rules, setting);
 }
 
 /** @type {{setting: string | undefined, zone: Zone}} */

@@ -1,4 +1,4 @@
-// Error.prepareStackTrace, with call sites read back from the text of a stack.
+// Error.prepareStackTrace, with call sites read back from the text of a stack, and the stack's first line.
 'use strict';
 
 const FRAME = /^ {4}at (?:(.*?) \()?(.*?)(?::(\d+):(\d+))?\)?$/;
@@ -33,21 +33,57 @@ class CallSite {
   isPromiseAll() { return false; }
 }
 
+const { toString: heading } = Error.prototype;
+
+/**
+ * The initial Error.prepareStackTrace.
+ * @type {(error: unknown, sites: unknown[]) => string}
+ */
+function formatStack(error, sites) {
+  return [heading.call(error), ...sites].join('\n    at ');
+}
+
+/** @param {string} stack */
+function framesOf(stack) {
+  const lines = stack.split('\n');
+  return lines.slice(lines.findLastIndex((line) => !line.startsWith('    at ')) + 1);
+}
+
+/**
+ * V8 words a stack when it is first read, so it shows a name or message that was set after construction.
+ * @param {{stack: any, message?: unknown}} error
+ */
+function deferHeading(error) {
+  const { stack: early, message } = error;
+  /** @type {string | undefined} */
+  let stack;
+  Object.defineProperty(error, 'stack', {
+    get() {
+      // A message may itself end in frames, if it quotes another error's stack.
+      const quoted = typeof message === 'string' ? framesOf(`:${message}`).length : 0;
+      stack ??= [heading.call(error), ...framesOf(early).slice(quoted)].join('\n');
+      return stack;
+    },
+    set(value) {
+      Reflect.defineProperty(this, 'stack', { value, writable: true, configurable: true });
+    },
+  });
+}
+
 let preparing = false;
 
 /** @param {{stack: any}} error */
 function prepareStack(error) {
-  if (preparing) return;
+  if (Error.prepareStackTrace === formatStack) return deferHeading(error);
+  if (preparing) return undefined;
   preparing = true;
   try {
-    /** @type {string[]} */
-    const lines = error.stack.split('\n');
-    const frames = lines.slice(lines.findLastIndex((line) => !line.startsWith('    at ')) + 1);
-    const sites = frames.map((line) => new CallSite(/** @type {string[]} */ (FRAME.exec(line))));
+    const sites = framesOf(error.stack).map((line) => new CallSite(/** @type {string[]} */ (FRAME.exec(line))));
     error.stack = /** @type {any} */ (Error).prepareStackTrace(error, sites);
   } finally {
     preparing = false;
   }
+  return undefined;
 }
 
-module.exports = { prepareStack };
+module.exports = { formatStack, prepareStack };

@@ -3,10 +3,15 @@
 
 const native = require('ijfw:native');
 const { Atomics } = require('./atomics');
-const { prepareStack } = require('./callsites');
+const { formatStack, prepareStack } = require('./callsites');
 const { jsonError } = require('./json');
+const { defineMethods } = require('./methods');
+
+require('./builtins');
+require('./sort');
 
 Object.assign(native.hooks, { jsonError, prepareStack });
+defineMethods(Error, { prepareStackTrace: formatStack });
 Object.defineProperty(globalThis, 'Atomics', { value: Atomics, writable: true, configurable: true });
 Object.defineProperty(globalThis, Symbol.toStringTag, { value: 'global', configurable: true });
 for (const name of ['dispose', 'asyncDispose']) {

@@ -39,6 +39,15 @@ function getBuiltinModule(id) {
   return isBuiltin(id) ? requireBuiltin(id) : undefined;
 }
 
+/**
+ * Variables that are already set keep their values.
+ * @param {unknown} [path]
+ */
+function loadEnvFile(path = '.env') {
+  const loaded = requireBuiltin('util').parseEnv(requireBuiltin('fs').readFileSync(path, 'utf8'));
+  for (const [name, value] of Object.entries(loaded)) variables[name] ??= value;
+}
+
 /** @param {Function | null} callback */
 function setUncaughtExceptionCaptureCallback(callback) {
   if (callback !== null && typeof callback !== 'function') throw invalidType('fn', 'of type function or null', callback);
@@ -82,7 +91,7 @@ Object.assign(process, {
   openStdin: () => process.stdin.resume(),
   reallyExit: (code = 0) => native.exit(code & 0xff),
   uptime: () => elapsed() / 1000,
-  chdir, cpuUsage, cwd, emitWarning, env, exit, getBuiltinModule, hrtime, memoryUsage, nextTick,
+  chdir, cpuUsage, cwd, emitWarning, env, exit, getBuiltinModule, hrtime, loadEnvFile, memoryUsage, nextTick,
   setUncaughtExceptionCaptureCallback, umask,
 });
 Object.defineProperty(process, Symbol.toStringTag, { value: 'process', writable: true });

@@ -6,9 +6,10 @@ const builtins = {
   'assert': () => require('../assert/index'),
   'assert/strict': () => require('../assert/index').strict,
   'console': () => require('../console/index'),
-  'sys': () => require('../util/index'),
   'util': () => require('../util/index'),
   'util/types': () => require('../util/types'),
+  // After `util`, so that what both lack is named as util's.
+  'sys': () => require('../util/index'),
 };
 
 /** @type {Record<string, () => unknown>} */

@@ -1,0 +1,3 @@
+// What ../../locales/build.js requires. The recipe installs these packages, so the type check does without them.
+declare module 'fflate';
+declare module 'cldr-*';
