@@ -54,7 +54,7 @@ func nsjailArgs(spec *Spec, self string, submounts []string) ([]string, error) {
 	mounts := map[string][]string{
 		// In a sticky folder, the default, O_CREAT fails on devices of another owner.
 		"/dev":     {"--mount", "none:/dev:tmpfs:size=65536,mode=755"},
-		"/dev/shm": {"--mount", "none:/dev/shm:tmpfs:size=268435456"},
+		"/dev/shm": {"--mount", fmt.Sprintf("none:/dev/shm:tmpfs:size=%d", spec.TempBytes)},
 	}
 	// A device on a read-only mount can be written to, but its mode cannot be changed.
 	devices := []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"}
@@ -71,10 +71,8 @@ func nsjailArgs(spec *Spec, self string, submounts []string) ([]string, error) {
 	for _, path := range spec.Masked {
 		mounts[path] = []string{"--tmpfsmount", path}
 	}
-	for path, target := range spec.Links {
-		if nsjailDepth(path, slices.Concat(spec.ReadOnly, spec.Writable)) <= nsjailDepth(path, spec.Masked) {
-			links[path] = target
-		}
+	for _, path := range spec.unseenLinks() {
+		links[path] = spec.Links[path]
 	}
 	for path, target := range links {
 		if strings.Contains(target, ":") {
@@ -100,14 +98,16 @@ func errNsjailColon(path string) error {
 // binds a folder with all that is mounted below it, but protects only the top.
 func nsjailSubmounts(spec *Spec, table string) (points []string) {
 	unescape := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\043`, "#", `\134`, `\`)
-	others := slices.Concat(spec.Writable, spec.Masked, []string{"/dev", "/proc"})
+	replaced := *spec
+	replaced.Masked = slices.Concat(spec.Masked, []string{"/dev", "/proc"})
+	layers := replaced.layers()
 	for line := range strings.Lines(table) {
 		fields := strings.Split(line, " ")
 		if len(fields) < 2 {
 			continue
 		}
 		point := unescape.Replace(fields[1])
-		if nsjailDepth(point, spec.ReadOnly) <= nsjailDepth(point, others) {
+		if layerAt(layers, point) != layerReadOnly {
 			continue
 		}
 		// What the host cannot reach, the jail cannot either.
@@ -116,14 +116,4 @@ func nsjailSubmounts(spec *Spec, table string) (points []string) {
 		}
 	}
 	return points
-}
-
-// nsjailDepth returns the length of the longest of folders that holds path, or zero.
-func nsjailDepth(path string, folders []string) (length int) {
-	for _, folder := range folders {
-		if strings.HasPrefix(path+"/", strings.TrimSuffix(folder, "/")+"/") {
-			length = max(length, len(folder))
-		}
-	}
-	return length
 }

@@ -15,7 +15,7 @@ import (
 func TestNsjailArguments(t *testing.T) {
 	spec := &Spec{
 		ReadOnly: []string{"/usr", "/w/project"}, Writable: []string{"/w/project/logs/run", "/w"},
-		Masked: []string{"/w/project/logs"}, Dir: "/w",
+		Masked: []string{"/w/project/logs"}, Dir: "/w", TempBytes: 268435456,
 		Links: map[string]string{"/bin": "/usr/bin", "/usr/shown": "/usr/bin"},
 	}
 	want := `--mode o --really_quiet --keep_env --pass_fd 3 --pass_fd 4 --cwd /w
