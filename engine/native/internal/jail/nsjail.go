@@ -1,6 +1,7 @@
 package jail
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -9,6 +10,9 @@ import (
 
 	"github.com/ijfw/ijfw-wasm/engine/native/internal/jail/confine"
 )
+
+// nsjailTempBytes is the size that nsjail gives a tmpfs. To the kernel, zero is no bound.
+const nsjailTempBytes = 4 << 20
 
 // Nsjail confines a process in namespaces of its own, with nsjail.
 var Nsjail = Wrapper{
@@ -54,7 +58,7 @@ func nsjailArgs(spec *Spec, self string, submounts []string) ([]string, error) {
 	mounts := map[string][]string{
 		// In a sticky folder, the default, O_CREAT fails on devices of another owner.
 		"/dev":     {"--mount", "none:/dev:tmpfs:size=65536,mode=755"},
-		"/dev/shm": {"--mount", fmt.Sprintf("none:/dev/shm:tmpfs:size=%d", spec.TempBytes)},
+		"/dev/shm": {"--mount", fmt.Sprintf("none:/dev/shm:tmpfs:size=%d", cmp.Or(spec.TempBytes, nsjailTempBytes))},
 	}
 	// A device on a read-only mount can be written to, but its mode cannot be changed.
 	devices := []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"}
