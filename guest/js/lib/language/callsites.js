@@ -61,7 +61,8 @@ function deferHeading(error) {
     get() {
       // A message may itself end in frames, if it quotes another error's stack.
       const quoted = typeof message === 'string' ? framesOf(`:${message}`).length : 0;
-      stack ??= [heading.call(error), ...framesOf(early).slice(quoted)].join('\n');
+      // Using `error` here would make a cycle, which only a collection frees.
+      stack ??= [heading.call(this), ...framesOf(early).slice(quoted)].join('\n');
       return stack;
     },
     set(value) {
