@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -20,6 +21,9 @@ var Firejail = Wrapper{
 // firejailSpecials are the characters that firejail rejects in a path, or takes for a pattern or macro.
 const firejailSpecials = "\\&!?\"'<>%^(){}[];,*$`|"
 
+// firejailNothing names no file. To whitelist it is to empty its folder.
+const firejailNothing = "/.ijfw-wasm-nothing"
+
 func firejailCommand(spec *Spec, argv []string, program func(string) (string, error)) ([]string, error) {
 	path, err := program("firejail")
 	if err != nil {
@@ -28,6 +32,9 @@ func firejailCommand(spec *Spec, argv []string, program func(string) (string, er
 	args := []string{
 		path, "--quiet", "--noprofile", "--caps.drop=all", "--nonewprivs", "--nogroups", "--ipc-namespace",
 		"--private-dev", "--keep-fd=3,4", "--deterministic-shutdown", "--deterministic-exit-code",
+		"--no3d", "--nodvd", "--noinput", "--nosound", "--notv", "--nou2f", "--novideo",
+		// Firejail would put stand-ins over grants in these, or lock them.
+		"--keep-var-tmp", "--writable-var", "--writable-var-log",
 	}
 	if !spec.Network {
 		args = append(args, "--net=none")
@@ -36,14 +43,23 @@ func firejailCommand(spec *Spec, argv []string, program func(string) (string, er
 	if err != nil {
 		return nil, err
 	}
-	for _, rule := range rules {
-		_, path, _ := strings.Cut(rule, "=")
-		if strings.ContainsAny(path, firejailSpecials) || strings.ContainsFunc(path, unicode.IsControl) ||
-			strings.Contains(path, "..") || strings.Contains(path, "  ") || strings.HasSuffix(path, " ") {
-			return nil, fmt.Errorf("it cannot take the path %q: rename it, or use another sandbox", path)
-		}
-	}
+	// It copies these two even into an emptied home folder.
+	rules = append(rules, "--blacklist=${HOME}/.Xauthority", "--blacklist=${HOME}/.asoundrc")
 	return slices.Concat(args, rules, []string{"--"}, argv), nil
+}
+
+// firejailPattern returns path, with a wildcard for whatever firejail would not take literally.
+func firejailPattern(path string) string {
+	path = strings.NewReplacer("..", ".?", "  ", " ?").Replace(path)
+	if trimmed, ok := strings.CutSuffix(path, " "); ok {
+		path = trimmed + "?"
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || r == unicode.ReplacementChar || strings.ContainsRune(firejailSpecials, r) {
+			return '?'
+		}
+		return r
+	}, path)
 }
 
 // firejailRules returns the options that leave only the grants within reach.
@@ -57,7 +73,18 @@ func firejailRules(spec *Spec) ([]string, error) {
 	}
 	shown = append(shown, spec.unseenLinks()...)
 
+	for _, path := range slices.Concat(shown, spec.ReadOnly, spec.Writable, spec.Masked) {
+		if strings.Contains(firejailPattern(path), "?") {
+			return nil, fmt.Errorf("it cannot take the path %q: rename it, or use another sandbox", path)
+		}
+	}
+
+	// Even without capabilities, root could add to the folders that it owns.
 	var rules []string
+	root := os.Getuid() == 0
+	if root {
+		rules = []string{"--read-only=/", "--read-only=/run", "--read-write=/run/firejail/mnt"}
+	}
 	// shut closes whatever is in dir but for the ways to what is shown.
 	var shut func(dir string) error
 	shut = func(dir string) error {
@@ -69,17 +96,16 @@ func firejailRules(spec *Spec) ([]string, error) {
 			case entry.Type()&os.ModeSymlink != 0, slices.Contains(shown, path):
 			case path == "/proc", path == "/dev", path == "/run/firejail":
 			case path == "/run": // firejail works from a folder in it
-				rules = append(rules, "--read-only=/run")
 				err = shut(path)
 			case len(inner) == 0:
-				rules = append(rules, "--blacklist="+path)
+				rules = append(rules, "--blacklist="+firejailPattern(path))
 			case dir != "/":
 				err = shut(path)
 			default:
-				for _, p := range inner {
+				for _, p := range append(inner, path+firejailNothing) {
 					rules = append(rules, "--whitelist="+p)
 				}
-				if path != "/tmp" {
+				if root && path != "/tmp" {
 					rules = append(rules, "--read-only="+path)
 				}
 			}
@@ -93,6 +119,10 @@ func firejailRules(spec *Spec) ([]string, error) {
 		if err := shut("/"); err != nil {
 			return nil, err
 		}
+	}
+	// Firejail keeps the home folder, wherever that is, unless told to empty it too.
+	if layerAt(layers, passwdHome()) == layerMasked {
+		rules = append(rules, "--whitelist=${HOME}"+firejailNothing)
 	}
 	for _, l := range layers {
 		switch l.kind {
@@ -108,4 +138,17 @@ func firejailRules(spec *Spec) ([]string, error) {
 		}
 	}
 	return rules, nil
+}
+
+// passwdHome returns the user's home folder as /etc/passwd has it, or nothing.
+// Package os/user would link the C library.
+func passwdHome() string {
+	passwd, _ := os.ReadFile("/etc/passwd")
+	for line := range strings.Lines(string(passwd)) {
+		if fields := strings.Split(line, ":"); len(fields) == 7 && fields[2] == strconv.Itoa(os.Getuid()) {
+			home, _ := filepath.EvalSymlinks(fields[5])
+			return home
+		}
+	}
+	return ""
 }

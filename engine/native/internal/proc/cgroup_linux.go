@@ -70,12 +70,12 @@ func delegated(own string) string {
 }
 
 func (g cgroup) set(file, value string) bool {
-	fd, err := unix.Open(filepath.Join(g.dir, file), unix.O_WRONLY|unix.O_CLOEXEC, 0)
+	setting, err := os.OpenFile(filepath.Join(g.dir, file), os.O_WRONLY, 0)
 	if err != nil {
 		return false
 	}
-	defer unix.Close(fd)
-	_, err = unix.Write(fd, []byte(value))
+	defer setting.Close()
+	_, err = setting.WriteString(value)
 	return err == nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"syscall"
 
@@ -106,6 +107,17 @@ func checkConfined(plan *Plan) error {
 	}
 	if os.Mkdir(filepath.Join(plan.Sealed, "canary"), 0o700) == nil {
 		return errors.New("a read-only folder could be changed")
+	}
+	// Firejail passes over a grant that it dislikes.
+	for _, path := range slices.Concat(plan.Spec.ReadOnly, plan.Spec.Writable) {
+		if errors.Is(unix.Access(path, unix.F_OK), unix.ENOENT) {
+			return fmt.Errorf("it does not show %s", path)
+		}
+	}
+	for _, path := range plan.Spec.Writable {
+		if errors.Is(unix.Access(path, unix.W_OK), unix.EROFS) {
+			return fmt.Errorf("%s stays read-only", path)
+		}
 	}
 	return nil
 }
