@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/goja/internal/vm"
 	"github.com/ijfw/ijfw-wasm/internal/reexec"
 )
@@ -19,6 +21,9 @@ const role = "goja"
 // maxStack is enough for the deepest recursion that a script is allowed. Go's
 // default would let a built-in use a gigabyte before it fails.
 const maxStack = 64 << 20
+
+// maxProcs bounds the collector's threads, each of which takes address space.
+const maxProcs = 4
 
 func init() {
 	reexec.Handle(role, func(args []string) int {
@@ -46,9 +51,10 @@ func serve(args []string) error {
 	}
 	warnings := setZone(args[3])
 	debug.SetMaxStack(maxStack)
+	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), maxProcs))
 	out := &frameWriter{to: os.Stdout}
 	memory := newMemoryWatch(limit, func() {
-		out.end(outOfMemory(limit))
+		out.end(vm.Stopped(engine.ReasonMemory))
 		os.Exit(0)
 	})
 	if err := capMemory(limit); err != nil {
@@ -70,11 +76,9 @@ func serve(args []string) error {
 
 	// Package initialisation is tied to the main thread, which makes scheduling slow.
 	done := make(chan vm.Outcome)
-	go func() {
-		done <- vm.Run(context.Background(), vm.Script{Name: args[0], Source: string(source)}, out.print)
-	}()
+	script := vm.Script{Name: args[0], Source: string(source), Finished: memory.checkLast}
+	go func() { done <- vm.Run(context.Background(), script, out.print) }()
 	outcome := <-done
-	memory.checkLast()
 	outcome.Warnings = append(warnings, outcome.Warnings...)
 	out.end(outcome)
 	return nil

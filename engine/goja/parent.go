@@ -85,7 +85,7 @@ func (s *supervisor) explainDeath(state *os.ProcessState, last *lastWords) vm.Ou
 	cause := last.cause()
 	switch {
 	case last.outOfMemory():
-		return outOfMemory(s.req.Policy.Memory)
+		return vm.Stopped(engine.ReasonMemory)
 	case cause == "stack overflow":
 		return vm.Crashed("stack overflow in a built-in, as from a value that is nested too deeply or contains itself")
 	}
