@@ -40,6 +40,8 @@ func TestFailuresTeach(t *testing.T) {
 		"python package":    {both{python: "import yaml"}, []string{"yaml", "--python-path"}},
 		"npm package":       {both{js: "require('lodash')"}, []string{"lodash", "node_modules"}},
 		"write":             {both{"open('/project/out.txt', 'w')", fs + "fs.writeFileSync('/project/out.txt', '')"}, []string{"read-only", "--out", "--allow-path"}},
+		"folder":            {both{"import os; os.makedirs('/project/out/a', exist_ok=True)", fs + "fs.mkdirSync('/project/out/a', {recursive: true})"}, []string{"read-only"}},
+		"relative database": {both{python: "import sqlite3; sqlite3.connect('data/a.csv')"}, relative},
 		"copy":              {both{"import shutil; shutil.copy('/project/data/a.csv', '/project/b')", fs + "fs.copyFileSync('/project/data/a.csv', '/project/b')"}, []string{"read-only"}},
 		"hidden":            {both{"open('/project/.env')", fs + "fs.readFileSync('/project/.env')"}, []string{"hidden", ".env"}},
 		"outside":           {both{"open('/data/b.csv')", fs + "fs.readFileSync('/data/b.csv')"}, []string{"--read-path"}},
@@ -66,6 +68,37 @@ func TestFailuresTeach(t *testing.T) {
 					}
 				}
 			})
+		})
+	}
+}
+
+func TestOnlyAWriteToADatabaseGetsTheReadOnlyHint(t *testing.T) {
+	for _, mode := range []string{"delete", "wal"} {
+		t.Run(mode, func(t *testing.T) {
+			project := t.TempDir()
+			req := python(`
+import sqlite3
+db = sqlite3.connect("/project/a.db")
+db.executescript("pragma journal_mode = ` + mode + `; create table t(x)")
+db.close()`)
+			req.Policy = policy.Policy{ProjectRoot: project, AllowedPaths: []string{project}}
+			wantOutput(t, req, "")
+
+			const read = "import sqlite3; db = sqlite3.connect('/project/a.db'); db.execute('select * from t'); "
+			for ending, want := range map[string]string{
+				"exit(1)":                                "",
+				"db.execute('select y from t')":          "",
+				"db.execute('insert into t values (1)')": `"/project/a.db" is read-only`,
+				"open('/project/a.db', 'w')":             `"/project/a.db" is read-only`,
+				"sqlite3.connect('/project/b.db')":       `"/project/b.db" is read-only`,
+			} {
+				req = python(read + ending)
+				req.Policy.ProjectRoot = project
+				res := run(t, req)
+				if res.OK() || len(res.Warnings) != min(len(want), 1) || !strings.Contains(strings.Join(res.Warnings, ""), want) {
+					t.Errorf("%s: want a failure with the hint %q, got %s", ending, want, describe(res))
+				}
+			}
 		})
 	}
 }

@@ -57,6 +57,8 @@ def _classify(error: BaseException) -> Trouble | None:
         return _missing_module(error)
     if isinstance(error, OSError) and isinstance(error.filename, str | bytes | os.PathLike):
         return "file", os.path.abspath(os.fsdecode(error.filename))
+    if getattr(error, "sqlite_errorname", "").startswith("SQLITE_READONLY"):
+        return "database", ""
     if not isinstance(error, _LACKS):
         return None
     for words, kind in _REFUSALS.items():
@@ -93,7 +95,7 @@ def _missing_module(error: ImportError) -> Trouble | None:
         return ("compiled", wanted) if _is_extension(wanted) else None
     if top in _KINDS:
         return _KINDS[top], top
-    if _is_extension(name) or top in sys.stdlib_module_names and top not in sys.modules:
+    if _is_extension(name) or (top in sys.stdlib_module_names and top not in sys.modules):
         return "compiled", name
     return None if top in sys.modules else ("package", name)
 

@@ -21,6 +21,7 @@ const (
 	Compiled Kind = "compiled" // the package's name
 	Package  Kind = "package"  // the name of a Python module that was not found
 	Module   Kind = "module"   // the same, in JavaScript
+	Database Kind = "database" // SQLite would not write to a read-only database
 	File     Kind = "file"     // an absolute guest path
 )
 
@@ -50,10 +51,13 @@ func Explain(files *vfs.FS, failure *Trouble, lacked []Trouble) (hints []string)
 			add(forLack(trouble))
 		}
 		for _, refusal := range refusals {
-			if !isLoaderProbe(refusal.Path) {
+			_, probed := probedDatabase(files, refusal)
+			if !probed && !isLoaderProbe(refusal.Path) && !leadsToAnother(files, refusal, refusals) {
 				add(forRefusal(files, refusal))
 			}
 		}
+	case failure.Kind == Database:
+		add(forDatabase(files, refusals))
 	case failure.Kind == File:
 		add(forFile(files, refusals, path.Clean(failure.Detail)))
 	default:
@@ -91,9 +95,21 @@ func isLoaderProbe(name string) bool {
 	return false
 }
 
+// leadsToAnother reports whether a missing folder is only a step towards a path with a hint of its own.
+func leadsToAnother(files *vfs.FS, r vfs.Refusal, all []vfs.Refusal) bool {
+	return r.Why == vfs.NotFound && slices.ContainsFunc(all, func(other vfs.Refusal) bool {
+		rest, below := vfs.Below(other.Path, r.Path)
+		return below && rest != "" && forRefusal(files, other) != ""
+	})
+}
+
 // forFile explains the error on one path.
 func forFile(files *vfs.FS, refusals []vfs.Refusal, name string) string {
-	i := slices.IndexFunc(refusals, func(r vfs.Refusal) bool { return r.Path == name })
+	// A refused mkdir is often followed by a look at whether the folder is there anyway.
+	i := slices.Index(refusals, vfs.Refusal{Path: name, Why: vfs.ReadOnly})
+	if i < 0 {
+		i = slices.IndexFunc(refusals, func(r vfs.Refusal) bool { return r.Path == name })
+	}
 	if i < 0 { // a link, or the second path of a rename or copy
 		if len(refusals) == 0 || refusals[0].Why == vfs.NotFound {
 			return ""

@@ -88,7 +88,9 @@ func (f *FS) mayChange(n *node) Errno {
 	if f.writable(n) {
 		return OK
 	}
-	f.refuse(n.guest, ReadOnly)
+	if n.device == NoDevice { // SQLite tries to change the mode of /dev/null, its empty log
+		f.refuse(n.guest, ReadOnly)
+	}
 	return EROFS
 }
 
