@@ -34,6 +34,19 @@ func TestWhatCannotBeHonouredFailsByName(t *testing.T) {
 	wantFailure(t, python(`import resource as r; r.setrlimit(r.RLIMIT_AS, (1, 1))`), "--memory")
 }
 
+func TestTheHighestXzPresetFitsTheDefaultMemory(t *testing.T) {
+	for preset, warnings := range map[string]int{"6": 0, "9": 1, "9 | lzma.PRESET_EXTREME": 1} {
+		res := run(t, python(`
+import lzma
+preset, data = `+preset+`, b"abc" * 1000
+with lzma.open("a.xz", "wb", preset=preset) as file: file.write(data)
+print(lzma.open("a.xz").read() == data, lzma.decompress(lzma.compress(data, preset=preset)) == data)`))
+		if res.Stdout != "True True\n" || len(res.Warnings) != warnings {
+			t.Errorf("preset %s: %s", preset, describe(res))
+		}
+	}
+}
+
 func TestAnUnhandledAlarmEndsTheScript(t *testing.T) {
 	res := run(t, python(`import signal, time; print("set"); signal.setitimer(0, 0.01); time.sleep(20)`))
 	if res.ExitCode != 128+14 || res.Stdout != "set\n" {
@@ -117,4 +130,8 @@ for name in "closed.db", "live.db", "closed.db?mode=ro", "live.db?mode=ro":
 		alone.Policy.ReadPaths = alone.Args
 		wantFailure(t, alone, "unable to open database file")
 	}
+}
+
+func TestATracebackOfInlineCodeFollowsItsCodingLine(t *testing.T) {
+	wantFailure(t, python("# coding: latin-1\nlen('\xe9') / 0"), "len('é') / 0")
 }

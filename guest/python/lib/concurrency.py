@@ -13,6 +13,9 @@ def apply() -> None:
     """Runs at boot, before the common modules are imported."""
     event_loop.install()
     processes.install()
+    # With no kernel beneath, a thread has just the one number.
+    vars(threading)["get_native_id"] = threading.get_ident
+    threading.Thread.native_id = threading.Thread.ident  # type: ignore[method-assign]
 
 
 def join_threads() -> bool:

@@ -53,7 +53,7 @@ class _SearchPath(list[str]):
             if folder == _LIBRARY:
                 return
             if isinstance(folder, str) and folder in added:
-                yield_to(folder or ".")
+                _yield_to(folder or ".")
 
 
 def import_modules() -> None:
@@ -72,7 +72,7 @@ def refresh() -> None:
     logging._startTime = time.time_ns()  # type: ignore[attr-defined]
 
 
-def yield_to(folder: str) -> None:
+def _yield_to(folder: str) -> None:
     """Forgets each preloaded module that has a namesake in folder, unless it is in use."""
     try:
         entries = os.listdir(folder)

@@ -1,12 +1,14 @@
-"""Makes multiprocessing's thread pools work, and its processes fail by name.
+"""Makes multiprocessing's thread pools work, and processes fail by name.
 
-These modules are too seldom used to be in the image, so each is adjusted when a
+Its modules are too seldom used to be in the image, so each is adjusted when a
 script imports it.
 """
 
 import errno
+import functools
 import os
 import queue
+import subprocess
 import sys
 from collections.abc import Callable
 from importlib.machinery import SOURCE_SUFFIXES, FileFinder, SourceFileLoader
@@ -20,10 +22,17 @@ _CONTEXT_FACTORIES = """
 
 
 def install() -> None:
-    """Takes over the loading of the two packages' modules."""
+    """Adjusts subprocess, and takes over the loading of the other two packages' modules."""
+    subprocess.Popen.__init__ = _find_no_program  # type: ignore[assignment, method-assign]
     library = os.path.dirname(queue.__file__)
     for folder in (f"{library}/multiprocessing", f"{library}/concurrent/futures"):
         sys.path_importer_cache[folder] = FileFinder(folder, (_AdjustingLoader, SOURCE_SUFFIXES))
+
+
+@functools.wraps(subprocess.Popen.__init__)
+def _find_no_program(_self: object, args: object, *_more: object, **_options: object) -> NoReturn:
+    # Scripts that can do without a tool, such as git, catch this class and no other.
+    raise FileNotFoundError(errno.ENOENT, f"cannot run {args!r}: the sandbox has no processes")
 
 
 class _AdjustingLoader(SourceFileLoader):

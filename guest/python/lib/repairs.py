@@ -3,21 +3,25 @@
 import _locale
 import importlib
 import importlib.util
+import ipaddress
 import os
 import platform
 import posix
 import socket
 import sys
 import time
+from contextlib import suppress
 
-from . import alarms, identity
+from . import alarms, identity, time_format, xz_presets
 
 # Modules that CPython does not build for WASI. Ours are in the files unix_NAME.py.
 _UNIX_MODULES = ("fcntl", "grp", "pwd", "resource")
+_BLOCK_SIZE = 4096
 _PLAIN_LOCALES = {"C", "POSIX", "C.UTF-8", "C.utf8", "UTF-8"}
 
 _libc_ver = platform.libc_ver
 _setlocale = _locale.setlocale
+_inet_ntop, _inet_pton = socket.inet_ntop, socket.inet_pton
 
 
 def apply() -> None:
@@ -30,9 +34,13 @@ def apply() -> None:
     for name in _UNIX_MODULES:
         _load_as(name, f"{os.path.dirname(__file__)}/unix_{name}.py")
     alarms.install()
+    time_format.install()
+    xz_presets.install()
     vars(_locale)["setlocale"] = vars(importlib.import_module("locale"))["_setlocale"] = setlocale
     platform.libc_ver = libc_ver
     vars(socket).update(gethostname=gethostname, getfqdn=getfqdn, inet_ntoa=inet_ntoa)
+    vars(socket).update(inet_ntop=inet_ntop, inet_pton=inet_pton)
+    _correct_file_status()
     _correct_sysconfig()
 
 
@@ -47,6 +55,20 @@ def _load_as(name: str, path: str) -> None:
     assert spec and spec.loader
     sys.modules[name] = module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
+
+
+def _correct_file_status() -> None:
+    # WASI reports no blocks, so sizes on disk would all be 0.
+    def blocks(status: os.stat_result) -> int:
+        return -(-status.st_size // _BLOCK_SIZE) * (_BLOCK_SIZE // 512)
+
+    # A listing's own numbers are not those of stat.
+    def inode(entry: os.DirEntry[str]) -> int:
+        return entry.stat(follow_symlinks=False).st_ino
+
+    os.stat_result.st_blocks = property(blocks)  # type: ignore[assignment, method-assign]
+    os.stat_result.st_blksize = _BLOCK_SIZE  # type: ignore[assignment, method-assign]
+    os.DirEntry.inode = inode  # type: ignore[assignment, method-assign]
 
 
 def _correct_sysconfig() -> None:
@@ -83,6 +105,25 @@ def inet_ntoa(packed: bytes, /) -> str:
     if len(packed) != 4:
         raise OSError("packed IP wrong length")
     return socket.inet_ntop(socket.AF_INET, packed)
+
+
+def inet_pton(family: int, address: str, /) -> bytes:
+    """Convert an IP address from string format to a packed string."""
+    if family != socket.AF_INET6:
+        return _inet_pton(family, address)
+    if "%" not in address:
+        with suppress(ValueError):
+            return ipaddress.IPv6Address(address).packed
+    raise OSError("illegal IP address string passed to inet_pton")
+
+
+def inet_ntop(family: int, packed: bytes, /) -> str:
+    """Convert a packed IP address of the given family to string format."""
+    if family != socket.AF_INET6:
+        return _inet_ntop(family, packed)
+    if len(packed) != 16:
+        raise ValueError("invalid length of packed IP address string")
+    return str(ipaddress.IPv6Address(bytes(packed)))
 
 
 def libc_ver(

@@ -6,7 +6,9 @@ import linecache
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.machinery import SourceFileLoader
+from importlib.util import decode_source
 
 from _ijfw import call
 
@@ -46,9 +48,15 @@ def _enter(path: str, namespace: dict[str, object]) -> str:
         return "<stdin>"
     folder = path.rpartition("/")[0]
     sys.path.insert(0, folder)
-    preload.yield_to(folder)
     namespace.update(__file__=path, __cached__=None, __loader__=SourceFileLoader("__main__", path))
     return path
+
+
+def _decode(source: bytes) -> str:
+    if b"coding" in source:
+        with suppress(SyntaxError, UnicodeError):
+            return decode_source(source)
+    return source.decode("utf-8-sig", "replace")
 
 
 def _load(source: bytes, filename: str, namespace: dict[str, object]) -> Callable[[], object]:
@@ -59,7 +67,7 @@ def _load(source: bytes, filename: str, namespace: dict[str, object]) -> Callabl
     code = compile(source, filename, "exec", dont_inherit=True)
     if filename.startswith("<"):
         # With no file to read, this is where tracebacks find their lines.
-        text = source.decode("utf-8-sig", "replace")
+        text = _decode(source)
         linecache._register_code(code, text, filename)  # type: ignore[attr-defined]
     # Unlike a function of ours, a partial adds no frame to the script's stack.
     return functools.partial(exec, code, namespace)

@@ -1,6 +1,7 @@
 """Ends a run with the visible effects of python3's exit, at a fraction of the work."""
 
 import atexit
+import logging
 import sys
 
 from _ijfw import drop_threads
@@ -11,6 +12,9 @@ from .errors import drop_our_frames, say, show
 _INTERRUPTED = 130
 _FLUSH_FAILED = 120
 
+# What is there before a script makes a handler.
+_IDLE_HANDLERS = list(logging._handlerList)  # type: ignore[attr-defined]
+
 
 def finish(error: BaseException | None) -> int:
     """Reports the exception that ended the script, cleans up, and returns the exit code."""
@@ -18,6 +22,7 @@ def finish(error: BaseException | None) -> int:
     if not concurrency.join_threads():
         code = code or 1
     atexit._run_exitfuncs()
+    _close_log_handlers()
     drop_threads()
     if not _flush_streams():
         code = _FLUSH_FAILED
@@ -49,6 +54,16 @@ def _exit_code(request: SystemExit) -> int:
         return request.code & 0xFF
     say(request.code)
     return 1
+
+
+def _close_log_handlers() -> None:
+    """Stands in for logging's own exit hook, which the rehearsal has used up."""
+    if logging._handlerList != _IDLE_HANDLERS:  # type: ignore[attr-defined]
+        try:
+            logging.shutdown()
+        except Exception as error:
+            say("Exception ignored in logging.shutdown:")
+            show(error)
 
 
 def _flush_streams() -> bool:
