@@ -102,7 +102,7 @@ func (r *run) plan(w *jail.Wrapper, found interp.Interpreter) (*proc.Plan, error
 		plan.Argv, plan.Env = append([]string{found.Path}, r.args...), r.environment(found.Path)
 	}
 	if w != nil {
-		plan.Spec = r.spec(append([]string{self}, found.Needs...), plan.Dir)
+		plan.Spec = r.spec(self, found.Needs, plan.Dir)
 		if plan.Command, err = w.Command(plan.Spec, plan.Command, r.untrusted.Program); err != nil {
 			return nil, wrapperError{err, true}
 		}
@@ -110,21 +110,22 @@ func (r *run) plan(w *jail.Wrapper, found interp.Interpreter) (*proc.Plan, error
 	return plan, nil
 }
 
-// spec lists what the script may reach. needs is what must be readable for it to start.
-func (r *run) spec(needs []string, dir string) *jail.Spec {
+// spec lists what the script may reach. needs is what the interpreter reads, and self
+// this executable, which stays read-only even inside an allowed path.
+func (r *run) spec(self string, needs []string, dir string) *jail.Spec {
 	p := &r.Policy
 	spec := &jail.Spec{Links: map[string]string{}, Network: p.AllowNet, Dir: dir, TempBytes: min(p.Disk, p.Memory)}
-	needs = append(needs, strings.Fields(systemPaths)...)
+	needs = slices.Concat(needs, strings.Fields(systemPaths))
 	if p.AllowNet {
 		needs = append(needs, strings.Fields(networkPaths)...)
 	}
 	spec.Writable = append([]string{r.scratch, r.temp}, p.AllowedPaths...)
-	readable := slices.Concat(p.ReadPaths, p.PythonPaths)
+	readable := slices.Concat([]string{self}, p.ReadPaths, p.PythonPaths)
 	if p.ProjectRoot != "" {
 		readable = append(readable, p.ProjectRoot)
 	}
 	for _, path := range needs {
-		if resolved, err := interp.Follow(path, spec.Links); err == nil {
+		if resolved, err := interp.Follow(path, spec.Links); err == nil && longest(spec.Writable, resolved) == "" {
 			readable = append(readable, resolved)
 		}
 	}

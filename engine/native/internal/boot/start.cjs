@@ -73,25 +73,13 @@ function importsFiles() {
 
 /** Has `require` try the project's root: for a package from anywhere, and for a relative name from the script. */
 function requireFromProject() {
-  const root = new Module(path.join(project, '[script]'));
-  root.filename = root.id;
-  root.paths = Module._nodeModulePaths(project);
-  const resolve = Module._resolveFilename;
-  /** @type {(request: string, parent: any, ...rest: unknown[]) => string} */
-  Module._resolveFilename = function resolveOrProject(request, parent, ...rest) {
-    try {
-      return resolve.call(Module, request, parent, ...rest);
-    } catch (/** @type {any} */ error) {
-      if (error.code === 'MODULE_NOT_FOUND' && (!request.startsWith('.') || parent?.filename === file)) {
-        try {
-          return resolve.call(Module, request, root);
-        } catch {
-          // The first error names the right folder.
-        }
-      }
-      error.stack = String(error.stack).split('\n').filter((line) => !line.includes(__filename)).join('\n');
-      throw error;
-    }
+  const find = Module._findPath;
+  /** @type {(request: string, folders: string[] | null, ...rest: unknown[]) => string | false} */
+  Module._findPath = (request, folders, ...rest) => {
+    const found = find(request, folders, ...rest);
+    if (found || !folders) return found;
+    if (!request.startsWith('.')) return find(request, Module._nodeModulePaths(project), ...rest);
+    return path.resolve(folders[0] ?? '') === path.dirname(file) && find(request, [project], ...rest);
   };
 }
 

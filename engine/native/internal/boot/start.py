@@ -19,9 +19,9 @@ UTF8_MARK = b"\xef\xbb\xbf"
 
 def enter(path: str, namespace: dict[str, object]) -> str:
     """Makes the script's neighbours importable, and returns its name in tracebacks."""
-    if path in ("", "-"):
-        if not path:
-            return "<string>"
+    if not path:
+        return "<string>"
+    if path == "-":
         namespace.update(__file__="<stdin>", __cached__=None)
         return "<stdin>"
     sys.path.insert(0, os.path.dirname(path))
@@ -55,9 +55,12 @@ def report(error: BaseException, source: bytes, filename: str) -> None:
     if hook is sys.__excepthook__ and not isinstance(error, MemoryError):
         try:
             if read(filename) != source:
+                import linecache
                 import traceback
 
                 remember(source, filename)
+                if isinstance(error, SyntaxError) and error.filename == filename:
+                    error.text = linecache.getline(filename, error.lineno or 0)
                 hook = traceback.print_exception  # the built-in one reads files only
         except Exception:  # the script may have left imports broken
             pass

@@ -43,8 +43,8 @@ func firejailCommand(spec *Spec, argv []string, program func(string) (string, er
 	if err != nil {
 		return nil, err
 	}
-	// It copies these two even into an emptied home folder.
-	rules = append(rules, "--blacklist=${HOME}/.Xauthority", "--blacklist=${HOME}/.asoundrc")
+	// It copies these even into an emptied home folder.
+	rules = append(rules, "--blacklist=${HOME}/.Xauthority", "--blacklist=${HOME}/.asoundrc", "--blacklist=${HOME}/.inputrc")
 	return slices.Concat(args, rules, []string{"--"}, argv), nil
 }
 

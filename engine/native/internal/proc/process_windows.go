@@ -1,7 +1,9 @@
 package proc
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
 	"sync"
 
 	"github.com/ijfw/ijfw-wasm/engine/native/internal/job"
@@ -23,7 +25,7 @@ type Process struct {
 func Start(plan *Plan) (*Process, error) {
 	argv := plan.Argv
 	if len(argv) == 0 {
-		argv = []string{"cmd.exe", "/d", "/c", "exit"}
+		argv = []string{filepath.Join(os.Getenv("SystemRoot"), "System32", "cmd.exe"), "/d", "/c", "exit"}
 	}
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env = plan.Dir, append([]string{}, plan.Env...)

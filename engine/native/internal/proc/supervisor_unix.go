@@ -90,13 +90,13 @@ func runTree(plan *Plan, stop <-chan struct{}) (exit Exit, err error) {
 	}
 
 	reported := make(chan *Exit, 1)
-	go func() {
+	go func(reported chan<- *Exit) {
 		var exit Exit
 		if send(waiter, plan) == nil && receive(waiter, &exit) == nil {
 			reported <- &exit
 		}
 		close(reported)
-	}()
+	}(reported)
 	wrapperEnded, allEnded := make(chan unix.WaitStatus, 1), make(chan struct{})
 	go reap(root, wrapperEnded, allEnded)
 
