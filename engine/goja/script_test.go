@@ -82,7 +82,7 @@ func TestScriptsThatFail(t *testing.T) {
 		{"require", "require('fs')", "", "ReferenceError: require is not defined", "wasm engine"},
 		{"process", "process.exit(0)", "", "ReferenceError: process is not defined", "wasm engine"},
 		{"fetch", "(async () => fetch('x'))()", "", "ReferenceError: fetch is not defined", "wasm engine"},
-		{"typo", "proces", "", "ReferenceError: proces is not defined", ""},
+		{"unknown name", "total", "", "ReferenceError: total is not defined", ""},
 		{"recursion", "function f() { f() } f()", "", "RangeError: Maximum call stack size exceeded\n    at f (job.js:1:17)", "recurses"},
 		{"recursion in a promise", "function f() { f() } Promise.resolve().then(f)", "", "RangeError: Maximum call stack", "recurses"},
 	}
