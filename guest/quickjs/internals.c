@@ -7,6 +7,8 @@
 
 struct JSFunctionBytecode;
 struct JSParseState;
+struct ValueSlot;
+struct array_sort_context;
 static int accept_string_name(struct JSParseState *s);
 static bool is_json_number(const uint8_t *start, const uint8_t *end);
 static JSValue destructured_object(JSContext *ctx, JSValueConst value, struct JSFunctionBytecode *code, const uint8_t *next);
@@ -21,6 +23,15 @@ static void remember_match(JSContext *ctx, JSValueConst subject, uint8_t **captu
 static void forget_resolutions(JSContext *ctx);
 static void mark_handled(JSContext *ctx, JSValueConst promise);
 static void build_backtrace(JSContext *ctx, JSValueConst error, const char *file, int line, int column, int flags);
+static void sort_slots(struct ValueSlot *slots, size_t count, struct array_sort_context *sort);
+static JSValue js_array_join(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int localized);
+static int throw_fixed_property(JSContext *ctx, int flags, const char *format, JSAtom key, JSValueConst object);
+static void throw_bad_regexp(JSContext *ctx, JSValueConst pattern, JSValueConst flags, const char *reason);
+
+// A little more than fits on Node's stack.
+enum { MAX_ARGUMENTS = 1 << 17 };
+
+#define ATOM_TEXT(atom) JS_AtomGetStr(ctx, (char[ATOM_GET_STR_BUF_SIZE]){0}, ATOM_GET_STR_BUF_SIZE, atom)
 
 // Date reads only tm_gmtoff.
 #define localtime_r(time, tm) ((tm)->tm_gmtoff = local_offset(*(time)))
@@ -31,8 +42,10 @@ static void build_backtrace(JSContext *ctx, JSValueConst error, const char *file
 #include "reflection.h"
 #include "stacks.h"
 
+#include "arrays.h"
 #include "matches.h"
 #include "messages.h"
+#include "wording.h"
 
 // Parses `with { type: "json" }`, and appends each key and value to the specifier after a \1.
 static int parse_import_attributes(JSParseState *s, JSAtom *specifier) {

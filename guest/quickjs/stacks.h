@@ -2,6 +2,8 @@
 
 static JSValue error_constructor; // holds stackTraceLimit
 static JSValue line_offsets;      // file name to offset
+static JSValue native_object;     // holds the hooks
+static JSValue stack_setter;      // shared by all deferred stacks
 
 // Reads a data property along the prototype chain. It runs no script code,
 // because stacks are built while an exception is in flight.
@@ -15,6 +17,13 @@ static JSValueConst peek_property(JSValueConst value, JSAtom name) {
     return JS_UNDEFINED;
 }
 
+static JSValueConst peek_named(JSContext *ctx, JSValueConst value, const char *name) {
+    JSAtom atom = JS_NewAtom(ctx, name);
+    JSValueConst found = peek_property(value, atom);
+    JS_FreeAtom(ctx, atom);
+    return found;
+}
+
 void qjs_set_line_offset(JSContext *ctx, const char *file, int offset) {
     JS_SetPropertyStr(ctx, line_offsets, file, JS_NewInt32(ctx, offset));
 }
@@ -25,9 +34,7 @@ static int shown_line(JSAtom file, int line) {
 }
 
 static double stack_trace_limit(JSContext *ctx) {
-    JSAtom name = JS_NewAtom(ctx, "stackTraceLimit");
-    JSValueConst value = peek_property(error_constructor, name);
-    JS_FreeAtom(ctx, name);
+    JSValueConst value = peek_named(ctx, error_constructor, "stackTraceLimit");
     double limit = 10;
     if (JS_IsNumber(value)) JS_ToFloat64(ctx, &limit, value);
     return limit;
@@ -71,34 +78,79 @@ static bool put_frame(JSContext *ctx, DynBuf *out, JSStackFrame *frame) {
     return shown;
 }
 
-// Sets error.stack from frame outwards, after the place of a syntax error if file is given.
+// Appends the lines from frame outwards, after the place of a syntax error if file is given.
+static void put_frames(JSContext *ctx, DynBuf *out, JSStackFrame *frame, const char *file, int line, int column) {
+    if (file) {
+        JSAtom name = JS_NewAtom(ctx, file);
+        dbuf_printf(out, "\n    at %s:%d:%d", file, shown_line(name, line), column);
+        JS_FreeAtom(ctx, name);
+    }
+    for (double left = stack_trace_limit(ctx); frame && left >= 1; frame = frame->prev_frame) {
+        left -= put_frame(ctx, out, frame);
+    }
+}
+
+// Frees out and returns its text, or undefined if memory ran out.
+static JSValue take_text(JSContext *ctx, DynBuf *out) {
+    JSValue text = dbuf_error(out) ? JS_UNDEFINED : JS_NewStringLen(ctx, out->buf ? (char *)out->buf : "", out->size);
+    dbuf_free(out);
+    return JS_IsException(text) ? JS_UNDEFINED : text;
+}
+
+// Sets error.stack at once, and runs no script code.
 static void set_stack(JSContext *ctx, JSValueConst error, JSStackFrame *frame, const char *file, int line, int column) {
-    const int flags = JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE;
     JSValue pending = JS_GetException(ctx);
     DynBuf out;
     js_dbuf_init(ctx, &out);
     if (!put_text(ctx, &out, "", peek_property(error, JS_ATOM_name))) dbuf_putstr(&out, "Error");
     put_text(ctx, &out, ": ", peek_property(error, JS_ATOM_message));
-    if (file) {
-        JSAtom name = JS_NewAtom(ctx, file);
-        dbuf_printf(&out, "\n    at %s:%d:%d", file, shown_line(name, line), column);
-        JS_FreeAtom(ctx, name);
-    }
-    for (double left = stack_trace_limit(ctx); frame && left >= 1; frame = frame->prev_frame) {
-        left -= put_frame(ctx, &out, frame);
-    }
-    JSValue stack = dbuf_error(&out) ? JS_UNDEFINED : JS_NewStringLen(ctx, (char *)out.buf, out.size);
-    dbuf_free(&out);
-    JS_DefinePropertyValue(ctx, error, JS_ATOM_stack, JS_IsException(stack) ? JS_UNDEFINED : stack, flags);
+    put_frames(ctx, &out, frame, file, line, column);
+    JS_DefinePropertyValue(ctx, error, JS_ATOM_stack, take_text(ctx, &out), JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
     JS_Throw(ctx, pending);
 }
 
-// Lets Error.prepareStackTrace replace a stack. Only for callers that may run script code.
-static void prepare_stack(JSContext *ctx, JSValueConst error) {
-    JSAtom name = JS_NewAtom(ctx, "prepareStackTrace");
-    bool wanted = JS_IsFunction(ctx, peek_property(error_constructor, name));
-    JS_FreeAtom(ctx, name);
-    if (wanted) call_quiet_hook("prepareStack", 1, (JSValue[]){JS_DupValue(ctx, error)});
+// The getter of a deferred stack. data holds the frames, and the whole stack once it has been read.
+static JSValue read_stack(JSContext *ctx, JSValueConst error, int argc, JSValueConst *argv, int magic, JSValue *data) {
+    if (JS_IsUndefined(data[1])) {
+        JSValue heading = js_error_toString(ctx, error, 0, NULL);
+        if (JS_IsException(heading)) return heading;
+        JSValue stack = JS_ConcatString(ctx, heading, JS_DupValue(ctx, data[0]));
+        if (JS_IsException(stack)) return stack;
+        set_value(ctx, &data[1], stack);
+    }
+    return JS_DupValue(ctx, data[1]);
+}
+
+static JSValue write_stack(JSContext *ctx, JSValueConst error, int argc, JSValueConst *argv) {
+    int status = JS_DefinePropertyValue(ctx, error, JS_ATOM_stack, JS_DupValue(ctx, argv[0]), JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
+    return status < 0 ? JS_EXCEPTION : JS_UNDEFINED;
+}
+
+// V8 words a stack when it is first read, so it shows a name or message that was set after construction.
+static void defer_stack(JSContext *ctx, JSValueConst error, JSStackFrame *frame) {
+    const int flags = JS_PROP_HAS_GET | JS_PROP_HAS_SET | JS_PROP_HAS_ENUMERABLE | JS_PROP_HAS_CONFIGURABLE | JS_PROP_CONFIGURABLE;
+    JSValue pending = JS_GetException(ctx);
+    DynBuf out;
+    js_dbuf_init(ctx, &out);
+    put_frames(ctx, &out, frame, NULL, 0, 0);
+    JSValue frames = take_text(ctx, &out);
+    JSValue getter = JS_IsString(frames) ? JS_NewCFunctionData(ctx, read_stack, 0, 0, 2, (JSValueConst[]){frames, JS_UNDEFINED}) : JS_UNDEFINED;
+    if (JS_IsObject(getter)) JS_DefineProperty(ctx, error, JS_ATOM_stack, JS_UNDEFINED, getter, stack_setter, flags);
+    JS_FreeValue(ctx, getter);
+    JS_FreeValue(ctx, frames);
+    JS_Throw(ctx, pending);
+}
+
+// Sets error.stack as Error.prepareStackTrace wants it. Only for callers that may run script code.
+static void prepare_stack(JSContext *ctx, JSValueConst error, JSStackFrame *frame) {
+    JSValueConst formatter = peek_named(ctx, error_constructor, "prepareStackTrace");
+    JSValueConst initial = peek_named(ctx, peek_named(ctx, native_object, "hooks"), "formatStack");
+    if (!JS_IsFunction(ctx, formatter) || js_same_value(ctx, formatter, initial)) {
+        defer_stack(ctx, error, frame);
+        return;
+    }
+    set_stack(ctx, error, frame, NULL, 0, 0);
+    call_quiet_hook("prepareStack", 1, (JSValue[]){JS_DupValue(ctx, error)});
 }
 
 static void build_backtrace(JSContext *ctx, JSValueConst error, const char *file, int line, int column, int flags) {
@@ -113,8 +165,8 @@ static void build_backtrace(JSContext *ctx, JSValueConst error, const char *file
             break;
         }
     }
-    set_stack(ctx, error, frame, file, line, column);
-    if (flags & JS_BACKTRACE_FLAG_SKIP_FIRST_LEVEL) prepare_stack(ctx, error);
+    if (flags & JS_BACKTRACE_FLAG_SKIP_FIRST_LEVEL) prepare_stack(ctx, error, frame);
+    else set_stack(ctx, error, frame, file, line, column);
 }
 
 NATIVE(capture_stack_trace) {
@@ -124,14 +176,15 @@ NATIVE(capture_stack_trace) {
         while (frame && !js_same_value(ctx, frame->cur_func, argv[1])) frame = frame->prev_frame;
         if (frame) frame = frame->prev_frame;
     }
-    set_stack(ctx, argv[0], frame, NULL, 0, 0);
-    prepare_stack(ctx, argv[0]);
+    prepare_stack(ctx, argv[0], frame);
     return JS_UNDEFINED;
 }
 
 void add_stacks(JSContext *ctx, JSValueConst native) {
     static const JSCFunctionListEntry functions[] = {JS_CFUNC_DEF("captureStackTrace", 2, capture_stack_trace)};
     error_constructor = JS_GetPropertyStr(ctx, ctx->global_obj, "Error");
+    native_object = JS_DupValue(ctx, native);
+    stack_setter = JS_NewCFunction(ctx, write_stack, "", 1);
     line_offsets = JS_NewObjectProto(ctx, JS_NULL);
     JS_SetPropertyFunctionList(ctx, native, functions, COUNT(functions));
 }

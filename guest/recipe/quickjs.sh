@@ -4,11 +4,12 @@
 QUICKJS_BUILD=$BUILD/quickjs
 QUICKJS_STACK=$((8 << 20)) # quickjs/main.c sets the depth check below this
 
-# edit_quickjs SED_SCRIPT: changes the copy of quickjs.c, and fails if nothing matched.
+# edit_quickjs SED_SCRIPT [FILE]: changes the copy of FILE, else of quickjs.c, and fails if nothing matched.
 edit_quickjs() {
-	sed "$1" quickjs.c >edited.c
-	! cmp -s quickjs.c edited.c || die "this edit no longer applies to QuickJS: $1"
-	mv edited.c quickjs.c
+	local file=${2:-quickjs.c}
+	sed "$1" "$file" >edited.c
+	! cmp -s "$file" edited.c || die "this edit no longer applies to QuickJS: $1"
+	mv edited.c "$file"
 }
 
 # The functions that these edits call are in quickjs/internals.c.
@@ -47,6 +48,26 @@ adapt_quickjs() {
 	edit_quickjs "s/JS_ThrowTypeErrorAtom(ctx, \"'%s' is read-only\", atom)/JS_ThrowTypeErrorAtom(ctx, \"Cannot assign to read only property '%s' of object '#<Object>'\", atom)/"
 	edit_quickjs '/type == JS_THROW_VAR_RO)/,+1 s/JS_ThrowTypeErrorReadOnly(.*);/JS_ThrowTypeError(ctx, "Assignment to constant variable.");/'
 	edit_quickjs '/CASE(OP_to_object):/,/BREAK/ s/JS_ToObject(ctx, sp\[-1\])/destructured_object(ctx, sp[-1], b, pc)/'
+	edit_quickjs "/^int JS_SetPropertyInternal(/,/^}/ s/JS_ThrowTypeErrorReadOnly(ctx, flags, prop)/throw_fixed_property(ctx, flags, \"Cannot assign to read only property '%s' of object '%s'\", prop, this_obj)/"
+	edit_quickjs '/^int JS_SetPropertyInternal(/,/^}/ s/"object is not extensible"/"Cannot add property %s, object is not extensible", ATOM_TEXT(prop)/'
+	edit_quickjs 's/flags, "object is not extensible"/flags, "Cannot define property %s, object is not extensible", ATOM_TEXT(prop)/'
+	edit_quickjs "s/JS_ThrowTypeError(ctx, \"could not delete property\")/throw_fixed_property(ctx, JS_PROP_THROW, \"Cannot delete property '%s' of %s\", prop, obj)/"
+	edit_quickjs 's/JS_ThrowSyntaxError(ctx, "%s", error_msg)/throw_bad_regexp(ctx, pattern, flags, error_msg)/'
+
+	# A call takes as many arguments as in Node.
+	edit_quickjs 's/if (len64 > JS_MAX_LOCAL_VARS) {/if (len64 > MAX_ARGUMENTS) {/'
+	edit_quickjs '/"too many arguments in function call/ {N;s/.*/JS_ThrowStackOverflow(ctx);/}'
+
+	# Sorting and joining go through arrays.h.
+	edit_quickjs 's/rqsort(array, pos, sizeof(\*array), js_array_cmp_generic, &asc)/sort_slots(array, pos, \&asc)/'
+	edit_quickjs 's/^static JSValue js_array_join(/static JSValue join_items(/'
+
+	# Each round of a repeated group starts by clearing the captures inside it.
+	edit_quickjs '/the spec tells that if there is no advance when/ i\
+		if (quant_max > 1 && last_capture_count != s->capture_count) {\
+			if (dbuf_insert(&s->byte_code, last_atom_start, 3)) goto out_of_memory;\
+			memcpy(s->byte_code.buf + last_atom_start, (uint8_t[]){REOP_save_reset, last_capture_count, s->capture_count - 1}, 3);\
+		}' libregexp.c
 
 	# JSON.parse accepts only JSON. No function is being compiled while it runs.
 	edit_quickjs '/^static __exception int json_next_token(/,/^}/ s/s->token.val = TOK_NUMBER;/if (!is_json_number(s->token.ptr, p)) { js_parse_error(s, "invalid number"); goto fail; } &/'

@@ -95,7 +95,9 @@ declare module 'ijfw:native' {
     importModule?: (args: unknown[], parent?: string) => Promise<unknown>;
     /** May return a better message for what JSON.parse is about to throw. */
     jsonError?: (error: unknown, text: unknown) => string | undefined;
-    /** Called with a new error while Error.prepareStackTrace is a function. */
+    /** The initial Error.prepareStackTrace. It is only compared: C gives the same text. */
+    formatStack?: (error: unknown, sites: unknown[]) => string;
+    /** Called with a new error while Error.prepareStackTrace is any other function. */
     prepareStack?: (error: { stack: any }) => void;
     /** Names the module that an `import` means. Each word of its attributes follows the specifier after U+0001. */
     resolveModule?: (specifier: string, parent: string) => string;

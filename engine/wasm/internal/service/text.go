@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/transform"
@@ -64,8 +66,25 @@ func textDecode(s *Session, args [][]byte) ([]byte, error) {
 		if err != nil && !errors.Is(err, transform.ErrShortSrc) {
 			return nil, fmt.Errorf("decoding %s: %w", name, err)
 		}
-		text = append(text, buffer[:written]...)
+		if strings.HasPrefix(name, "iso-8859-") || strings.HasPrefix(name, "windows-") {
+			text = appendWithControls(text, buffer[:written], input[used:])
+		} else {
+			text = append(text, buffer[:written]...)
+		}
 		used += read
 	}
 	return append([]byte(strconv.Itoa(used)+" "), text...), nil
+}
+
+// appendWithControls appends what a single-byte encoding made of input. Where
+// x/text leaves a byte from 0x80 to 0x9F undefined, WHATWG has the C1 control.
+func appendWithControls(text, decoded, input []byte) []byte {
+	for _, char := range string(decoded) {
+		if char == utf8.RuneError && input[0] >= 0x80 && input[0] <= 0x9F {
+			char = rune(input[0])
+		}
+		text = utf8.AppendRune(text, char)
+		input = input[1:]
+	}
+	return text
 }

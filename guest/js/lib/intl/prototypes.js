@@ -132,10 +132,18 @@ function installPrototypes() {
       return toLowerCase.call(hasDotlessI(locales) ? `${this}`.replace(/İ|I\u0307/g, 'i').replaceAll('I', 'ı') : this);
     },
   });
+  // An array that holds itself gives the empty string there, as in `join`.
+  const joining = new Set();
   for (const prototype of [Array.prototype, Object.getPrototypeOf(Uint8Array.prototype)]) {
     defineMethods(prototype, {
       toLocaleString(locales = undefined, options = undefined) {
-        return Array.from(this, (/** @type {any} */ item) => item?.toLocaleString(locales, options)).join();
+        if (joining.has(this)) return '';
+        joining.add(this);
+        try {
+          return Array.from(this, (/** @type {any} */ item) => item?.toLocaleString(locales, options)).join();
+        } finally {
+          joining.delete(this);
+        }
       },
     });
   }

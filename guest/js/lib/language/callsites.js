@@ -1,4 +1,4 @@
-// Error.prepareStackTrace, with call sites read back from the text of a stack, and the stack's first line.
+// Error.prepareStackTrace, with call sites read back from the text of a stack.
 'use strict';
 
 const FRAME = /^ {4}at (?:(.*?) \()?(.*?)(?::(\d+):(\d+))?\)?$/;
@@ -49,34 +49,11 @@ function framesOf(stack) {
   return lines.slice(lines.findLastIndex((line) => !line.startsWith('    at ')) + 1);
 }
 
-/**
- * V8 words a stack when it is first read, so it shows a name or message that was set after construction.
- * @param {{stack: any, message?: unknown}} error
- */
-function deferHeading(error) {
-  const { stack: early, message } = error;
-  /** @type {string | undefined} */
-  let stack;
-  Object.defineProperty(error, 'stack', {
-    get() {
-      // A message may itself end in frames, if it quotes another error's stack.
-      const quoted = typeof message === 'string' ? framesOf(`:${message}`).length : 0;
-      // Using `error` here would make a cycle, which only a collection frees.
-      stack ??= [heading.call(this), ...framesOf(early).slice(quoted)].join('\n');
-      return stack;
-    },
-    set(value) {
-      Reflect.defineProperty(this, 'stack', { value, writable: true, configurable: true });
-    },
-  });
-}
-
 let preparing = false;
 
 /** @param {{stack: any}} error */
 function prepareStack(error) {
-  if (Error.prepareStackTrace === formatStack) return deferHeading(error);
-  if (preparing) return undefined;
+  if (preparing) return;
   preparing = true;
   try {
     const sites = framesOf(error.stack).map((line) => new CallSite(/** @type {string[]} */ (FRAME.exec(line))));
@@ -84,7 +61,6 @@ function prepareStack(error) {
   } finally {
     preparing = false;
   }
-  return undefined;
 }
 
 module.exports = { formatStack, prepareStack };

@@ -8,9 +8,8 @@ const { jsonError } = require('./json');
 const { defineMethods } = require('./methods');
 
 require('./builtins');
-require('./sort');
 
-Object.assign(native.hooks, { jsonError, prepareStack });
+Object.assign(native.hooks, { formatStack, jsonError, prepareStack });
 defineMethods(Error, { prepareStackTrace: formatStack });
 Object.defineProperty(globalThis, 'Atomics', { value: Atomics, writable: true, configurable: true });
 Object.defineProperty(globalThis, Symbol.toStringTag, { value: 'global', configurable: true });
