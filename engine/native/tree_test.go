@@ -58,6 +58,8 @@ func TestEachWrapperEndsTheTree(t *testing.T) {
 		}
 		withChild(dir, kind, "").ends(t, engine.ReasonExited, 0, "")
 		gone("the script")
+		withChild(dir, kind, "os.kill(os.getppid(), 9)").run(t)
+		gone("the waiter")
 
 		j := withChild(dir, kind, "time.sleep(120)")
 		ctx, cancel := context.WithCancel(t.Context())

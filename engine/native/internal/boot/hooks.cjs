@@ -19,7 +19,7 @@ function mayBeInProject(request, parent, error) {
   return !request.startsWith('.') || parent === settings.script;
 }
 
-/** @type {Hook} */
+/** @type {(...args: Parameters<Hook>) => Promise<any>} */
 async function resolve(request, context, next) {
   if (request === settings.main) return { url: request, shortCircuit: true };
   try {

@@ -2,6 +2,7 @@
 //
 // usage: start.cjs SOURCE NAME PROJECT ARG...
 // NAME is the script's path, "-" for stdin, or empty for inline code.
+/* global process, __dirname */
 'use strict';
 
 const fs = require('fs');
@@ -135,7 +136,9 @@ function exposeBuiltins() {
     Object.defineProperty(globalThis, id, {
       configurable: true,
       get: () => require(id),
-      set: (value) => Object.defineProperty(globalThis, id, { value, writable: true, enumerable: true, configurable: true }),
+      set(value) {
+        Object.defineProperty(globalThis, id, { value, writable: true, enumerable: true, configurable: true });
+      },
     });
   }
 }
@@ -143,7 +146,7 @@ function exposeBuiltins() {
 // Output that waits in a queue would be lost to a kill.
 for (const stream of /** @type {any[]} */ ([process.stdout, process.stderr])) stream._handle?.setBlocking?.(true);
 process.argv.splice(1, Infinity, ...(name === '' ? [] : [name]), ...args);
-delete require.cache[__filename];
+delete require.cache[module.filename];
 if (inline) exposeBuiltins();
 if (loose) requireFromProject();
 if (process.platform !== 'win32') {
