@@ -15,6 +15,9 @@
 
 #include "files.h"
 
+#include "errno_module.h"
+
+#include <string.h>
 #include <sys/stat.h>
 
 // WASI has no owners, and libc's zero would say that root owns everything.
@@ -28,6 +31,7 @@ static int owned(int result, struct stat *status) {
 #define fstat(fd, out) owned(fstat(fd, out), out)
 #define fstatat(folder, path, out, flags) owned(fstatat(folder, path, out, flags), out)
 #define _Py_dup ijfw_dup_or_raise
+#define strerror(number) ijfw_linux_strerror(number)
 
 #pragma clang diagnostic ignored "-Wunused-function"
 

@@ -12,7 +12,7 @@ PYTHON_ARCHIVES=(
 )
 PYTHON_SOURCES=(
 	"$GUEST"/python/{files,main,module,pythread,scheduler,sqlite_files,stack,threads,timezone}.c
-	"$GUEST"/python/{mmap,posix,time}_module.c
+	"$GUEST"/python/{errno,mmap,posix,time}_module.c
 )
 # The functions that those sources put one of their own in front of.
 PYTHON_WRAPPED=(
