@@ -61,13 +61,12 @@ func (r *Runner) Doctor(ctx context.Context) (Report, error) {
 	if r.config.gojaInProcess {
 		limits = "files network processes"
 	}
-	python, quickJS := assets.Python(), assets.QuickJS()
 	report := Report{
 		Platform: runtime.GOOS + "/" + runtime.GOARCH,
 		Engines:  append([]EngineCheck{embedded, r.try(ctx, EngineGoja, limits, JavaScript)}, r.native.Wrappers(ctx)...),
 		Interpreters: append([]InterpreterCheck{
-			{Engine: string(EngineWasm), Language: Python, Version: python.Name + " " + python.Version},
-			{Engine: string(EngineWasm), Language: JavaScript, Version: quickJS.Name + " " + quickJS.Version},
+			{Engine: string(EngineWasm), Language: Python, Version: "CPython " + assets.Python().Version},
+			{Engine: string(EngineWasm), Language: JavaScript, Version: "QuickJS " + assets.QuickJS().Version},
 		}, r.native.Interpreters(ctx)...),
 		Cache: r.checkCache(ctx),
 		Logs:  r.checkLogs(),

@@ -137,7 +137,7 @@ func (t *transcript) Write(_ context.Context, _ engine.Stream, p []byte) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.text = append(t.text, p[max(0, len(p)-keep):]...)
-	t.text = t.text[max(0, len(t.text)-keep):]
+	t.text = t.text[:copy(t.text, t.text[max(0, len(t.text)-keep):])]
 	return nil
 }
 

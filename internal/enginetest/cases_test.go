@@ -14,14 +14,24 @@ import (
 var caseLanguages = map[string]ijfw.Language{".py": ijfw.Python, ".js": ijfw.JavaScript, ".mjs": ijfw.JavaScript, ".cjs": ijfw.JavaScript}
 
 func TestCases(t *testing.T) {
+	runCases(t, wasmTarget, "testdata/scripts/*")
+	runCases(t, wasmTarget, "testdata/modules/*")
+}
+
+func TestNativeCases(t *testing.T) {
+	for _, target := range nativeTargets() {
+		t.Run(target.name, func(t *testing.T) { runCases(t, target, "testdata/scripts/*") })
+	}
+}
+
+func runCases(t *testing.T, target target, pattern string) {
 	project := filepath.Join(t.TempDir(), "my projé")
 	must(t, os.CopyFS(project, os.DirFS("testdata/project")))
-	tasks, _ := filepath.Glob("testdata/scripts/*")
-	modules, _ := filepath.Glob("testdata/modules/*")
-	if len(tasks) == 0 {
+	names, _ := filepath.Glob(pattern)
+	if len(names) == 0 {
 		t.Fatal("no cases")
 	}
-	for _, name := range append(tasks, modules...) {
+	for _, name := range names {
 		lang, ok := caseLanguages[filepath.Ext(name)]
 		if !ok {
 			continue
@@ -31,13 +41,13 @@ func TestCases(t *testing.T) {
 			stdin, _ := os.ReadFile(name + ".stdin")
 			exit, _ := os.ReadFile(name + ".exit")
 			wantExit, _ := strconv.Atoi(strings.TrimSpace(string(exit)))
-			res := run(t, ijfw.Request{
+			res := run(t, target.aim(t, ijfw.Request{
 				Language: lang,
 				Script:   read(t, name),
 				FileName: name,
 				Stdin:    strings.NewReader(string(stdin)),
 				Policy:   policy.Policy{ProjectRoot: project, Env: map[string]string{"TZ": "UTC", "LANG": "C.UTF-8"}},
-			})
+			}))
 			if want := read(t, name+".out"); res.ExitCode != wantExit || res.Stdout != want {
 				t.Errorf("got %s\nwant exit %d, stdout: %.2000s", describe(res), wantExit, want)
 			}

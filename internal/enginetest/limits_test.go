@@ -130,7 +130,7 @@ func TestDiskLimit(t *testing.T) {
 }
 
 func TestOutputLimit(t *testing.T) {
-	both{"for _ in range(1000): print('123456789')", "for (let i = 0; i < 1000; i++) console.log('123456789')"}.each(t, func(t *testing.T, req ijfw.Request) {
+	both{"for _ in range(1000): print('123456789')", "for (let i = 0; i < 1000; i++) console.log('123456789')"}.everywhere(t, func(t *testing.T, req ijfw.Request) {
 		all := strings.Repeat("123456789\n", 1000)
 		req.Policy.MaxOutput = int64(len(all))
 		wantOutput(t, req, all)

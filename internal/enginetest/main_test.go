@@ -14,9 +14,11 @@ import (
 // runner serves the whole suite, so every test also shows that those before it left nothing behind.
 var runner *ijfw.Runner
 
+var cacheDir = testcache.Dir()
+
 func TestMain(m *testing.M) {
 	var err error
-	if runner, err = ijfw.New(ijfw.WithCacheDir(testcache.Dir())); err != nil {
+	if runner, err = ijfw.New(ijfw.WithCacheDir(cacheDir)); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -27,7 +29,7 @@ func TestMain(m *testing.M) {
 // both is one script in the two languages.
 type both struct{ python, js string }
 
-// each runs test once a language, with a request that holds the script.
+// each runs test once a language on the wasm engine, with a request that holds the script.
 func (b both) each(t *testing.T, test func(t *testing.T, req ijfw.Request)) {
 	t.Helper()
 	for _, req := range []ijfw.Request{python(b.python), js(b.js)} {

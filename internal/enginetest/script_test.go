@@ -12,7 +12,7 @@ func TestArgumentsStdinAndEnvironment(t *testing.T) {
 	both{
 		`import os, sys; print(*sys.argv[1:], sys.stdin.read(), os.environ["COLOUR"], os.environ["IJFW_COMPUTE_SANDBOXED"], sep="|")`,
 		`const {argv, env} = process; console.log([...argv.slice(2), require("fs").readFileSync(0, "utf8"), env.COLOUR, env.IJFW_COMPUTE_SANDBOXED].join("|"))`,
-	}.each(t, func(t *testing.T, req ijfw.Request) {
+	}.withFiles(t, func(t *testing.T, req ijfw.Request) {
 		req.FileName, req.Args, req.Stdin = "job", []string{"a b", "", "é"}, strings.NewReader("input ✓")
 		req.Policy.Env = map[string]string{"COLOUR": "x=y"}
 		wantOutput(t, req, "a b||é|input ✓|x=y|1\n")
@@ -23,11 +23,13 @@ func TestExitCodeAndStreams(t *testing.T) {
 	both{
 		`import sys; print("out", end=""); print("err", end="", file=sys.stderr); sys.stdout.buffer.write(b"\xff"); sys.exit(3)`,
 		`process.stdout.write("out"); process.stderr.write("err"); process.stdout.write(Buffer.from([255])); process.exit(3)`,
-	}.each(t, func(t *testing.T, req ijfw.Request) {
+	}.withFiles(t, func(t *testing.T, req ijfw.Request) {
 		var live strings.Builder
 		req.Stdout, req.Stderr = &live, &live
 		res := run(t, req)
-		if res.Reason != ijfw.ReasonExited || res.ExitCode != 3 || res.Stdout != "out\xff" || res.Stderr != "err" || live.String() != "outerr\xff" {
+		// A real process has two pipes, which keep no order between them.
+		arrived := live.String() == "outerr\xff" || (req.Engine == ijfw.EngineNative && strings.Replace(live.String(), "err", "", 1) == "out\xff")
+		if res.Reason != ijfw.ReasonExited || res.ExitCode != 3 || res.Stdout != "out\xff" || res.Stderr != "err" || !arrived {
 			t.Errorf("got %s\nlive: %q", describe(res), live.String())
 		}
 	})
@@ -37,10 +39,13 @@ func TestErrorsShowTheScriptAlone(t *testing.T) {
 	both{
 		"def fail():\n    raise ValueError('no good')\nfail()\n",
 		"function fail() {\n  throw new RangeError('no good');\n}\nfail();\n",
-	}.each(t, func(t *testing.T, req ijfw.Request) {
+	}.everywhere(t, func(t *testing.T, req ijfw.Request) {
 		req.Policy.ProjectRoot = folder(t, "tools/job", req.Script)
 		req.FileName = filepath.Join(req.Policy.ProjectRoot, "tools/job")
 		place := map[ijfw.Language]string{ijfw.Python: `tools/job", line 2`, ijfw.JavaScript: "tools/job:2"}[req.Language]
+		if req.Engine == ijfw.EngineGoja { // which has no project
+			place = "job:2"
+		}
 		res := wantFailure(t, req, "Error: no good")
 		if !strings.Contains(res.Stderr, place) || strings.Contains(res.Stderr, "/lib/") || strings.Contains(res.Stderr, "ijfw") {
 			t.Errorf("want %q and none of our frames in:\n%s", place, res.Stderr)
@@ -60,7 +65,7 @@ const fs = require("fs");
 console.log("mark" in globalThis, "mark" in fs, "mark" in {}, "MARK" in process.env, fs.readdirSync("."), fs.readdirSync(process.env.TMPDIR));
 fs.writeFileSync("mark", ""); fs.writeFileSync(process.env.TMPDIR + "/mark", "");
 globalThis.mark = fs.mark = process.env.MARK = Object.prototype.mark = "1";
-`}.each(t, func(t *testing.T, req ijfw.Request) {
+`}.withFiles(t, func(t *testing.T, req ijfw.Request) {
 		for range 3 {
 			if got := strings.ToLower(output(t, req)); got != "false false false false [] []\n" {
 				t.Errorf("got %q", got)
@@ -75,7 +80,7 @@ var randomness = both{
 }
 
 func TestEachRunHasItsOwnRandomness(t *testing.T) {
-	randomness.each(t, func(t *testing.T, req ijfw.Request) {
+	randomness.everywhere(t, func(t *testing.T, req ijfw.Request) {
 		first, second := strings.Fields(output(t, req)), strings.Fields(output(t, req))
 		for i := range first {
 			if first[i] == second[i] {
