@@ -15,5 +15,5 @@ module.exports = [
       'strict': ['error', 'global'],
     },
   },
-  { files: ['**/boot/**', '**/bundle/**', '**/examples/**', '**/locales/**'], languageOptions: { globals: globals.node } },
+  { files: ['**/bundle/**', '**/examples/**', '**/locales/**'], languageOptions: { globals: globals.node } },
 ];
