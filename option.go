@@ -1,6 +1,7 @@
 package ijfw
 
 import (
+	"runtime"
 	"time"
 
 	"github.com/ijfw/ijfw-wasm/engine"
@@ -18,6 +19,7 @@ type config struct {
 	maxTimeout time.Duration
 	maxCapture int64
 	maxOutput  int64
+	maxRuns    int
 	preparing  func(Language)
 
 	python, node  string
@@ -53,6 +55,11 @@ func WithMaxCapture(bytes int64) Option { return func(c *config) { c.maxCapture 
 // lowered with a warning. The default is 100 MiB.
 func WithMaxOutput(bytes int64) Option { return func(c *config) { c.maxOutput = bytes } }
 
+// WithMaxConcurrent caps the scripts that run at once. Further callers wait in
+// turn, which does not count against their timeouts, until their context ends.
+// The default is four for each processor, and at least 16.
+func WithMaxConcurrent(runs int) Option { return func(c *config) { c.maxRuns = runs } }
+
 // WithPrepareNotice calls notify when the runner starts to prepare an
 // interpreter that is not in the cache, which takes seconds. It may be called
 // from any goroutine, and must not call the runner.
@@ -83,6 +90,7 @@ func newConfig(options []Option) (config, error) {
 		maxTimeout: policy.DefaultMaxTimeout,
 		maxCapture: policy.MiB,
 		maxOutput:  policy.DefaultMaxOutput,
+		maxRuns:    max(16, 4*runtime.GOMAXPROCS(0)),
 	}
 	for _, option := range options {
 		option(&c)
@@ -94,6 +102,8 @@ func newConfig(options []Option) (config, error) {
 		return c, engine.Errorf(ErrBadRequest, "WithMaxCapture(%d): the cap must be positive", c.maxCapture)
 	case c.maxOutput <= 0:
 		return c, engine.Errorf(ErrBadRequest, "WithMaxOutput(%d): the cap must be positive", c.maxOutput)
+	case c.maxRuns <= 0:
+		return c, engine.Errorf(ErrBadRequest, "WithMaxConcurrent(%d): the cap must be positive", c.maxRuns)
 	case c.cacheDir == "":
 		return c, nil
 	}

@@ -54,7 +54,8 @@ type Result struct {
 	// Reason says why the run ended.
 	Reason Reason
 
-	// Engine is the engine that ran the script.
+	// Engine is the engine that ran the script. It may be empty if the run was
+	// cancelled before it started.
 	Engine Engine
 
 	// FuelUsed is the work done, or -1 if the engine cannot tell.

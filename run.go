@@ -13,7 +13,8 @@ import (
 	"github.com/ijfw/ijfw-wasm/internal/runlog"
 )
 
-// Run runs one script in a fresh interpreter and waits for it to end.
+// Run runs one script in a fresh interpreter and waits for it to end. It first
+// waits its turn, if the runner is at its cap: see [WithMaxConcurrent].
 //
 // An error means that the script did not start. One that fails or meets a limit
 // gives a Result and no error. So does the end of ctx, by deadline or not, and
@@ -31,6 +32,12 @@ func (r *Runner) run(ctx context.Context, req Request, keepLog bool) (res Result
 	job, resolved, err := r.resolve(&req)
 	if err != nil {
 		return Result{}, err
+	}
+	select {
+	case r.running <- struct{}{}:
+		defer func() { <-r.running }()
+	case <-ctx.Done():
+		return Result{Reason: ReasonCanceled, ExitCode: engine.Stopped, Signal: "SIGKILL", FuelUsed: engine.Unknown, PeakMemory: engine.Unknown}, nil
 	}
 	var out *rundir.Out
 	if req.OutDir != "" {

@@ -27,6 +27,7 @@ type Runner struct {
 	wasm     *wasm.Engine
 	native   *native.Engine
 	engines  map[Engine]engine.Engine // those two, and goja
+	running  chan struct{}            // holds a token for each run in progress
 
 	mu      sync.Mutex // orders calls.Add against cancel
 	closing context.Context
@@ -51,6 +52,7 @@ func New(options ...Option) (*Runner, error) {
 		host:     resolve.Host{MaxTimeout: c.maxTimeout, MaxOutput: c.maxOutput},
 		logRoots: runlog.FindRoots(),
 		folders:  folders,
+		running:  make(chan struct{}, c.maxRuns),
 		wasm:     wasm.New(wasm.Config{CacheDir: c.cacheDir, Preparing: c.preparing}),
 		native:   native.New(native.Config{Python: c.python, Node: c.node, CacheDir: c.cacheDir}),
 	}

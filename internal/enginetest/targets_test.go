@@ -88,12 +88,19 @@ func (b both) on(t *testing.T, test requestTest, targets ...target) {
 	}
 }
 
-// newRunner returns a runner of the test's own, which sees the environment as it is now.
-func newRunner(t *testing.T, options ...ijfw.Option) func(ijfw.Request) (ijfw.Result, error) {
+// openRunner returns a runner of the test's own, which sees the environment as it is now.
+func openRunner(t testing.TB, options ...ijfw.Option) *ijfw.Runner {
 	t.Helper()
 	own, err := ijfw.New(append([]ijfw.Option{ijfw.WithCacheDir(cacheDir)}, options...)...)
 	must(t, err)
 	t.Cleanup(func() { must(t, own.Close()) })
+	return own
+}
+
+// newRunner returns the Run of such a runner.
+func newRunner(t *testing.T, options ...ijfw.Option) func(ijfw.Request) (ijfw.Result, error) {
+	t.Helper()
+	own := openRunner(t, options...)
 	return func(req ijfw.Request) (ijfw.Result, error) { return own.Run(t.Context(), req) }
 }
 
