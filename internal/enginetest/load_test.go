@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -227,6 +228,9 @@ func TestManyRunsLeaveNothingBehind(t *testing.T) {
 	t.Logf("before %+v\nafter 200 runs %+v\nafter %d more %+v", before, early, runs, late)
 	if left, _ := filepath.Glob(filepath.Join(temp, "*", "*")); len(left) != 0 {
 		t.Errorf("left behind: %q", left)
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		late.ResidentKiB = early.ResidentKiB // the race detector's own records grow
 	}
 	// The number of idle instances varies, and each has a mapping and up to 3 MiB.
 	idle := 4 * runtime.GOMAXPROCS(0)
