@@ -4,11 +4,14 @@ package native
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/ijfw/ijfw-wasm/engine"
@@ -125,6 +128,48 @@ func TestEveryDenialIsTheWrappersDoing(t *testing.T) {
 		if !went {
 			t.Errorf("%s fails without a wrapper too", name)
 		}
+	}
+}
+
+// exposed prints the host's devices and kernel settings that no read-only mount protects,
+// and whether the first process is open. It changes nothing.
+const exposed = `
+import os, sys
+def is_writable(path): return not os.statvfs(path).f_flag & os.ST_RDONLY
+for name in "null", "zero", "full", "random", "urandom", "tty":
+    path = "/dev/" + name
+    if os.path.exists(path) and os.stat(path).st_dev == int(sys.argv[1]) and is_writable(path):
+        print(path)
+for path in "/proc/sys/kernel", "/proc/cpuinfo", "/run/firejail/mnt/dev":
+    if os.getuid() == 0 and os.path.exists(path) and is_writable(path):
+        print(path)
+if os.path.exists("/proc/1/exe"):
+    print("/proc/1")
+assert open("/dev/null", "w").write("x") and open("/dev/urandom", "rb").read(1)
+open("/dev/stdout", "w").close()
+`
+
+func TestEachWrapperProtectsDevicesAndKernelSettings(t *testing.T) {
+	var before, after syscall.Statfs_t
+	var null syscall.Stat_t
+	must(t, errors.Join(syscall.Stat("/dev/null", &null), syscall.Statfs("/dev/null", &before)))
+	probe := func() *job {
+		j := python(exposed)
+		j.Args = []string{fmt.Sprint(null.Dev)}
+		return j
+	}
+	free := probe()
+	free.on.wrappers, free.Policy.AllowDegraded = nil, true
+	if !strings.Contains(free.run(t).stdout, "/dev/null") {
+		t.Skip("needs a /dev that is not read-only already")
+	}
+	eachWrapper(t, func(t *testing.T, kind policy.Sandbox) {
+		if kind != policy.Landlock { // it judges each call, and has no mounts
+			probe().under(kind).prints(t, "")
+		}
+	})
+	if must(t, syscall.Statfs("/dev/null", &after)); after.Flags != before.Flags {
+		t.Error("a mount reached the host")
 	}
 }
 

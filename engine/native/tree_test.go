@@ -8,7 +8,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -115,6 +118,45 @@ func TestEachWrapperDiesWithTheHost(t *testing.T) {
 		_, _ = host.Process.Kill(), host.Wait()
 		eventually(t, "the child has ended", func() bool { return !isLocked(dir) })
 		eventually(t, "the run's folders are gone", isEmpty)
+	})
+}
+
+func TestEachWrapperDiesWithTheSupervisor(t *testing.T) {
+	eachWrapper(t, func(t *testing.T, kind policy.Sandbox) {
+		dir := folder(t, "lock", "")
+		j := withChild(dir, kind, "time.sleep(120)")
+		j.onOutput = sync.OnceFunc(func() {
+			if !isLocked(dir) {
+				t.Error("the child holds no lock")
+			}
+			lists, _ := filepath.Glob("/proc/self/task/*/children")
+			for _, list := range lists {
+				children, _ := os.ReadFile(list)
+				for child := range strings.FieldsSeq(string(children)) {
+					if name, _ := os.ReadFile("/proc/" + child + "/cmdline"); strings.HasPrefix(string(name), "ijfw-wasm-supervisor") {
+						pid, _ := strconv.Atoi(child)
+						_ = syscall.Kill(pid, syscall.SIGKILL)
+					}
+				}
+			}
+		})
+		j.ends(t, engine.ReasonCrashed, engine.Stopped, "")
+		eventually(t, "the child has ended", func() bool { return !isLocked(dir) })
+	})
+}
+
+func TestEachWrapperReapsOrphans(t *testing.T) {
+	eachWrapper(t, func(t *testing.T, kind policy.Sandbox) {
+		python(`
+import os, subprocess, time
+orphan = int(subprocess.check_output("(exit 7) & echo $!", shell=True))
+try:
+    while True:
+        os.kill(orphan, 0)
+        time.sleep(0.005)
+except ProcessLookupError:
+    print("reaped")
+`).under(kind).prints(t, "reaped\n")
 	})
 }
 

@@ -3,9 +3,11 @@ package jail
 import (
 	"cmp"
 	"maps"
+	"os"
 	"slices"
 	"strconv"
 
+	"github.com/ijfw/ijfw-wasm/engine/native/internal/jail/confine"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
 
@@ -21,7 +23,12 @@ func bwrapCommand(spec *Spec, argv []string, program func(string) (string, error
 	if err != nil {
 		return nil, err
 	}
-	args := []string{path, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	// bwrap's own first process would be open to the script, and is under no filter.
+	args := []string{path, "--unshare-all", "--as-pid-1", "--die-with-parent", "--new-session", "--cap-drop", "ALL"}
 	if spec.Network {
 		args = append(args, "--share-net")
 	}
@@ -34,7 +41,8 @@ func bwrapCommand(spec *Spec, argv []string, program func(string) (string, error
 
 	// A mount covers earlier ones, so ours follow a grant of / and precede the rest.
 	layers := spec.layers()
-	sealed := []string{"/dev"}
+	// Root needs no capability to write the kernel's settings in /proc.
+	sealed := []string{"/dev", "/proc"}
 	if len(layers) > 0 && layers[0].path == "/" {
 		args, layers = append(args, layers[0].bwrapArgs()...), layers[1:]
 	} else {
@@ -53,7 +61,8 @@ func bwrapCommand(spec *Spec, argv []string, program func(string) (string, error
 	for _, dir := range sealed {
 		args = append(args, "--remount-ro", dir)
 	}
-	return slices.Concat(args, []string{"--chdir", spec.Dir, "--"}, argv), nil
+	// bwrap binds the host's own devices, and cannot make them read-only and leave them usable.
+	return append([]string{self}, confine.SealArgs(slices.Concat(args, []string{"--chdir", spec.Dir, "--"}, argv))...), nil
 }
 
 func (l layer) bwrapArgs() []string {

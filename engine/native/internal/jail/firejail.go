@@ -79,11 +79,13 @@ func firejailRules(spec *Spec) ([]string, error) {
 		}
 	}
 
-	// Even without capabilities, root could add to the folders that it owns.
+	// Even without capabilities, root could change the folders that it owns, and the modes in /proc.
 	var rules []string
 	root := os.Getuid() == 0
 	if root {
-		rules = []string{"--read-only=/", "--read-only=/run", "--read-write=/run/firejail/mnt"}
+		rules = []string{"--read-only=/", "--read-only=/proc", "--read-only=/run", "--read-write=/run/firejail/mnt"}
+		// These two are the host's, in folders that are otherwise the jail's own.
+		rules = append(rules, "--read-only=/run/firejail/mnt/dev", "--read-only=/dev/log")
 	}
 	// shut closes whatever is in dir but for the ways to what is shown.
 	var shut func(dir string) error

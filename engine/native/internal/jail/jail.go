@@ -37,7 +37,8 @@ type Wrapper struct {
 	// Command returns a command line that runs argv under spec. That command passes
 	// on its environment and descriptors 0 to 4, and ends when argv does, with its
 	// status or with 128 plus its signal. Command fails, saying why, when the wrapper
-	// is absent or cannot enforce spec. program finds an executable outside the project.
+	// is absent or cannot enforce spec. argv may be made the first process of a PID
+	// namespace. program finds an executable outside the project.
 	Command func(spec *Spec, argv []string, program func(name string) (string, error)) ([]string, error)
 
 	// Gap, if set, says what the wrapper leaves unconfined on this machine, which

@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -11,7 +12,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const cgroupRoot = "/sys/fs/cgroup"
+const (
+	cgroupRoot   = "/sys/fs/cgroup"
+	cgroupPrefix = "ijfw-wasm-" // and then the supervisor's pid
+)
 
 // cgroup is a control group made for one run, where the host lets us have one. It
 // makes exact what the supervisor's watch enforces only from moment to moment.
@@ -21,7 +25,7 @@ type cgroup struct {
 }
 
 func newCgroup(plan *Plan) cgroup {
-	name := "ijfw-wasm-" + strconv.Itoa(os.Getpid())
+	name := cgroupPrefix + strconv.Itoa(os.Getpid())
 	tasks := strconv.Itoa(2 * MaxThreads)
 	memberships, _ := os.ReadFile("/proc/self/cgroup")
 	for line := range strings.Lines(string(memberships)) {
@@ -35,7 +39,11 @@ func newCgroup(plan *Plan) cgroup {
 		case controllers == "pids" && os.Getuid() == 0: // RLIMIT_NPROC does not bind root
 			g = cgroup{filepath.Join(cgroupRoot, "pids", own, name), false}
 		}
-		if g.dir == "" || os.Mkdir(g.dir, 0o755) != nil {
+		if g.dir == "" {
+			continue
+		}
+		sweepCgroups(filepath.Dir(g.dir))
+		if os.Mkdir(g.dir, 0o755) != nil {
 			continue
 		}
 		if g.set("pids.max", tasks) && (!g.unified || g.set("memory.max", strconv.FormatInt(plan.Memory, 10))) {
@@ -45,6 +53,17 @@ func newCgroup(plan *Plan) cgroup {
 		g.remove()
 	}
 	return cgroup{}
+}
+
+// sweepCgroups removes the groups that killed supervisors left in parent, one that had
+// this process's id included. The kernel refuses to remove a group that is in use.
+func sweepCgroups(parent string) {
+	for _, name := range names(parent) {
+		pid, _ := strconv.Atoi(strings.TrimPrefix(name, cgroupPrefix))
+		if pid > 0 && name == cgroupPrefix+strconv.Itoa(pid) && (pid == os.Getpid() || errors.Is(unix.Kill(pid, 0), unix.ESRCH)) {
+			_ = unix.Rmdir(filepath.Join(parent, name))
+		}
+	}
 }
 
 // delegated returns the group under which we may make one that limits memory, or nothing.

@@ -46,11 +46,10 @@ func wait(args []string) int {
 
 	var status unix.WaitStatus
 	var usage unix.Rusage
-	for err = unix.EINTR; errors.Is(err, unix.EINTR); {
-		_, err = unix.Wait4(pid, &status, 0, &usage)
-	}
-	if err != nil {
-		return fail(err)
+	for ended := 0; ended != pid; { // as a namespace's first process, it inherits orphans
+		if ended, err = unix.Wait4(-1, &status, 0, &usage); err != nil && !errors.Is(err, unix.EINTR) {
+			return fail(err)
+		}
 	}
 	_ = unix.Kill(-pid, unix.SIGKILL)
 	exit := exitOf(status)

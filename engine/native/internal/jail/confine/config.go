@@ -23,6 +23,9 @@ const (
 	brokerRole = "landlock"
 	childRole  = "landlock-child"
 	initRole   = "init"
+
+	sealRole      = "devices"
+	sealChildRole = "devices-child"
 )
 
 // Config says what a confined process may reach. Paths are absolute and resolved.
@@ -70,6 +73,13 @@ func (c *Config) Args(argv []string) []string {
 // and inherits orphans, which no interpreter expects.
 func InitArgs(argv []string) []string {
 	return reexec.Args(initRole, argv...)
+}
+
+// SealArgs returns the arguments that make this executable run argv in a mount namespace
+// where the modes and times of /dev/null and its like cannot be changed. If the system
+// allows no such namespace, argv runs without, unless its user owns the devices.
+func SealArgs(argv []string) []string {
+	return reexec.Args(sealRole, argv...)
 }
 
 // encode uses one argument for each value, since a path may hold any bytes.

@@ -15,8 +15,9 @@ func Harden(abi int) error {
 	if err := dropPrivileges(); err != nil {
 		return err
 	}
-	if abi >= abiUnixSockets {
-		// Any ruleset forbids renames between folders unless it grants them.
+	if abi >= abiRefer {
+		// A domain of its own keeps the thread out of the wrapper's processes, which no
+		// filter binds. Any ruleset forbids renames between folders unless it grants them.
 		rules, err := newRuleset(abi, unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX|unix.LANDLOCK_ACCESS_FS_REFER)
 		if err != nil {
 			return err

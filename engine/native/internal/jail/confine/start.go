@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -27,6 +30,8 @@ func init() {
 	handle(brokerRole, runBroker)
 	handle(childRole, runChild)
 	handle(initRole, runInit)
+	handle(sealRole, runSeal)
+	handle(sealChildRole, runSealChild)
 }
 
 func handle(role string, run func(args []string) (int, error)) {
@@ -86,7 +91,31 @@ func runBroker(args []string) (int, error) {
 			os.Exit(statusFailed)
 		}()
 	}
+	defer endChildren()
 	return reapUntil(pid)
+}
+
+// endChildren kills what is left of the jail, which no PID namespace ends. It matters
+// when the supervisor has been killed. An id is safe to signal until its child is reaped.
+func endChildren() {
+	for {
+		lists, _ := filepath.Glob("/proc/self/task/*/children")
+		var children []int
+		for _, list := range lists {
+			text, _ := os.ReadFile(list)
+			for field := range strings.FieldsSeq(string(text)) {
+				if pid, err := strconv.Atoi(field); err == nil && unix.Kill(pid, unix.SIGKILL) == nil {
+					children = append(children, pid)
+				}
+			}
+		}
+		if len(children) == 0 {
+			return
+		}
+		for _, pid := range children {
+			_, _ = unix.Wait4(pid, nil, unix.WALL, nil)
+		}
+	}
 }
 
 // runChild confines itself, hands its listener to the broker and becomes the command.
@@ -119,12 +148,21 @@ func runChild(args []string) (int, error) {
 	if err := unix.Sendmsg(brokerFD, []byte{0}, unix.UnixRights(listener), nil, 0); err != nil {
 		return 0, fmt.Errorf("hand over the seccomp listener: %w", err)
 	}
-	return 0, fmt.Errorf("run %q: %w", argv[0], syscall.Exec(argv[0], argv, os.Environ()))
+	return 0, become(argv)
+}
+
+// become replaces this process, and returns only on failure.
+func become(argv []string) error {
+	return fmt.Errorf("run %q: %w", argv[0], syscall.Exec(argv[0], argv, os.Environ()))
 }
 
 func runInit(argv []string) (int, error) {
 	if len(argv) == 0 {
 		return 0, errors.New("no command to run")
+	}
+	// No filter binds this process, so the command must not get at its memory or files.
+	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
+		return 0, fmt.Errorf("hide from the command: %w", err)
 	}
 	files := inheritedFiles()
 	pid, err := syscall.ForkExec(argv[0], argv, &syscall.ProcAttr{Env: os.Environ(), Files: files})
