@@ -220,6 +220,27 @@ func TestEachWrapperShowsAGrantAsItWasSpelled(t *testing.T) {
 	})
 }
 
+func TestEachWrapperTakesManyGrants(t *testing.T) {
+	eachWrapper(t, func(t *testing.T, kind policy.Sandbox) {
+		j, dir := python(`import os, sys; print(sum(os.listdir(path) == [] for path in sys.argv[1:]))`).under(kind), folder(t)
+		for i := range 70 {
+			j.Args = append(j.Args, fmt.Sprint(dir, "/grant ", i))
+			must(t, os.Mkdir(j.Args[i], 0o755))
+		}
+		j.Policy.ReadPaths = j.Args
+		j.prints(t, "70\n")
+
+		// To firejail, the rest of this name would be a comment.
+		j.Args = []string{dir + "/#1"}
+		j.Policy.ReadPaths = j.Args
+		if must(t, os.Mkdir(j.Args[0], 0o755)); kind == policy.Firejail {
+			j.refused(t, engine.CodeUnsupported, "/#1")
+		} else {
+			j.prints(t, "1\n")
+		}
+	})
+}
+
 func TestRulesThatCannotBeEnforced(t *testing.T) {
 	for word, set := range map[string]func(*job){
 		"--fuel":          func(j *job) { j.Policy.Fuel = 1 },

@@ -34,10 +34,11 @@ type run struct {
 	args      []string // of the interpreter
 
 	scratch string
-	private string // holds the next three, and is not itself granted
+	private string // holds the next four, and is not itself granted
 	temp    string
 	sealed  string // read-only: the script's source, and what starts it
 	canary  string
+	rules   string // the wrapper's, if it needs a file
 }
 
 func newRun(req *engine.Request) (r *run, err error) {
@@ -49,6 +50,7 @@ func newRun(req *engine.Request) (r *run, err error) {
 		return nil, err
 	}
 	r.temp, r.sealed, r.canary = filepath.Join(r.private, "tmp"), filepath.Join(r.private, "run"), filepath.Join(r.private, "canary")
+	r.rules = filepath.Join(r.private, "wrapper.profile")
 	err = errors.Join(os.Mkdir(r.temp, 0o700), os.Mkdir(r.sealed, 0o700), os.WriteFile(r.canary, nil, 0o600))
 	if err == nil && req.Language != "" {
 		r.args, err = boot.Write(r.sealed, req)
@@ -58,7 +60,7 @@ func newRun(req *engine.Request) (r *run, err error) {
 
 // tidy leaves the temp folder as it was found, for an engine that is tried after this one.
 func (r *run) tidy() {
-	for _, path := range []string{r.temp, r.sealed, r.canary} {
+	for _, path := range []string{r.temp, r.sealed, r.canary, r.rules} {
 		_ = os.RemoveAll(path)
 	}
 }
@@ -114,7 +116,7 @@ func (r *run) plan(w *jail.Wrapper, found interp.Interpreter) (*proc.Plan, error
 // this executable, which stays read-only even inside an allowed path.
 func (r *run) spec(self string, needs []string, dir string) *jail.Spec {
 	p := &r.Policy
-	spec := &jail.Spec{Links: map[string]string{}, Network: p.AllowNet, Dir: dir, TempBytes: min(p.Disk, p.Memory)}
+	spec := &jail.Spec{Links: map[string]string{}, Network: p.AllowNet, Dir: dir, RulesFile: r.rules, TempBytes: min(p.Disk, p.Memory)}
 	needs = slices.Concat(needs, strings.Fields(systemPaths))
 	if p.AllowNet {
 		needs = append(needs, strings.Fields(networkPaths)...)

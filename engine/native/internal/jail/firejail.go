@@ -18,8 +18,8 @@ var Firejail = Wrapper{
 	Fix:     "install firejail 0.9.70 or later, and run as root or as a login user whom it accepts",
 }
 
-// firejailSpecials are the characters that firejail rejects in a path, or takes for a pattern or macro.
-const firejailSpecials = "\\&!?\"'<>%^(){}[];,*$`|"
+// firejailSpecials are the characters that firejail rejects in a path, or takes for a pattern, macro or comment.
+const firejailSpecials = "\\&!?\"'<>%^(){}[];,*$`|#"
 
 // firejailNothing names no file. To whitelist it is to empty its folder.
 const firejailNothing = "/.ijfw-wasm-nothing"
@@ -30,7 +30,7 @@ func firejailCommand(spec *Spec, argv []string, program func(string) (string, er
 		return nil, err
 	}
 	args := []string{
-		path, "--quiet", "--noprofile", "--caps.drop=all", "--nonewprivs", "--nogroups", "--ipc-namespace",
+		path, "--quiet", "--profile=" + spec.RulesFile, "--caps.drop=all", "--nonewprivs", "--nogroups", "--ipc-namespace",
 		"--private-dev", "--keep-fd=3,4", "--deterministic-shutdown", "--deterministic-exit-code",
 		"--no3d", "--nodvd", "--noinput", "--nosound", "--notv", "--nou2f", "--novideo",
 		// Firejail would put stand-ins over grants in these, or lock them.
@@ -44,8 +44,12 @@ func firejailCommand(spec *Spec, argv []string, program func(string) (string, er
 		return nil, err
 	}
 	// It copies these even into an emptied home folder.
-	rules = append(rules, "--blacklist=${HOME}/.Xauthority", "--blacklist=${HOME}/.asoundrc", "--blacklist=${HOME}/.inputrc")
-	return slices.Concat(args, rules, []string{"--"}, argv), nil
+	rules = append(rules, "blacklist ${HOME}/.Xauthority", "blacklist ${HOME}/.asoundrc", "blacklist ${HOME}/.inputrc")
+	// It takes at most 128 arguments, and there is a rule for each entry of / and /run.
+	if err := os.WriteFile(spec.RulesFile, []byte(strings.Join(rules, "\n")+"\n"), 0o600); err != nil {
+		return nil, err
+	}
+	return slices.Concat(args, []string{"--"}, argv), nil
 }
 
 // firejailPattern returns path, with a wildcard for whatever firejail would not take literally.
@@ -62,7 +66,7 @@ func firejailPattern(path string) string {
 	}, path)
 }
 
-// firejailRules returns the options that leave only the grants within reach.
+// firejailRules returns the lines of a profile that leave only the grants within reach.
 func firejailRules(spec *Spec) ([]string, error) {
 	layers := spec.layers()
 	var shown []string
@@ -83,9 +87,9 @@ func firejailRules(spec *Spec) ([]string, error) {
 	var rules []string
 	root := os.Getuid() == 0
 	if root {
-		rules = []string{"--read-only=/", "--read-only=/proc", "--read-only=/run", "--read-write=/run/firejail/mnt"}
+		rules = []string{"read-only /", "read-only /proc", "read-only /run", "read-write /run/firejail/mnt"}
 		// These two are the host's, in folders that are otherwise the jail's own.
-		rules = append(rules, "--read-only=/run/firejail/mnt/dev", "--read-only=/dev/log")
+		rules = append(rules, "read-only /run/firejail/mnt/dev", "read-only /dev/log")
 	}
 	// shut closes whatever is in dir but for the ways to what is shown.
 	var shut func(dir string) error
@@ -100,15 +104,15 @@ func firejailRules(spec *Spec) ([]string, error) {
 			case path == "/run": // firejail works from a folder in it
 				err = shut(path)
 			case len(inner) == 0:
-				rules = append(rules, "--blacklist="+firejailPattern(path))
+				rules = append(rules, "blacklist "+firejailPattern(path))
 			case dir != "/":
 				err = shut(path)
 			default:
 				for _, p := range append(inner, path+firejailNothing) {
-					rules = append(rules, "--whitelist="+p)
+					rules = append(rules, "whitelist "+p)
 				}
 				if root && path != "/tmp" {
-					rules = append(rules, "--read-only="+path)
+					rules = append(rules, "read-only "+path)
 				}
 			}
 			if err != nil {
@@ -124,19 +128,19 @@ func firejailRules(spec *Spec) ([]string, error) {
 	}
 	// Firejail keeps the home folder, wherever that is, unless told to empty it too.
 	if layerAt(layers, passwdHome()) == layerMasked {
-		rules = append(rules, "--whitelist=${HOME}"+firejailNothing)
+		rules = append(rules, "whitelist ${HOME}"+firejailNothing)
 	}
 	for _, l := range layers {
 		switch l.kind {
 		case layerReadOnly:
-			rules = append(rules, "--read-only="+l.path)
+			rules = append(rules, "read-only "+l.path)
 		case layerWritable:
-			rules = append(rules, "--read-write="+l.path)
+			rules = append(rules, "read-write "+l.path)
 		case layerMasked:
 			if slices.ContainsFunc(shown, func(p string) bool { return strings.HasPrefix(p, l.path+"/") }) {
 				return nil, fmt.Errorf("it cannot hide other runs' folders, in %s, inside a grant: grant a narrower path, or use another sandbox", l.path)
 			}
-			rules = append(rules, "--blacklist="+l.path)
+			rules = append(rules, "blacklist "+l.path)
 		}
 	}
 	return rules, nil

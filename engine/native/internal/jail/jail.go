@@ -24,6 +24,9 @@ type Spec struct {
 	// Dir is the folder to start in.
 	Dir string
 
+	// RulesFile is a path that no script can write, where a wrapper may put its rules.
+	RulesFile string
+
 	// TempBytes bounds each folder that a wrapper keeps in memory, such as a
 	// private /tmp. Zero leaves the wrapper's own bound.
 	TempBytes int64
