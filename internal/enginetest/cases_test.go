@@ -16,6 +16,7 @@ var caseLanguages = map[string]ijfw.Language{".py": ijfw.Python, ".js": ijfw.Jav
 func TestCases(t *testing.T) {
 	runCases(t, wasmTarget, "testdata/scripts/*")
 	runCases(t, wasmTarget, "testdata/modules/*")
+	runCases(t, wasmTarget, "testdata/platforms/*")
 }
 
 func TestNativeCases(t *testing.T) {
@@ -25,33 +26,54 @@ func TestNativeCases(t *testing.T) {
 }
 
 func runCases(t *testing.T, target target, pattern string) {
-	project := filepath.Join(t.TempDir(), "my projé")
-	must(t, os.CopyFS(project, os.DirFS("testdata/project")))
-	names, _ := filepath.Glob(pattern)
-	if len(names) == 0 {
-		t.Fatal("no cases")
-	}
-	for _, name := range names {
-		lang, ok := caseLanguages[filepath.Ext(name)]
-		if !ok {
-			continue
-		}
+	project := caseProject(t)
+	for _, name := range caseNames(t, pattern) {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			t.Parallel()
-			stdin, _ := os.ReadFile(name + ".stdin")
 			exit, _ := os.ReadFile(name + ".exit")
 			wantExit, _ := strconv.Atoi(strings.TrimSpace(string(exit)))
-			res := run(t, target.aim(t, ijfw.Request{
-				Language: lang,
-				Script:   read(t, name),
-				FileName: name,
-				Stdin:    strings.NewReader(string(stdin)),
-				Policy:   policy.Policy{ProjectRoot: project, Env: map[string]string{"TZ": "UTC", "LANG": "C.UTF-8"}},
-			}))
+			res := run(t, target.aim(t, caseRequest(t, name, project)))
 			if want := read(t, name+".out"); res.ExitCode != wantExit || res.Stdout != want {
 				t.Errorf("got %s\nwant exit %d, stdout: %.2000s", describe(res), wantExit, want)
 			}
 		})
+	}
+}
+
+// caseNames returns the slash-separated paths of the scripts that match the patterns.
+func caseNames(t *testing.T, patterns ...string) (scripts []string) {
+	t.Helper()
+	for _, pattern := range patterns {
+		names, _ := filepath.Glob(pattern)
+		if len(names) == 0 {
+			t.Fatal("no cases in", pattern)
+		}
+		for _, name := range names {
+			if _, ok := caseLanguages[filepath.Ext(name)]; ok {
+				scripts = append(scripts, filepath.ToSlash(name))
+			}
+		}
+	}
+	return scripts
+}
+
+// caseProject returns a copy of the project that the cases read.
+func caseProject(t *testing.T) string {
+	t.Helper()
+	project := filepath.Join(t.TempDir(), "my projé")
+	must(t, os.CopyFS(project, os.DirFS("testdata/project")))
+	return project
+}
+
+func caseRequest(t *testing.T, name, project string) ijfw.Request {
+	t.Helper()
+	stdin, _ := os.ReadFile(name + ".stdin")
+	return ijfw.Request{
+		Language: caseLanguages[filepath.Ext(name)],
+		Script:   read(t, name),
+		FileName: name,
+		Stdin:    strings.NewReader(string(stdin)),
+		Policy:   policy.Policy{ProjectRoot: project, Env: map[string]string{"TZ": "UTC", "LANG": "C.UTF-8"}},
 	}
 }
 

@@ -84,6 +84,7 @@ func TestAutoNeverDegrades(t *testing.T) {
 }
 
 func TestDoctorAgreesWithRuns(t *testing.T) {
+	needOtherEngines(t)
 	if r := report(); !r.Engines[0].Works || r.Cache.Path == "" || len(r.Interpreters) != 4 {
 		t.Errorf("got %+v", r)
 	}

@@ -18,7 +18,7 @@ var cacheDir = testcache.Dir()
 
 func TestMain(m *testing.M) {
 	var err error
-	if runner, err = ijfw.New(ijfw.WithCacheDir(cacheDir)); err != nil {
+	if runner, err = ijfw.New(suiteOptions()...); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -45,7 +45,7 @@ func js(script string) ijfw.Request { return ijfw.Request{Language: ijfw.JavaScr
 
 func run(t testing.TB, req ijfw.Request) ijfw.Result {
 	t.Helper()
-	res, err := runner.Run(t.Context(), req)
+	res, err := runner.Run(t.Context(), stretch(req))
 	if err != nil {
 		t.Fatal(err)
 	}

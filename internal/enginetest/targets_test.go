@@ -34,6 +34,9 @@ var report = sync.OnceValue(func() ijfw.Report {
 
 // nativeTargets has each wrapper of this OS that confines fully, working or not.
 func nativeTargets() (targets []target) {
+	if wasmOnly { // asking the doctor would start them
+		return []target{{name: "native", engine: ijfw.EngineNative}}
+	}
 	for _, check := range report().Engines {
 		if check.Engine != string(ijfw.EngineNative) || check.Sandbox == "job-object" {
 			continue
@@ -50,6 +53,9 @@ func nativeTargets() (targets []target) {
 // aim returns req for the target, or skips the test if that cannot run it here.
 func (target target) aim(t *testing.T, req ijfw.Request) ijfw.Request {
 	t.Helper()
+	if target.engine != ijfw.EngineWasm {
+		needOtherEngines(t)
+	}
 	if target.lacks != "" {
 		t.Skipf("needs %s: %s", target.name, target.lacks)
 	}
@@ -91,7 +97,7 @@ func (b both) on(t *testing.T, test requestTest, targets ...target) {
 // openRunner returns a runner of the test's own, which sees the environment as it is now.
 func openRunner(t testing.TB, options ...ijfw.Option) *ijfw.Runner {
 	t.Helper()
-	own, err := ijfw.New(append([]ijfw.Option{ijfw.WithCacheDir(cacheDir)}, options...)...)
+	own, err := ijfw.New(append(suiteOptions(), options...)...)
 	must(t, err)
 	t.Cleanup(func() { must(t, own.Close()) })
 	return own
@@ -101,7 +107,7 @@ func openRunner(t testing.TB, options ...ijfw.Option) *ijfw.Runner {
 func newRunner(t *testing.T, options ...ijfw.Option) func(ijfw.Request) (ijfw.Result, error) {
 	t.Helper()
 	own := openRunner(t, options...)
-	return func(req ijfw.Request) (ijfw.Result, error) { return own.Run(t.Context(), req) }
+	return func(req ijfw.Request) (ijfw.Result, error) { return own.Run(t.Context(), stretch(req)) }
 }
 
 // foreignSandbox returns a wrapper that cannot work on this OS.
