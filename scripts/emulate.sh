@@ -9,7 +9,9 @@ work=${IJFW_EMULATE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/ijfw-wasm-emulate}
 
 # What Wine 8 lacks and Windows has. Nothing else is skipped for Wine's sake.
 wine_gaps=(
-	TestNothingYet
+	# Making a symbolic link reports success, and makes none.
+	TestLinksStayInsideTheGrants
+	TestHidePatternsAsPeopleSpellThem
 )
 
 die() {

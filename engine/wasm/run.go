@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"time"
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/hint"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/image"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/mounts"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/service"
+	"github.com/ijfw/ijfw-wasm/internal/clock"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
@@ -22,7 +22,7 @@ var sandbox = engine.Sandbox{Kind: "wasm", Available: true}
 
 // run executes a script on a fresh copy of the image.
 func (in *interpreter) run(ctx context.Context, req *engine.Request) (engine.Result, error) {
-	started := time.Now()
+	started := clock.Start()
 	if need := int64(in.image.Size()); req.Policy.Memory < need {
 		return engine.Result{}, engine.Errorf(engine.CodeBadRequest,
 			"a memory limit of %d bytes is less than %s needs to start; allow at least %dMiB",
@@ -78,7 +78,7 @@ func (in *interpreter) run(ctx context.Context, req *engine.Request) (engine.Res
 		cause, _, _ := strings.Cut(trap.Error(), "\n")
 		res.Warnings = append(res.Warnings, fmt.Sprintf("the %s interpreter crashed: %s", in.lang.title, cause))
 	}
-	res.Duration = time.Since(started)
+	res.Duration = started.Elapsed()
 	return res, nil
 }
 

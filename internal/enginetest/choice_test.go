@@ -3,6 +3,7 @@ package enginetest
 import (
 	"errors"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -32,6 +33,9 @@ func runOnce(t *testing.T, req ijfw.Request) ijfw.Result {
 	t.Helper()
 	marks := filepath.Join(folder(t, "marks", ""), "marks")
 	req.Args, req.Policy.ProjectRoot, req.Policy.AllowedPaths = []string{marks}, filepath.Dir(marks), []string{marks}
+	if runtime.GOOS == "windows" { // where only wasm gets this far, and has no host paths
+		req.Args = []string{"/project/marks"}
+	}
 	res := run(t, req)
 	if got := read(t, marks); got != "ran" {
 		t.Errorf("the marks are %q: %s", got, describe(res))

@@ -78,8 +78,8 @@ for _ in range(2):
 
 func TestAMappingLeftOpenIsWrittenBack(t *testing.T) {
 	dir := folder(t, "data", "abc")
-	req := on(python(`import mmap, sys; file = open(sys.argv[1], "r+b"); view = mmap.mmap(file.fileno(), 0); view[1:2] = b"B"`), dir, "data")
-	req.Policy.AllowedPaths = []string{dir}
+	req := on(python(`import mmap, sys; file = open(sys.argv[1], "r+b"); view = mmap.mmap(file.fileno(), 0); view[1:2] = b"B"`), "/project/data")
+	req.Policy.ProjectRoot, req.Policy.AllowedPaths = dir, []string{dir}
 	wantOutput(t, req, "")
 	if got := read(t, dir, "data"); got != "aBc" {
 		t.Errorf("the file holds %q", got)

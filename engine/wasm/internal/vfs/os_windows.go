@@ -63,9 +63,19 @@ func (f *FS) idOf(n *node) fileID {
 	return idOfFile(file, nil)
 }
 
+var reOpenFile = windows.NewLazySystemDLL("kernel32.dll").NewProc("ReOpenFile")
+
+// setFileTimes takes a second handle, because one that is open for reading may not set times.
 func setFileTimes(file *os.File, accessed, modified time.Time) error {
+	const shared = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
+	opened, _, err := reOpenFile.Call(file.Fd(), windows.FILE_WRITE_ATTRIBUTES, shared, 0)
+	handle := windows.Handle(opened)
+	if handle == windows.InvalidHandle {
+		return err
+	}
+	defer func() { _ = windows.CloseHandle(handle) }()
 	a, m := windows.NsecToFiletime(accessed.UnixNano()), windows.NsecToFiletime(modified.UnixNano())
-	return windows.SetFileTime(windows.Handle(file.Fd()), nil, &a, &m)
+	return windows.SetFileTime(handle, nil, &a, &m)
 }
 
 func openListing(root *os.Root) (*os.File, error) { return root.Open(".") }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/vfs"
+	hostclock "github.com/ijfw/ijfw-wasm/internal/clock"
 )
 
 // The clocks. The last two count the run's time less its sleeps.
@@ -35,9 +36,9 @@ func (s *System) now(clock uint32) int64 {
 		s.virtual = min(s.virtual+tick, lastInstant)
 		elapsed = s.virtual
 	case clock == clockRealtime:
-		return time.Now().UnixNano()
+		return hostclock.UnixNano()
 	default:
-		elapsed = time.Since(s.started)
+		elapsed = s.started.Elapsed()
 	}
 	switch clock {
 	case clockRealtime:
@@ -56,16 +57,18 @@ func (s *System) sleep(d time.Duration) bool {
 		s.slept += d
 		return true
 	}
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		s.slept += d
-		s.waited()
-		return true
-	case <-s.ctx.Done():
-		return false
+	// On Windows, timers go by a coarser clock than the guest's, and can be early.
+	began := hostclock.Start()
+	for left := d; left > 0; left = d - began.Elapsed() {
+		select {
+		case <-time.After(left):
+		case <-s.ctx.Done():
+			return false
+		}
 	}
+	s.slept += d
+	s.waited()
+	return true
 }
 
 func clockResGet(_ *System, c call) Errno {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/vfs"
+	"github.com/ijfw/ijfw-wasm/internal/clock"
 )
 
 // Errno is a WASI error number.
@@ -58,7 +59,7 @@ type System struct {
 	piped  int    // what the pipes hold
 	input  []byte // receives reads of stdin
 
-	started time.Time
+	started clock.Stopwatch
 	slept   time.Duration
 	virtual time.Duration // what a deterministic clock has counted
 	seeded  *rand.ChaCha8
@@ -74,7 +75,7 @@ func New(ctx context.Context, cfg Config) *System {
 	}
 	cfg.FS.Meter(cfg.Charge)
 	return &System{
-		ctx: ctx, cfg: cfg, fs: cfg.FS, started: time.Now(),
+		ctx: ctx, cfg: cfg, fs: cfg.FS, started: clock.Start(),
 		table: []*descriptor{
 			{device: vfs.Stdin, read: true},
 			{device: vfs.Stdout, write: true},

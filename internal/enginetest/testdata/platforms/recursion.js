@@ -12,6 +12,12 @@ const ways = {
   proxy: () => { const p = new Proxy({}, { get: () => p.x }); return p.x; },
   generator: () => { function* g() { yield* g(); } return [...g()]; },
   string: () => `${{ toString() { return `${this}`; } }}`,
+  json: () => JSON.parse("[".repeat(200000)),
+  regexp: () => new RegExp("(?:".repeat(200000)),
+  blocks: () => eval(nest("{", "}")),
+  arrays: () => eval(nest("[", "]")),
+  proxies: () => { let p = {}; for (let i = 0; i < 200000; i++) p = new Proxy(p, {}); return p.x; },
+  join: () => deep.join(),
   flat: () => deep.flat(Infinity),
   parser: () => eval(nest("(", ")")),
 };
