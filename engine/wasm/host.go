@@ -10,6 +10,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/meter"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/service"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/vfs"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/wasi"
 )
 
@@ -37,7 +38,11 @@ func hostFunctions() []hostFunction {
 	}
 	for _, f := range wasi.Functions {
 		functions = append(functions, hostFunction{f.Module, f.Name, f.Params, "i", systemCall(func(p *process, stack []uint64) {
-			stack[0] = uint64(f.Call(p.system, p.memory.Bytes(), stack))
+			errno := f.Call(p.system, p.memory.Bytes(), stack)
+			if errno == vfs.ENOSPC && p.files.DiskRefused() {
+				p.memory.ForgetRefusal() // the later of the two limits is the one to name
+			}
+			stack[0] = uint64(errno)
 		})})
 	}
 	return functions

@@ -27,6 +27,7 @@ var errTimeLimit = errors.New("time limit")
 type process struct {
 	context.Context
 	*instance
+	files    *vfs.FS
 	system   *wasi.System
 	services service.Session
 	reply    []byte // of the last service call
@@ -44,20 +45,29 @@ type process struct {
 }
 
 func newProcess(ctx context.Context, inst *instance, files *vfs.FS, req *engine.Request) *process {
-	p := &process{Context: ctx, instance: inst, sink: req.Output, budget: req.Policy.Fuel}
+	p := &process{Context: ctx, instance: inst, files: files, sink: req.Output, budget: req.Policy.Fuel}
 	p.stacks.budget = stackBudget(req.Policy.Memory)
 	p.services.Charge = p.charge
+	p.services.StreamMemory = allowance(req.Policy.Memory)
 	p.system = wasi.New(ctx, wasi.Config{
 		FS:            files,
 		Stdin:         req.Stdin,
 		Deterministic: req.Policy.Deterministic,
 		Charge:        p.charge,
+		ListingMemory: allowance(req.Policy.Memory),
 		Write: func(fd int, data []byte) {
 			p.write(engine.Stream(fd), data)
 			p.checkpoint()
 		},
 	})
 	return p
+}
+
+// allowance is the host memory that a run may fill with compression streams, and
+// again with the listings of open folders. The least admits two Brotli streams.
+func allowance(memoryLimit int64) int {
+	const least, most = 48 << 20, 256 << 20
+	return int(min(max(memoryLimit/2, least), most))
 }
 
 func (p *process) close() {
@@ -72,6 +82,7 @@ func (p *process) call(name string) (uint32, error) {
 		return 0, errors.New("the module does not export " + name)
 	}
 	defer p.threads.unwind()
+	p.stacks.current = stackOf(f)
 	var stack [1]uint64
 	err := f.CallWithStack(p, stack[:])
 	return uint32(stack[0]), err

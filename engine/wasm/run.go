@@ -62,14 +62,13 @@ func (in *interpreter) run(ctx context.Context, req *engine.Request) (engine.Res
 		Warnings:   append(append(in.warnings(req), view.Warnings...), p.services.Warnings...),
 	}
 	// A refusal is the language's ordinary error. It is the reason only if the script then fails.
+	// One of memory is remembered only until the disk refuses, so the last is named.
 	if failed := p.reason == engine.ReasonCrashed || (p.reason == engine.ReasonExited && p.exitCode != 0); failed {
 		switch failure := p.services.Script.Failure; {
-		case failure != nil && failure.Kind == hint.Memory:
+		case inst.memory.Refused(), failure != nil && failure.Kind == hint.Memory:
 			res.Reason = engine.ReasonMemory
 		case view.FS.DiskRefused():
 			res.Reason = engine.ReasonDisk
-		case inst.memory.Refused():
-			res.Reason = engine.ReasonMemory
 		default:
 			res.Warnings = append(res.Warnings, hint.Explain(view.FS, failure, p.services.Script.Lacked)...)
 		}

@@ -14,7 +14,7 @@ const (
 	minStackBudget = 64 << 20
 	maxStackBudget = 512 << 20
 	// stackOverdraft is how far those it has may then grow before it is stopped.
-	stackOverdraft = 64 << 20
+	stackOverdraft = 32 << 20
 	// extensionSize is the least that an extension counts for, which also bounds
 	// how deep they nest on the goroutine's own stack.
 	extensionSize = 1 << 20
@@ -22,11 +22,11 @@ const (
 	stackCost = 2000
 )
 
-// stacks accounts for the native stacks that a guest has besides its first. They
+// stacks accounts for the native stacks of a guest that asks for more than one. They
 // lie on Go's heap, outside guest memory. See "Threads and stacks" in docs/guest-abi.md.
 type stacks struct {
 	budget, used int
-	current      *nativeStack   // nil for the first
+	current      *nativeStack   // nil if it cannot be measured
 	spare        []*nativeStack // extensions that are not in use
 }
 
@@ -41,20 +41,28 @@ func stackBudget(memoryLimit int64) int {
 	return int(min(max(memoryLimit, minStackBudget), maxStackBudget))
 }
 
-// newStack returns nil when the budget is spent. wazero has no API for a stack's
-// size; if it is not where we expect it, no stack is given either.
+// stackOf finds a handle's stack. wazero has no API for that, so the result is
+// nil if it is not where we expect it.
+func stackOf(entry api.Function) *nativeStack {
+	handle := reflect.Indirect(reflect.ValueOf(entry))
+	if handle.Kind() != reflect.Struct || handle.FieldByName("stack").Kind() != reflect.Slice {
+		return nil
+	}
+	return &nativeStack{entry: entry, bytes: handle.FieldByName("stack")}
+}
+
+// newStack returns nil when the budget is spent, or cannot be kept.
 func (p *process) newStack(export string, size int) *nativeStack {
 	p.charge(stackCost)
 	if p.stacks.used >= p.stacks.budget {
 		return nil
 	}
-	entry := p.module.ExportedFunction(export)
-	handle := reflect.Indirect(reflect.ValueOf(entry))
-	if handle.Kind() != reflect.Struct || handle.FieldByName("stack").Kind() != reflect.Slice {
-		return nil
+	s := stackOf(p.module.ExportedFunction(export))
+	if s != nil {
+		s.size = size
+		p.stacks.used += size
 	}
-	p.stacks.used += size
-	return &nativeStack{entry: entry, bytes: handle.FieldByName("stack"), size: size}
+	return s
 }
 
 // leaveStack counts the growth of the current stack, and returns it. It is called

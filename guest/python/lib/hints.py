@@ -1,5 +1,6 @@
 """Tells the host when a script has failed on something that the sandbox lacks."""
 
+import errno
 import os
 import sys
 from collections.abc import Iterator
@@ -52,7 +53,10 @@ def report(error: BaseException) -> None:
 
 def _classify(error: BaseException) -> Trouble | None:
     if isinstance(error, MemoryError):
-        return "memory", ""
+        # The parser's limit on nesting raises it too, and more memory would not help.
+        return None if str(error).startswith("Parser stack overflowed") else ("memory", "")
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return "disk", ""
     if isinstance(error, ImportError):
         return _missing_module(error)
     if isinstance(error, OSError) and isinstance(error.filename, str | bytes | os.PathLike):

@@ -18,6 +18,7 @@ const (
 	Process  Kind = "process"
 	Network  Kind = "network"
 	Memory   Kind = "memory"   // an allocation failed, perhaps one too large to reach the host
+	Disk     Kind = "disk"     // a write found no room
 	Compiled Kind = "compiled" // the package's name
 	Package  Kind = "package"  // the name of a Python module that was not found
 	Module   Kind = "module"   // the same, in JavaScript

@@ -8,13 +8,8 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/codec"
 )
 
-const (
-	// maxStreamMemory bounds the host memory of a run's open streams.
-	maxStreamMemory = 256 << 20
-
-	// streamBytesPerUnit prices the setting up of a stream by its footprint.
-	streamBytesPerUnit = 64
-)
+// streamBytesPerUnit prices the setting up of a stream by its footprint.
+const streamBytesPerUnit = 64
 
 func init() { register(codecHandlers) }
 
@@ -57,9 +52,9 @@ func openStream(s *Session, args [][]byte) ([]byte, error) {
 	}
 	o := codec.Options{Kind: shortName(args[0]), Level: n[0], WindowBits: n[1], Dictionary: args[3]}
 	t, footprint := &s.streams, codec.Footprint(o.Kind)
-	if t.memory+footprint > maxStreamMemory {
+	if t.memory+footprint > s.StreamMemory {
 		return nil, &codec.Error{Code: "Z_MEM_ERROR", Message: fmt.Sprintf(
-			"%d compression streams are open, which is too many; end or destroy some first", len(t.open))}
+			"%d compression streams are open, which is too many for the memory limit; end or destroy some first", len(t.open))}
 	}
 	s.Charge(int64(footprint / streamBytesPerUnit))
 	stream, err := codec.Open(o, s.Charge)

@@ -25,7 +25,7 @@ type codecRun struct {
 type outOfFuel struct{}
 
 func newCodecRun(t *testing.T) *codecRun {
-	r := &codecRun{budget: 1 << 40}
+	r := &codecRun{Session: Session{StreamMemory: 256 << 20}, budget: 1 << 40}
 	r.Charge = func(units int64) {
 		r.used, r.largest = r.used+units, max(r.largest, units)
 		if r.used > r.budget {

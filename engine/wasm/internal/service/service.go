@@ -34,6 +34,9 @@ type Session struct {
 	// Charge pays fuel. It panics when the run must stop.
 	Charge func(units int64)
 
+	// StreamMemory bounds the host memory of open compression streams, in bytes.
+	StreamMemory int
+
 	// Warnings holds what the guest has passed to run.warn.
 	Warnings []string
 

@@ -3,7 +3,6 @@ package service
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -12,7 +11,6 @@ import (
 )
 
 const (
-	maxTextInput    = 32 << 20 // the reply is at most three times as long
 	textStep        = 16 << 10
 	textFuelPerByte = 8
 )
@@ -21,7 +19,7 @@ func init() { register(textHandlers) }
 
 var textHandlers = map[string]handler{
 	"text.encoding": {1, textEncoding},
-	"text.decode":   {3, textDecode},
+	"text.decode":   {4, textDecode},
 }
 
 // textEncoding replies with the WHATWG name for a label, or with nothing.
@@ -41,23 +39,22 @@ func encodingName(label string) string {
 	return name
 }
 
-// textDecode replies with the number of bytes used, a space, and their text in
-// UTF-8. If more input is to come, it leaves an unfinished character unused.
+// textDecode stores UTF-8 in the guest's own memory, three bytes at most for each
+// one used, and replies with the numbers of bytes used and stored. If more input
+// is to come, it leaves an unfinished character unused.
 func textDecode(s *Session, args [][]byte) ([]byte, error) {
-	name, input, more := encodingName(shortName(args[0])), args[1], string(args[2]) == "1"
+	name, out, input, more := encodingName(shortName(args[0])), args[1], args[2], shortName(args[3]) == "1"
 	enc, err := htmlindex.Get(name)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("there is no encoding %q", shortName(args[0]))
 	case more && name == "iso-2022-jp":
 		return nil, errors.New("iso-2022-jp cannot be decoded as a stream: decode it in one call")
-	case len(input) > maxTextInput:
-		return nil, fmt.Errorf("cannot decode more than %d bytes of %s at once: pass pieces, with {stream: true}", maxTextInput, name)
 	}
 	decoder := enc.NewDecoder()
 	buffer := make([]byte, 4*min(len(input), textStep)+16)
 	var text []byte
-	used := 0
+	used, stored := 0, 0
 	for last := false; !last; {
 		end := min(used+textStep, len(input))
 		last = end == len(input)
@@ -67,13 +64,16 @@ func textDecode(s *Session, args [][]byte) ([]byte, error) {
 			return nil, fmt.Errorf("decoding %s: %w", name, err)
 		}
 		if strings.HasPrefix(name, "iso-8859-") || strings.HasPrefix(name, "windows-") {
-			text = appendWithControls(text, buffer[:written], input[used:])
+			text = appendWithControls(text[:0], buffer[:written], input[used:])
 		} else {
-			text = append(text, buffer[:written]...)
+			text = buffer[:written]
 		}
-		used += read
+		if len(text) > len(out)-stored {
+			return nil, fmt.Errorf("decoding %s: the text is longer than %d bytes", name, len(out))
+		}
+		used, stored = used+read, stored+copy(out[stored:], text)
 	}
-	return append([]byte(strconv.Itoa(used)+" "), text...), nil
+	return fmt.Appendf(nil, "[%d,%d]", used, stored), nil
 }
 
 // appendWithControls appends what a single-byte encoding made of input. Where

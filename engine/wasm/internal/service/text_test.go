@@ -1,6 +1,8 @@
 package service
 
 import (
+	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -15,12 +17,17 @@ func TestTextDecode(t *testing.T) {
 		{name: "stateful", encoding: "iso-2022-jp", input: "\x1b$B$\"", more: "0", want: "5 あ"},
 		{name: "stateful stream", encoding: "iso-2022-jp", input: "a", more: "1", refusal: "as a stream"},
 		{name: "unknown", encoding: "nope", more: "0", refusal: `no encoding "nope"`},
-		{name: "too long", encoding: "gbk", input: strings.Repeat("a", maxTextInput+1), more: "0", refusal: "pass pieces"},
+		{name: "threefold", encoding: "cp1251", input: "\x88\x88", more: "0", want: "2 €€"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := Session{Charge: func(int64) {}}
-			got, err := s.Call([]byte("text.decode"), [][]byte{[]byte(c.encoding), []byte(c.input), []byte(c.more)})
-			if string(got) != c.want || (err != nil) != (c.refusal != "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
+			out := make([]byte, 3*len(c.input))
+			reply, err := s.Call([]byte("text.decode"), [][]byte{[]byte(c.encoding), out, []byte(c.input), []byte(c.more)})
+			var got string
+			if counts := [2]int{}; json.Unmarshal(reply, &counts) == nil {
+				got = fmt.Sprintf("%d %s", counts[0], out[:counts[1]])
+			}
+			if got != c.want || (err != nil) != (c.refusal != "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
 				t.Errorf("got %.40q, %v; want %.40q, refusal %q", got, err, c.want, c.refusal)
 			}
 		})

@@ -94,7 +94,7 @@ func (s *System) release(fd uint32) Errno {
 		d.copies--
 		return vfs.OK
 	}
-	s.listed -= len(d.listing)
+	s.listed -= footprint(d.listing)
 	if d.pipe != nil {
 		s.closePipe(d)
 	}

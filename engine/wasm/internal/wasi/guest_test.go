@@ -1,6 +1,7 @@
 package wasi
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"testing"
@@ -36,6 +37,7 @@ func newGuest(ctx context.Context, t testing.TB, cfg Config) *guest {
 		vfs.Special("/null", vfs.Null),
 		vfs.Special("/stderr", vfs.Stderr),
 	}})
+	cfg.ListingMemory = cmp.Or(cfg.ListingMemory, 1<<20)
 	cfg.Write = func(fd int, p []byte) { g.output[fd] += string(p) }
 	if cfg.Charge == nil {
 		cfg.Charge = func(units int64) { g.charged += units }

@@ -41,18 +41,29 @@ func fdReaddir(s *System, d *descriptor, c call) Errno {
 	return c.put32(4, uint32(used))
 }
 
-// relist keeps all open listings together within the size of the longest.
+// relist admits a listing of any size while the others are within their bound,
+// so that one large folder can always be read.
 func (s *System) relist(d *descriptor) Errno {
-	s.listed -= len(d.listing)
+	s.listed -= footprint(d.listing)
 	d.listing = nil
+	if s.listed > s.cfg.ListingMemory {
+		return vfs.ENOMEM
+	}
 	entries, errno := s.fs.List(d.path())
 	if errno != vfs.OK {
 		return errno
 	}
-	if s.listed+len(entries) > vfs.MaxEntries {
-		return vfs.ENOMEM
-	}
-	d.listing = slices.Concat(dots, entries)
-	s.listed += len(d.listing)
+	d.listing = slices.Insert(entries, 0, dots...)
+	s.listed += footprint(d.listing)
 	return vfs.OK
+}
+
+// footprint estimates the host memory that a listing holds.
+func footprint(listing []vfs.Entry) int {
+	const entryOverhead = 48
+	size := entryOverhead * len(listing)
+	for _, e := range listing {
+		size += len(e.Name)
+	}
+	return size
 }

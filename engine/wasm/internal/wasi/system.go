@@ -43,6 +43,10 @@ type Config struct {
 	// Deterministic gives a virtual clock and a fixed random sequence.
 	Deterministic bool
 
+	// ListingMemory is how many bytes the listings of open folders may hold
+	// before another is refused.
+	ListingMemory int
+
 	// Charge is told of work done: a unit is 64 bytes, or a folder entry.
 	Charge func(units int64)
 }
@@ -55,7 +59,7 @@ type System struct {
 	fs  *vfs.FS
 
 	table  []*descriptor
-	listed int    // entries held by the listings of open folders
+	listed int    // bytes held by the listings of open folders
 	piped  int    // what the pipes hold
 	input  []byte // receives reads of stdin
 

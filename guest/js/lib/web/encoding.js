@@ -62,10 +62,10 @@ function decodeUtf16(bytes, more, bigEndian) {
 
 /** @type {(bytes: Uint8Array, more: boolean, encoding: string) => Decoded} */
 function decodeOnHost(bytes, more, encoding) {
-  const reply = native.callText('text.decode', encoding, bytes, Number(more));
-  const space = reply.indexOf(' ');
-  const text = reply.slice(space + 1);
-  return [text, Number(reply.slice(0, space)), !text.includes('\ufffd')];
+  const utf8 = new Uint8Array(3 * bytes.length);
+  const [used, stored] = JSON.parse(native.callText('text.decode', encoding, utf8, bytes, Number(more)));
+  const text = native.decode(utf8, UTF8, 0, stored);
+  return [text, used, !text.includes('\ufffd')];
 }
 
 /** @param {string} label */
