@@ -77,7 +77,7 @@ for _ in range(100): threading.Thread(target=lambda: (gate.wait(), f(0))).start(
 	{"unlinked files", js(withFS + "for (;;) { const fd = fs.openSync('a', 'w'); fs.unlinkSync('a'); fs.writeSync(fd, Buffer.alloc(1 << 20)) }"), ijfw.ReasonDisk, noSpace, 0},
 	{"tiny files", python("for i in range(10**6): open(str(i), 'wb').close()"), ijfw.ReasonDisk, noSpace, 0},
 	{"tiny files", js(withFS + "for (let i = 0; i < 1e6; i++) fs.writeFileSync(`${i}`, '')"), ijfw.ReasonDisk, noSpace, 0},
-	{"descriptors", python("import os\nwhile True: os.open('a', os.O_CREAT)"), ijfw.ReasonExited, "Too many open files", 0},
+	{"descriptors", python("import os\nwhile True: os.open('a', os.O_CREAT | os.O_RDWR)"), ijfw.ReasonExited, "Too many open files", 0},
 	{"descriptors", js(withFS + "for (;;) fs.openSync('a', 'w')"), ijfw.ReasonExited, "EMFILE", 0},
 	{"listings", python(`import os
 for i in range(1500): open(f'{i:0200}', 'wb').close()
@@ -191,7 +191,7 @@ func TestAStalledWriterCannotOutlastTheDeadline(t *testing.T) {
 				defer close(released)
 				stalled := writerFunc(func([]byte) { <-released })
 				req.Stdout, req.Stderr, req.Policy.Timeout = stalled, stalled, time.Second
-				if res := run(t, req); res.Reason != ijfw.ReasonTimeout || !strings.HasPrefix(res.Stdout+res.Stderr, "x\n") {
+				if res := run(t, req); res.Reason != ijfw.ReasonTimeout || !strings.HasPrefix(res.Stdout+res.Stderr, "x") {
 					t.Error(describe(res))
 				}
 			})

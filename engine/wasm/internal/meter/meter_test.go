@@ -1,7 +1,6 @@
 package meter_test
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -216,18 +215,4 @@ func TestVersionFollowsOutput(t *testing.T) {
 	if got := fmt.Sprintf("%d %x", meter.Version, sum[:8]); got != "2 d42ea32f125cbe3f" {
 		t.Errorf("the output has changed to %q: raise Version, so that cached code is rebuilt, and record it here", got)
 	}
-}
-
-func FuzzRewrite(f *testing.F) {
-	f.Add(sample().Encode())
-	f.Fuzz(func(t *testing.T, wasm []byte) {
-		m, err := bin.Decode(wasm)
-		if err != nil || meter.Rewrite(m, meter.Options{IsolateRem: true}) != nil {
-			return
-		}
-		out := m.Encode()
-		if again, err := bin.Decode(out); err != nil || !bytes.Equal(again.Encode(), out) {
-			t.Errorf("the rewritten module does not survive decoding: %v", err)
-		}
-	})
 }

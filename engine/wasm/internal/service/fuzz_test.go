@@ -1,0 +1,74 @@
+package service
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// serviceSeeds has calls that succeed, with a line for each argument.
+var serviceSeeds = []string{
+	"run.source", "run.file", "run.cwd", "run.args", "run.env", "run.imports",
+	"run.warn\n\x1b[2J\xff", "run.failed\nfile\n/a", "run.lacked\nnetwork\nfetch",
+	"hash.update\nsha256\n\ndata\nkey", "hash.sum\nmd5\n0123456789abcdef\n\ndata", "hash.crc32\n0\ndata",
+	"hash.hkdf\nsha1\nout\nsecret\nsalt\ninfo", "hash.pbkdf2\nsha512\nout\npassword\nsalt\n3",
+	"hash.scrypt\nout\n" + strings.Repeat("w", 640) + "\npassword\nsalt\n2\n1\n1",
+	"codec.open\nBrotliCompress\n5\n22\n", "codec.step\n1\n4\nout\n\x78\x9c\x4b\x04\x00\x00\x62\x00\x62", "codec.close\n1",
+	"text.encoding\nlatin1", "text.decode\nsjis\n.........\na\x82\xa0\n1", "text.decode\nwindows-1253\n......\n\x81\xff\n0",
+	"text.decode\niso-2022-jp\n...............\n\x1b$B$\"\n0", "text.decode\ngb18030\n............\n\x81\x30\x81\x30\n0",
+	"tz.at\nEurope/Paris\n1700000000", "tz.at\nCET-1CEST,M3.5.0,M10.5.0/3\n-9223372036854775808",
+	"intl.data\nde/numbers", "intl.date\nTue, 2 Jan 2024 03:04:05 +0100 (CET)", "intl.date\n+275760-09-13T00:00:00.000Z",
+	"intl.key\nru\nvariant\nunp\nЁж 007, é\U0001F9FF\ufdfa", "intl.key\nfr-CA\ncase\n\ncôte\u0301\x00\xff",
+}
+
+func splitCall(call string) (name []byte, args [][]byte) {
+	parts := bytes.Split([]byte(call), []byte("\n"))
+	return parts[0], parts[1:]
+}
+
+func sessionWithStream(t *testing.T) *codecRun {
+	r := newCodecRun(t)
+	r.must(t, "codec.open", "Unzip", 6, 15, "")
+	return r
+}
+
+func TestEveryServiceHasAFuzzSeed(t *testing.T) {
+	unseeded := maps.Clone(handlers)
+	for _, seed := range serviceSeeds {
+		name, args := splitCall(seed)
+		if _, err := sessionWithStream(t).Call(name, args); err != nil {
+			t.Errorf("%q: %v", seed, err)
+		}
+		delete(unseeded, string(name))
+	}
+	if len(unseeded) > 0 {
+		t.Errorf("no seed calls %v", slices.Sorted(maps.Keys(unseeded)))
+	}
+}
+
+// FuzzServices calls any service with any arguments, and then with each of them
+// many times as long. None may panic, or reply with more than a bounded amount.
+func FuzzServices(f *testing.F) {
+	for _, seed := range serviceSeeds {
+		f.Add(seed, uint8(200))
+	}
+	f.Fuzz(func(t *testing.T, call string, times uint8) {
+		const maxReply, maxError = 16 << 20, 1024
+		r := sessionWithStream(t)
+		name, args := splitCall(call)
+		for stretched := -1; stretched < min(len(args), MaxArgs); stretched++ {
+			name, args = splitCall(call)
+			if stretched >= 0 {
+				args[stretched] = bytes.Repeat(args[stretched], int(times))
+			}
+			r.budget = r.used + 500_000
+			runsOutOfFuel(func() {
+				if reply, err := r.Call(name, args); len(reply) > maxReply || err != nil && len(err.Error()) > maxError {
+					t.Errorf("%s replied with %d bytes: %.2000v", name, len(reply), err)
+				}
+			})
+		}
+	})
+}
