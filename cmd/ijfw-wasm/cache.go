@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -10,6 +11,7 @@ import (
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/engine/wasm"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/internal/rundir"
 	"github.com/ijfw/ijfw-wasm/internal/runlog"
 )
 
@@ -41,7 +43,7 @@ func newCleanCommand() *cobra.Command {
 	var keepCache bool
 	cmd := &cobra.Command{
 		Use:               "clean",
-		Short:             "Delete the cache and old logs",
+		Short:             "Delete the cache, old logs and the folders of killed runs",
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(*cobra.Command, []string) error {
@@ -52,11 +54,11 @@ func newCleanCommand() *cobra.Command {
 			if !keepCache {
 				err = cleanCache()
 			}
-			return errors.Join(err, cleanLogs(age))
+			return errors.Join(err, cleanLogs(age), cleanRuns())
 		},
 	}
 	cmd.Flags().StringVar(&olderThan, "older-than", "7d", "delete the logs older than `AGE`, such as 12h; 0 for all")
-	cmd.Flags().BoolVar(&keepCache, "keep-cache", false, "delete only logs")
+	cmd.Flags().BoolVar(&keepCache, "keep-cache", false, "leave the cache alone")
 	completeValues(cmd, "older-than", "0", "1d", "7d", "30d")
 	return cmd
 }
@@ -74,5 +76,16 @@ func cleanLogs(age time.Duration) error {
 	project, _ := hostfs.Real(".") // without a current folder there is no project
 	removed, err := runlog.Clean(runlog.FindRoots().For(project), time.Now().Add(-age))
 	fmt.Printf("logs: deleted %d, freed %s\n", removed.Logs, formatSize(removed.Bytes))
+	return err
+}
+
+func cleanRuns() error {
+	parent, err := rundir.NewParent(os.TempDir())
+	if err != nil {
+		return err
+	}
+	defer parent.Close()
+	removed, err := parent.Sweep()
+	fmt.Printf("folders of killed runs: deleted %d\n", removed)
 	return err
 }

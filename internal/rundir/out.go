@@ -170,6 +170,9 @@ func (c *copier) claim(want string, create func(name string) error) (string, err
 // spellings. A file planted in the cache would run in the host.
 func (c *copier) isProtected(name string) bool {
 	path := filepath.Join(c.to.Name(), name)
+	if hostfs.Reserved(strings.ToLower(filepath.ToSlash(path))) {
+		return true
+	}
 	info, err := c.to.Lstat(name)
 	return slices.ContainsFunc(c.protected, func(dir string) bool {
 		if err != nil {

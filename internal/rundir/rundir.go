@@ -12,14 +12,17 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/gofrs/flock"
+
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
 
 // Parent is the one folder under which all of a user's runs have theirs, so
 // that a single rule keeps every run away from all others.
 type Parent struct {
-	path string
-	used atomic.Bool
+	path  string
+	used  atomic.Bool
+	swept sync.Once
 }
 
 // NewParent names the parent in temp. It makes nothing yet.
@@ -28,7 +31,7 @@ func NewParent(temp string) (*Parent, error) {
 	if err != nil {
 		return nil, err
 	}
-	name := "ijfw-wasm-runs"
+	name := hostfs.RunsDir
 	if uid := os.Geteuid(); uid >= 0 {
 		name = fmt.Sprintf("%s-%d", name, uid)
 	}
@@ -38,8 +41,10 @@ func NewParent(temp string) (*Parent, error) {
 // Path returns the parent's absolute path.
 func (p *Parent) Path() string { return p.path }
 
-// Close removes the parent, unless a run of some other runner is using it.
+// Close finishes the sweep, and removes the parent unless a run of some other
+// runner is using it.
 func (p *Parent) Close() {
+	p.sweepOnce()
 	if p.used.Load() {
 		_ = os.Remove(p.path)
 	}
@@ -57,7 +62,9 @@ func (p *Parent) make() (string, error) {
 	for range 100 {
 		var dir *os.Root
 		if dir, err = hostfs.MakePrivateDir(temp, filepath.Base(p.path)); err == nil {
-			p.used.Store(true)
+			if !p.used.Swap(true) {
+				go p.sweepOnce() // for a host that is never closed
+			}
 			err = dir.Mkdir(name, 0o700)
 			_ = dir.Close()
 		}
@@ -75,6 +82,7 @@ type Folders struct {
 
 	mu            sync.Mutex
 	dir           string
+	claim         *flock.Flock
 	scratch, temp string
 	failure       error // in making them, which a script sees only as an errno
 }
@@ -83,16 +91,19 @@ type Folders struct {
 func (p *Parent) NewRun() *Folders { return &Folders{parent: p} }
 
 // Scratch returns the path of the run's own folder.
-func (f *Folders) Scratch() (string, error) { return f.folder(&f.scratch, "scratch") }
+func (f *Folders) Scratch() (string, error) { return f.folder(&f.scratch, scratchName) }
 
 // Temp returns the path of the run's temp folder.
-func (f *Folders) Temp() (string, error) { return f.folder(&f.temp, "tmp") }
+func (f *Folders) Temp() (string, error) { return f.folder(&f.temp, tempName) }
 
 func (f *Folders) folder(made *string, name string) (string, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.dir == "" {
 		dir, err := f.parent.make()
+		if err == nil {
+			f.claim, err = claim(dir)
+		}
 		if err != nil {
 			f.failure = fmt.Errorf("cannot make the run's folder (set TMPDIR to a writable folder): %w", err)
 			return "", f.failure
@@ -118,19 +129,21 @@ func (f *Folders) Finish(out *Out) (warnings []string) {
 	if f.dir == "" && f.failure != nil {
 		return []string{f.failure.Error()}
 	}
-	doomed := f.dir
-	if out != nil && f.scratch != "" {
-		var err error
-		if warnings, err = out.keep(f.scratch); err != nil {
-			doomed = f.temp
-			warnings = append(warnings,
-				fmt.Sprintf("cannot copy the script's files to %s (%v): they remain in %s", out.root.Name(), err, f.scratch))
-		}
+	if f.dir == "" {
+		return nil
 	}
-	if doomed != "" {
-		if err := remove(doomed); err != nil {
-			warnings = append(warnings, fmt.Sprintf("cannot remove the run's folder: %v", err))
-		}
+	var failure error
+	if out != nil && f.scratch != "" {
+		warnings, failure = out.keep(f.scratch)
+	}
+	finish := dismantle
+	if failure != nil {
+		finish = preserve
+		warnings = append(warnings,
+			fmt.Sprintf("cannot copy the script's files to %s (%v): they remain in %s", out.root.Name(), failure, f.scratch))
+	}
+	if err := finish(f.dir, f.claim); err != nil {
+		warnings = append(warnings, fmt.Sprintf("cannot remove the run's folder: %v", err))
 	}
 	return warnings
 }

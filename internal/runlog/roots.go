@@ -31,7 +31,7 @@ func FindRoots() Roots {
 	var roots Roots
 	chosen := []string{os.Getenv("IJFW_COMPUTE_LOG_ROOT")}
 	if home, err := os.UserHomeDir(); err == nil && filepath.IsAbs(home) {
-		chosen = append(chosen, filepath.Join(home, ".ijfw", "run"))
+		chosen = append(chosen, filepath.Join(home, hostfs.StateDir, hostfs.LogDir))
 	}
 	for _, dir := range chosen {
 		if dir == "" {
@@ -51,7 +51,7 @@ func FindRoots() Roots {
 func (r Roots) For(project string) []Root {
 	roots := append(make([]Root, 0, len(r.own)+2), r.own...)
 	if project != "" {
-		roots = append(roots, Root{base: project, below: []string{".ijfw", "run"}})
+		roots = append(roots, Root{base: project, below: []string{hostfs.StateDir, hostfs.LogDir}})
 	}
 	return append(roots, r.temp...)
 }
@@ -65,7 +65,7 @@ func Outside(roots []Root, paths []string) []Root {
 
 // ProjectPath returns the path of the root that lies in a project.
 func ProjectPath(project string) string {
-	return filepath.Join(project, ".ijfw", "run")
+	return filepath.Join(project, hostfs.StateDir, hostfs.LogDir)
 }
 
 // make opens a folder under the root, and makes whatever is missing.

@@ -11,18 +11,18 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
 
 const (
 	// folder holds the entries. The caller's own folder may hold anything.
-	folder = "ijfw-wasm-entries"
+	folder = hostfs.EntriesDir
 
 	lockSuffix    = ".lock"
 	partialSuffix = ".partial"
@@ -65,23 +65,56 @@ func (c *Cache) Use(ctx context.Context, name string, build, load func(dir strin
 		return load(dir)
 	}
 	if try() == nil {
+		noteUse(dir)
 		return nil
 	}
-
-	lock := flock.New(dir + lockSuffix)
-	waiting, cancel := context.WithTimeout(ctx, lockPatience)
-	defer cancel()
-	if _, err := lock.TryLockContext(waiting, 20*time.Millisecond); err != nil {
-		return fmt.Errorf("locking %s: %w", lock.Path(), err)
+	lock, err := c.lock(ctx, dir)
+	if err != nil {
+		return err
 	}
 	defer func() { _ = lock.Unlock() }()
 	if try() == nil { // built by whoever held the lock
 		return nil
 	}
+	c.prune()
 	if err := rebuild(dir, build); err != nil {
 		return err
 	}
 	return load(dir)
+}
+
+// lock waits for the right to change the entry in dir.
+func (c *Cache) lock(ctx context.Context, dir string) (*flock.Flock, error) {
+	ctx, cancel := context.WithTimeout(ctx, lockPatience)
+	defer cancel()
+	for {
+		if _, err := Open(filepath.Dir(c.dir)); err != nil { // Clean may have removed it
+			return nil, err
+		}
+		lock, err := tryLock(dir)
+		if lock != nil || (err != nil && !errors.Is(err, os.ErrNotExist)) {
+			return lock, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, fmt.Errorf("locking %s: %w", dir, ctx.Err())
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+}
+
+// tryLock returns the lock of the entry in dir, or nil if another has it.
+func tryLock(dir string) (*flock.Flock, error) {
+	lock := flock.New(dir + lockSuffix)
+	if locked, err := lock.TryLock(); !locked {
+		return nil, err
+	}
+	// A lock on a file that was removed meanwhile keeps nobody out.
+	held, err := lock.Stat()
+	if named, gone := os.Stat(lock.Path()); err != nil || gone != nil || !os.SameFile(held, named) {
+		return nil, errors.Join(err, lock.Unlock())
+	}
+	return lock, nil
 }
 
 // rebuild replaces the entry in dir. The caller holds its lock.
@@ -101,49 +134,4 @@ func rebuild(dir string, build func(dir string) error) error {
 		return err
 	}
 	return os.Rename(partial, dir)
-}
-
-// Clean removes the entries in root, but for those being built, and returns
-// their size. Processes that have loaded an entry carry on.
-func Clean(root string) (freed int64, err error) {
-	dir := filepath.Join(root, folder)
-	entries, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return 0, nil
-	} else if err != nil {
-		return 0, err
-	}
-	if err := checkPrivate(root, dir); err != nil {
-		return 0, err
-	}
-	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		lock := flock.New(strings.TrimSuffix(strings.TrimSuffix(path, lockSuffix), partialSuffix) + lockSuffix)
-		if locked, lockErr := lock.TryLock(); !locked {
-			err = errors.Join(err, lockErr)
-			continue
-		}
-		if path != lock.Path() {
-			size := sizeOf(path)
-			removeErr := os.RemoveAll(path)
-			freed += size - sizeOf(path)
-			err = errors.Join(err, removeErr)
-		}
-		_ = lock.Unlock()
-		_ = os.Remove(lock.Path())
-	}
-	_ = os.Remove(dir) // stays while an entry is being built
-	return freed, err
-}
-
-func sizeOf(dir string) (size int64) {
-	_ = filepath.WalkDir(dir, func(_ string, d fs.DirEntry, err error) error {
-		if err == nil && d.Type().IsRegular() {
-			if info, err := d.Info(); err == nil {
-				size += info.Size()
-			}
-		}
-		return nil
-	})
-	return size
 }

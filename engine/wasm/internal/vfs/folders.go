@@ -3,6 +3,7 @@ package vfs
 import (
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -76,11 +77,31 @@ func (f *FS) openTop(n *node) (*os.Root, Errno) {
 		return nil, errnoOf(err)
 	}
 	n.top, n.unborn = constant(host), false
+	if n.area == granted && n.info == nil {
+		info, errno := inspectGrant(host)
+		if errno != OK {
+			return nil, errno
+		}
+		n.info = info
+	}
 	root, err := os.OpenRoot(host + asFolder)
 	if err != nil {
 		return nil, errnoOf(err)
 	}
 	return f.verify(n, root)
+}
+
+// inspectGrant describes a granted folder on its first use. Its path had no
+// links when the run began, so one that is there now leads somewhere else.
+func inspectGrant(host string) (os.FileInfo, Errno) {
+	info, err := os.Stat(host)
+	if err != nil {
+		return nil, errnoOf(err)
+	}
+	if resolved, err := filepath.EvalSymlinks(host); err != nil || resolved != filepath.Clean(host) {
+		return nil, ENOENT
+	}
+	return info, OK
 }
 
 func (f *FS) openNested(n *node) (*os.Root, Errno) {

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
 
 // Rules say what a guest may do with host files. They speak of absolute host
@@ -18,7 +20,7 @@ type Rules struct {
 	Hide    Hide
 
 	// Protected folders are hidden. They need not exist, and may have links
-	// in their paths.
+	// in their paths. So are those that [hostfs.Reserved] knows by name.
 	Protected []string
 
 	// Aliases maps other spellings of granted paths to their resolved forms,
@@ -86,7 +88,7 @@ func spellings(path string) []string {
 // hides reports whether a path is out of reach, given that its folder is not.
 func (g *guard) hides(path string, isDir bool) bool {
 	folded := fold(path)
-	if g.protects(folded) {
+	if g.protects(folded) || hostfs.Reserved(folded) {
 		return true
 	}
 	if !g.filters(folded) || folded == g.project {
@@ -129,6 +131,7 @@ func (g *guard) isGrant(path string) bool {
 // such a path would carry files out from under the rule, or in under it.
 func (g *guard) pins(path string) bool {
 	folded := fold(path)
-	return slices.ContainsFunc(g.grants, func(grant guardedGrant) bool { return within(grant.folded, folded) }) ||
+	return strings.HasSuffix(folded, "/"+hostfs.StateDir) ||
+		slices.ContainsFunc(g.grants, func(grant guardedGrant) bool { return within(grant.folded, folded) }) ||
 		slices.ContainsFunc(g.protected, func(dir string) bool { return within(dir, folded) })
 }

@@ -44,7 +44,7 @@ func (f *FS) Chmod(from, name string, mode uint32) Errno {
 		if errno != OK {
 			return errno
 		}
-		if err := root.Chmod(name, hostMode(mode, n.kind)); err != nil {
+		if err := chmodEntry(root, name, hostMode(mode, n.kind)); err != nil {
 			return errnoOf(err)
 		}
 	}
@@ -95,7 +95,7 @@ func (f *FS) SetTimes(from, name string, follow bool, times Times) Errno {
 		return errno
 	}
 	accessed, modified := times.over(n.info)
-	if err := root.Chtimes(name, accessed, modified); err != nil {
+	if err := setEntryTimes(root, name, accessed, modified); err != nil {
 		return errnoOf(err)
 	}
 	f.noteTimes(f.idOf(n), times)

@@ -3,7 +3,6 @@ package vfs
 import (
 	"os"
 	"path"
-	"path/filepath"
 	"strings"
 )
 
@@ -150,53 +149,4 @@ func (f *FS) move(src, dst *node) Errno {
 		f.gone(dst, replaced)
 	}
 	return OK
-}
-
-func (f *FS) renameOnHost(src, dst *node) Errno {
-	tree := commonMount(src, dst)
-	if tree == nil {
-		return f.renameAcross(src, dst)
-	}
-	if src.folder == dst.folder {
-		tree = src.folder
-	}
-	root, errno := f.enter(tree)
-	if errno != OK {
-		return errno
-	}
-	return errnoOf(root.Rename(hostPath(src, tree), hostPath(dst, tree)))
-}
-
-// renameAcross moves between two private mounts, if one host folder holds both.
-func (f *FS) renameAcross(src, dst *node) Errno {
-	var parents, names [2]string
-	for i, n := range []*node{src, dst} {
-		if _, errno := f.enter(n.mount); errno != OK { // which creates it
-			return errno
-		}
-		top, err := n.mount.top()
-		if err != nil {
-			return errnoOf(err)
-		}
-		parents[i], names[i] = filepath.Dir(top), path.Join(filepath.Base(top), hostPath(n, n.mount))
-	}
-	if parents[0] != parents[1] {
-		return EXDEV
-	}
-	root, err := os.OpenRoot(parents[0] + asFolder)
-	if err != nil {
-		return errnoOf(err)
-	}
-	defer func() { _ = root.Close() }()
-	return errnoOf(root.Rename(names[0], names[1]))
-}
-
-// hostPath spells n for the host, relative to a folder above it.
-func hostPath(n, dir *node) string {
-	rest, _ := Below(n.host, dir.host)
-	names := strings.Split(rest, "/")
-	for i, name := range names {
-		names[i] = hostName(name)
-	}
-	return strings.Join(names, "/")
 }
