@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -96,5 +97,49 @@ func TestCancellingAPreparationSparesOtherCallers(t *testing.T) {
 	}
 	if _, err := e.Run(t.Context(), request(&out)); err != nil || string(out.text) != "42\n" {
 		t.Errorf("the next caller: %q, %v", out.text, err)
+	}
+}
+
+func TestAnEngineOutlivesItsCache(t *testing.T) {
+	dir := t.TempDir()
+	runOnce(t, dir)
+	// An engine copies its image on its second use, so these have yet to, and have done so.
+	var engines []*wasm.Engine
+	use := func(e *wasm.Engine) {
+		t.Helper()
+		var out collector
+		if _, err := e.Run(t.Context(), request(&out)); err != nil || string(out.text) != "42\n" {
+			t.Fatalf("got %q, %v", out.text, err)
+		}
+	}
+	uses := []int{1, 2}
+	if runtime.GOOS == "darwin" { // which has nowhere to keep the copy
+		uses = uses[:1]
+	}
+	for _, n := range uses {
+		e := wasm.New(wasm.Config{CacheDir: dir})
+		defer e.Close()
+		for range n {
+			use(e)
+		}
+		engines = append(engines, e)
+	}
+	err := filepath.WalkDir(dir, func(name string, d fs.DirEntry, err error) error {
+		if err != nil || d.IsDir() {
+			return err
+		}
+		return os.Truncate(name, 0)
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, e := range engines {
+		use(e)
+	}
+	if _, err := wasm.Clean(dir); err != nil {
+		t.Fatal(err)
+	}
+	for _, e := range engines {
+		use(e)
 	}
 }

@@ -42,6 +42,9 @@ func (e *Engine) Prepare(ctx context.Context, lang engine.Language) error {
 	if err == nil && in.cacheErr != nil {
 		return engine.Errorf(engine.CodeStartFailed, "%w", in.cacheErr)
 	}
+	if err == nil {
+		_, err = e.interpreter(ctx, lang) // a second use detaches it from the cache; see slot
+	}
 	return err
 }
 

@@ -26,6 +26,9 @@ func TestAReusedInstanceEqualsANewOne(t *testing.T) {
 		engine.Python:     "secret = 'x' * 1000\nwhile True: pass",
 		engine.JavaScript: "globalThis.secret = 'x'.repeat(1000); for (;;);",
 	} {
+		if err := e.Prepare(t.Context(), lang); err != nil {
+			t.Fatal(err)
+		}
 		res, err := e.Run(t.Context(), &engine.Request{
 			Language: lang, Source: []byte(source), Output: discard{},
 			Policy: policy.Policy{Timeout: time.Minute, Memory: policy.DefaultMemory, Fuel: 1_000_000},

@@ -35,6 +35,9 @@ type interpreter struct {
 
 	// cacheErr says why the cache could not be used, when it could not.
 	cacheErr error
+
+	mapsCache bool // the image is a mapping of the cache's file
+	borrowed  bool // the program is another interpreter's to close
 }
 
 // layout gives the addresses that the host needs in an image.
@@ -58,6 +61,7 @@ func prepare(ctx context.Context, lang *language, cfg Config) (*interpreter, err
 	in := &interpreter{lang: lang, library: lib, idle: make(chan *instance, 2*runtime.GOMAXPROCS(0))}
 	if cfg.CacheDir != "" {
 		if err = in.loadCached(ctx, cfg.CacheDir, announce); err == nil {
+			in.mapsCache = true
 			return in, nil
 		}
 		in.cacheErr = fmt.Errorf("cannot use the cache: %w; set IJFW_WASM_CACHE to a folder of your own", err)
@@ -128,14 +132,46 @@ func (in *interpreter) build(ctx context.Context) (err error) {
 	return nil
 }
 
-func (in *interpreter) close() (err error) {
-	for len(in.idle) > 0 {
-		(<-in.idle).close()
+// detach returns an interpreter that nothing done to the cache can harm, which
+// may be in itself. A run that has in can carry on with it.
+func (in *interpreter) detach(ctx context.Context) (*interpreter, error) {
+	if !in.mapsCache {
+		return in, nil
 	}
+	img, err := in.image.Copy()
+	if img == in.image {
+		return in, nil
+	}
+	in.closeIdle()
+	next := &interpreter{
+		lang: in.lang, library: in.library, program: in.program, borrowed: true,
+		image: img, layout: in.layout, idle: make(chan *instance, cap(in.idle)),
+	}
+	if err != nil {
+		if err := next.build(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return next, nil
+}
+
+func (in *interpreter) closeIdle() {
+	for {
+		select {
+		case inst := <-in.idle:
+			inst.close()
+		default:
+			return
+		}
+	}
+}
+
+func (in *interpreter) close() (err error) {
+	in.closeIdle()
 	if in.image != nil {
 		err = in.image.Close()
 	}
-	if in.program != nil {
+	if in.program != nil && !in.borrowed {
 		err = errors.Join(err, in.program.close())
 	}
 	return err

@@ -3,18 +3,23 @@ package wasm
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 )
 
 // slot prepares one language once, however many callers ask at the same time.
 // The work belongs to none of them: one that gives up leaves it running for the rest.
+//
+// The first caller gets an interpreter that maps the cache's file. All later ones
+// get one that is detached from the cache. That takes milliseconds, which a
+// process that runs a single script is spared.
 type slot struct {
 	lang *language
 	cfg  Config
 
-	mu      sync.Mutex
-	current *preparation // nil before the first use
-	closed  bool
+	mu              sync.Mutex
+	first, detached *preparation // nil until needed
+	closed          bool
 }
 
 type preparation struct {
@@ -29,32 +34,51 @@ func (s *slot) get(ctx context.Context) (*interpreter, error) {
 	if err != nil {
 		return nil, err
 	}
-	select {
-	case <-p.done:
-		return p.in, p.err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+	return p.wait(ctx)
 }
 
-// begin returns the current preparation, or starts one if there is none or the last failed.
+// begin returns the preparation to wait for, and starts it if there is none or the last failed.
 func (s *slot) begin() (*preparation, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
 		return nil, errors.New("the engine is closed")
 	}
-	if s.current == nil || s.current.failed() {
-		ctx, cancel := context.WithCancel(context.Background())
-		p := &preparation{cancel: cancel, done: make(chan struct{})}
-		s.current = p
-		go func() {
-			defer close(p.done)
-			defer cancel()
-			p.in, p.err = prepare(ctx, s.lang, s.cfg)
-		}()
+	if s.first == nil || s.first.failed() {
+		s.first = startPreparation(func(ctx context.Context) (*interpreter, error) { return prepare(ctx, s.lang, s.cfg) })
+		s.detached = nil
+		return s.first, nil
 	}
-	return s.current, nil
+	if first := s.first; s.detached == nil || s.detached.failed() {
+		s.detached = startPreparation(func(ctx context.Context) (*interpreter, error) {
+			in, err := first.wait(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return in.detach(ctx)
+		})
+	}
+	return s.detached, nil
+}
+
+func startPreparation(work func(context.Context) (*interpreter, error)) *preparation {
+	ctx, cancel := context.WithCancel(context.Background())
+	p := &preparation{cancel: cancel, done: make(chan struct{})}
+	go func() {
+		defer close(p.done)
+		defer cancel()
+		p.in, p.err = work(ctx)
+	}()
+	return p
+}
+
+func (p *preparation) wait(ctx context.Context) (*interpreter, error) {
+	select {
+	case <-p.done:
+		return p.in, p.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 func (p *preparation) failed() bool {
@@ -66,18 +90,23 @@ func (p *preparation) failed() bool {
 	}
 }
 
-func (s *slot) close() error {
+func (s *slot) close() (err error) {
 	s.mu.Lock()
-	p := s.current
-	s.current, s.closed = nil, true
+	preparations := []*preparation{s.detached, s.first}
+	s.first, s.detached, s.closed = nil, nil, true
 	s.mu.Unlock()
-	if p == nil {
-		return nil
+	var made []*interpreter
+	for _, p := range preparations {
+		if p == nil {
+			continue
+		}
+		p.cancel()
+		if <-p.done; p.in != nil {
+			made = append(made, p.in)
+		}
 	}
-	p.cancel()
-	<-p.done
-	if p.in == nil {
-		return nil
+	for _, in := range slices.Compact(made) {
+		err = errors.Join(err, in.close())
 	}
-	return p.in.close()
+	return err
 }

@@ -88,11 +88,12 @@ func (c *Cache) lock(ctx context.Context, dir string) (*flock.Flock, error) {
 	ctx, cancel := context.WithTimeout(ctx, lockPatience)
 	defer cancel()
 	for {
-		if _, err := Open(filepath.Dir(c.dir)); err != nil { // Clean may have removed it
-			return nil, err
+		var lock *flock.Flock
+		_, err := Open(filepath.Dir(c.dir)) // Clean can remove it, until a lock is in it
+		if err == nil {
+			lock, err = tryLock(dir)
 		}
-		lock, err := tryLock(dir)
-		if lock != nil || (err != nil && !errors.Is(err, os.ErrNotExist)) {
+		if lock != nil || (err != nil && !errors.Is(err, os.ErrNotExist) && !errors.Is(err, os.ErrExist)) {
 			return lock, err
 		}
 		select {
