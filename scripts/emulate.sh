@@ -7,12 +7,15 @@ cd "$(dirname "$0")/.."
 usage="usage: scripts/emulate.sh [arm64] [windows] [-test.FLAG...]"
 work=${IJFW_EMULATE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/ijfw-wasm-emulate}
 
-# What Wine 8 lacks and Windows has. Nothing else is skipped for Wine's sake.
+# Tests of what Windows has and Wine 8 lacks.
 wine_gaps=(
 	# Making a symbolic link reports success, and makes none.
 	TestLinksStayInsideTheGrants
 	TestHidePatternsAsPeopleSpellThem
 )
+
+# Under qemu-user, /proc gives the emulator's memory along with the program's.
+qemu_gaps=(TestManyRunsLeaveNothingBehind)
 
 die() {
 	echo "emulate.sh: $*" >&2
@@ -28,13 +31,16 @@ need() { command -v "$1" >/dev/null || missing+=("$2"); }
 # build OS ARCH FILE [FLAG...] compiles the suite.
 build() { CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go test -c -o "$work/$3" "${@:4}" ./internal/enginetest; }
 
+# skip TEST... prints the flag that leaves those tests out.
+skip() (IFS='|' && echo "-test.skip=^($*)\$")
+
 # suite COMMAND... runs a compiled suite beside its testdata.
 suite() (cd internal/enginetest && "$@")
 
 run_arm64() {
 	build linux arm64 arm64.test || return
 	IJFW_WASM_CACHE=$work/cache-arm64 IJFW_TEST_COMPARE=$work/host.json IJFW_TEST_SLOWDOWN=${IJFW_TEST_SLOWDOWN:-10} \
-		suite qemu-aarch64 "$work/arm64.test" "${flags[@]}"
+		suite qemu-aarch64 "$work/arm64.test" "$(skip "${qemu_gaps[@]}")" "${flags[@]}"
 }
 
 run_windows() (
@@ -48,7 +54,7 @@ run_windows() (
 	fi
 	build windows amd64 windows.test.exe -tags wine -ldflags=-checklinkname=0 || return
 	IJFW_TEST_COMPARE=Z:$work/host.json IJFW_TEST_SLOWDOWN=${IJFW_TEST_SLOWDOWN:-3} \
-		suite wine "$work/windows.test.exe" -test.skip="$(IFS='|' && echo "${wine_gaps[*]}")" "${flags[@]}"
+		suite wine "$work/windows.test.exe" "$(skip "${wine_gaps[@]}")" "${flags[@]}"
 )
 
 platforms=() flags=(-test.timeout=2h)
