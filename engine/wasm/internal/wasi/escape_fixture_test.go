@@ -122,7 +122,7 @@ func (e *estate) survey() string {
 		}
 		target, _ := os.Readlink(name)
 		st := info.Sys().(*syscall.Stat_t)
-		fmt.Fprintln(&all, name, info.Mode(), info.ModTime().UnixNano(), st.Ino, st.Nlink, st.Uid, st.Gid, data, target)
+		fmt.Fprintln(&all, name, info.Mode(), info.ModTime().UnixNano(), st.Ino, st.Nlink, st.Uid, st.Gid, string(data), target)
 	}
 	describe(e.base)
 	describe(e.host("project"))
