@@ -15,7 +15,7 @@ wine_gaps=(
 )
 
 # Under qemu-user, /proc gives the emulator's memory along with the program's.
-qemu_gaps=(TestManyRunsLeaveNothingBehind)
+qemu_gaps=(TestManyRunsLeaveNothingBehind TestBombsStayWithinHostMemory)
 
 die() {
 	echo "emulate.sh: $*" >&2
