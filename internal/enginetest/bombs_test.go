@@ -57,9 +57,14 @@ var bombs = []bomb{
 	{"recursion through built-ins", python(unbounded + "@functools.cache\ndef f(n): f(n + 1)\nf(0)"), ijfw.ReasonExited, "RecursionError", manyStacks},
 	{"recursion through built-ins", js("(function f() { [1, 2].sort(f) })()"), ijfw.ReasonExited, tooDeep, oneStack},
 	{"recursion in threads", python(unbounded + `@functools.cache
-def f(n): f(n + 1) if n < 190 else gate.wait()
-gate = threading.Barrier(100)
-for _ in range(100): threading.Thread(target=lambda: (gate.wait(), f(0))).start()`), ijfw.ReasonMemory, "", manyStacks},
+def f(n):
+  try: f(n + 1)
+  except RecursionError: gate.wait(); raise SystemExit
+gate = threading.Barrier(31)
+threads = [threading.Thread(target=lambda: (gate.wait(), f(0))) for _ in range(30)]
+for thread in threads: thread.start()
+print('started', file=sys.stderr)
+gate.wait()`), ijfw.ReasonMemory, "started", manyStacks},
 	{"nested data", python("a = []\nfor _ in range(50_000): a = [a]\nrepr(a)"), ijfw.ReasonExited, "RecursionError", oneStack},
 	{"nested data", js("const a = []; a[0] = a; a.flat(Infinity)"), ijfw.ReasonExited, tooDeep, oneStack},
 	// CPython has no check here, and dies of SIGSEGV on a real machine.
