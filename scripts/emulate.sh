@@ -12,6 +12,8 @@ wine_gaps=(
 	# Making a symbolic link reports success, and makes none.
 	TestLinksStayInsideTheGrants
 	TestHidePatternsAsPeopleSpellThem
+	# A removed file keeps its name for as long as it is open.
+	TestBombsEndAndTheNextRunWorks/{python,js}_unlinked_files
 )
 
 # Under qemu-user, /proc gives the emulator's memory along with the program's.
@@ -32,7 +34,11 @@ need() { command -v "$1" >/dev/null || missing+=("$2"); }
 build() { CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go test -c -o "$work/$3" "${@:4}" ./internal/enginetest; }
 
 # skip TEST... prints the flag that leaves those tests out.
-skip() (IFS='|' && echo "-test.skip=^($*)\$")
+skip() {
+	local patterns
+	patterns=$(printf '|^%s$' "$@")
+	echo "-test.skip=${patterns#|}"
+}
 
 # suite COMMAND... runs a compiled suite beside its testdata.
 suite() (cd internal/enginetest && "$@")
