@@ -121,6 +121,9 @@ def deep(n, then): deep(n - 1, then) if n else then()
 	const crowd = `gate = threading.Barrier(THREADS)
 for _ in range(THREADS): start(lambda: (gate.wait(), deep(190, gate.wait)))`
 	wantOutput(t, limited(strings.ReplaceAll(crowd, "THREADS", "8")), "")
+	if runtime.GOARCH != "amd64" {
+		t.Skip("needs amd64's stack frames, for which the next crowd is sized: on arm64 it fits the budget")
+	}
 	wantStop(t, run(t, limited(strings.ReplaceAll(crowd, "THREADS", "64"))), ijfw.ReasonMemory, "")
 }
 

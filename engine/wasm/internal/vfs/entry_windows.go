@@ -19,7 +19,10 @@ func setEntryTimes(root *os.Root, name string, accessed, modified time.Time) err
 }
 
 func (f *FS) renameOnHost(src, dst *node) Errno {
-	f.Forget()
+	// Not Forget: the folders that are known decide what later walks cost, which must be the same on every OS.
+	for len(f.held) > 0 {
+		f.dropOldest()
+	}
 	for _, n := range []*node{src, dst} { // which fails if a link has replaced a folder on the way
 		if _, errno := f.enter(n.folder); errno != OK {
 			return errno
