@@ -256,3 +256,13 @@ func TestRulesThatCannotBeEnforced(t *testing.T) {
 		j.refused(t, engine.CodeUnsupported, word)
 	}
 }
+
+func TestAGrantThatBecameALinkIsRefused(t *testing.T) {
+	dir := folder(t, "granted/file", "", "other/file", "")
+	j := python("print(1)")
+	j.Policy.ReadPaths = []string{dir + "/granted/file"}
+	must(t, j.on.refuse(&j.Request))
+	must(t, os.RemoveAll(dir+"/granted"))
+	must(t, os.Symlink("other", dir+"/granted"))
+	j.refused(t, engine.CodeBadRequest, "replaced by a link")
+}

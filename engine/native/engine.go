@@ -62,6 +62,12 @@ func (e *Engine) refuse(req *engine.Request) error {
 	case len(p.Hide) > 0:
 		return engine.Errorf(engine.CodeUnsupported, format, "hide files", "--hide")
 	}
+	// The request may have waited its turn, and a wrapper would follow a link put in meanwhile.
+	for _, path := range slices.Concat([]string{req.Policy.ProjectRoot}, req.Policy.AllowedPaths, req.Policy.ReadPaths, req.Policy.PythonPaths) {
+		if now, err := hostfs.Real(path); path != "" && (err != nil || now != path) {
+			return engine.Errorf(engine.CodeBadRequest, "%q was moved or replaced by a link after it was granted: run again", path)
+		}
+	}
 	if len(req.Policy.AllowedPaths) == 0 {
 		return nil
 	}

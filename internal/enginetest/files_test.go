@@ -140,3 +140,21 @@ func TestOutPlantsNothingThatRuns(t *testing.T) {
 		t.Errorf("the copy: %v, %v", info, err)
 	}
 }
+
+func TestWindowsSpellingsReachNothingClosed(t *testing.T) {
+	dir := folder(t, "outside", "secret", "project/secret-file.txt", "secret", "project/sub/open", "open")
+	req := python(`
+import os, sys
+for name in sys.argv[1:]:
+    for attempt in os.stat, lambda path: open(path).close(), lambda path: open(path, "r+").close():
+        try: attempt("/project/" + name)
+        except OSError: continue
+        print(name)`)
+	req.Policy = policy.Policy{ProjectRoot: filepath.Join(dir, "project"), Hide: []string{"secret-file.txt"}}
+	req.Args = []string{
+		"sub/open", `..\outside`, `sub\..\..\outside`, `sub/..\secret-file.txt`, strings.ReplaceAll(filepath.Join(dir, "outside"), "/", `\`),
+		"secret-file.txt.", "secret-file.txt ", "secret-file.txt::$DATA", "SECRET-FILE.TXT", "SECRET~1.TXT",
+		"C:", `C:\`, `\\?\C:\`, "NUL", "CON", "sub/open:stream",
+	}
+	wantOutput(t, req, "sub/open\nsub/open\n")
+}

@@ -192,7 +192,10 @@ func measureHoldings(t *testing.T) holdings {
 	_, status, _ := strings.Cut(read(t, "/proc/self/status"), "RssAnon:")
 	resident, err := strconv.Atoi(strings.Fields(status)[0])
 	must(t, err)
-	return holdings{runtime.NumGoroutine(), len(descriptors), strings.Count(read(t, "/proc/self/maps"), "ijfw-wasm-entries"), int(stats.HeapAlloc >> 10), resident}
+	// Each instance, and each image, maps a file in the cache or a private copy of it.
+	maps := read(t, "/proc/self/maps")
+	mappings := strings.Count(maps, "ijfw-wasm-entries") + strings.Count(maps, "ijfw-image")
+	return holdings{runtime.NumGoroutine(), len(descriptors), mappings, int(stats.HeapAlloc >> 10), resident}
 }
 
 func TestManyRunsLeaveNothingBehind(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
@@ -86,13 +87,20 @@ func (c *copier) tree(src, dst string) error {
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return cmp.Compare(a.Name(), b.Name()) })
 	for _, entry := range entries {
 		src, dst := filepath.Join(src, entry.Name()), filepath.Join(dst, entry.Name())
+		var err error
 		switch {
 		case entry.IsDir():
-			failure = cmp.Or(failure, c.folder(src, dst))
+			err = c.folder(src, dst)
 		case entry.Type().IsRegular():
-			failure = cmp.Or(failure, c.file(src, dst))
+			err = c.file(src, dst)
 		default:
 			c.note("%q was not kept: it is neither a regular file nor a folder", dst)
+		}
+		// A failure leaves the scratch folder on the host, which a script must not bring about by a name.
+		if errors.Is(err, syscall.ENAMETOOLONG) || errors.Is(err, syscall.EILSEQ) {
+			c.note("%q was not kept: %v", dst, hostfs.Cause(err))
+		} else {
+			failure = cmp.Or(failure, err)
 		}
 	}
 	return failure
@@ -148,7 +156,6 @@ func (c *copier) file(src, dst string) error {
 // claim calls create with want, then report.1.csv and so on, until it finds a
 // free name.
 func (c *copier) claim(want string, create func(name string) error) (string, error) {
-	ext := filepath.Ext(strings.TrimLeft(filepath.Base(want), "."))
 	name := want
 	for n := 1; ; n++ {
 		err := fs.ErrExist
@@ -156,7 +163,7 @@ func (c *copier) claim(want string, create func(name string) error) (string, err
 			err = create(name)
 		}
 		if errors.Is(err, fs.ErrExist) {
-			name = fmt.Sprintf("%s.%d%s", strings.TrimSuffix(want, ext), n, ext)
+			name = numbered(want, n)
 			continue
 		}
 		if err == nil && name != want {
@@ -164,6 +171,21 @@ func (c *copier) claim(want string, create func(name string) error) (string, err
 		}
 		return name, err
 	}
+}
+
+// numbered puts n before the extension, and shortens the name if it would not fit.
+func numbered(path string, n int) string {
+	const maxName, maxExt = 255, 32
+	dir, name := filepath.Split(path)
+	ext := filepath.Ext(strings.TrimLeft(name, "."))
+	if len(ext) > maxExt {
+		ext = ""
+	}
+	stem, tail := strings.TrimSuffix(name, ext), fmt.Sprintf(".%d%s", n, ext)
+	if room := maxName - len(tail); len(stem) > room {
+		stem = strings.ToValidUTF8(stem[:room], "")
+	}
+	return dir + stem + tail
 }
 
 // isProtected ignores case and compares files, as one folder can have several

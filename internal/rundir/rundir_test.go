@@ -123,6 +123,15 @@ func TestOutReplacesNothing(t *testing.T) {
 	wantEmpty(t, run.parent.Path())
 }
 
+func TestOutNumbersTheLongestNames(t *testing.T) {
+	dir, long := t.TempDir(), "x"+strings.Repeat("é", 125)+".csv"
+	fill(t, dir, map[string]string{long: "old"})
+	run, _ := newRun(t, map[string]string{long: "new"})
+	run.Finish(openOut(t, dir))
+	wantFiles(t, dir, map[string]string{long: "old", "x" + strings.Repeat("é", 124) + ".1.csv": "new"})
+	wantEmpty(t, run.parent.Path())
+}
+
 func TestOutFollowsNoLink(t *testing.T) {
 	dir, victim := t.TempDir(), t.TempDir()
 	fill(t, victim, map[string]string{"secret": "old"})

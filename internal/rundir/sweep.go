@@ -69,6 +69,22 @@ func preserve(dir string, claim *flock.Flock) error {
 	return cmp.Or(drop(claim), remove(filepath.Join(dir, tempName)))
 }
 
+// Abandon removes the scratch and temp folders of a run whose host has died, and
+// then what held them. It is for a process that has outlived that host.
+func Abandon(folders []string) {
+	for _, folder := range folders {
+		if remove(folder) != nil {
+			return // the claim stays, for a sweep
+		}
+	}
+	for _, folder := range folders {
+		dir := filepath.Dir(folder)
+		if _ = os.Remove(filepath.Join(dir, claimName)); os.Remove(dir) == nil {
+			_ = os.Remove(filepath.Dir(dir))
+		}
+	}
+}
+
 func (p *Parent) sweepOnce() {
 	p.swept.Do(func() { _, _ = p.Sweep() }) // what fails is left to the next runner
 }

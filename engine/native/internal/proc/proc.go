@@ -43,7 +43,7 @@ type Plan struct {
 	// mappings, and FileSize each file.
 	Memory, Data, FileSize int64
 
-	// Folders are removed if the host dies, with two levels of parents if those are empty.
+	// Folders are the run's own, which the supervisor removes if the host dies.
 	Folders []string
 }
 

@@ -6,10 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"syscall"
 	"time"
 
+	"github.com/ijfw/ijfw-wasm/internal/rundir"
 	"golang.org/x/sys/unix"
 )
 
@@ -53,7 +53,7 @@ func supervise([]string) int {
 	}
 	_ = send(answer, &exit)
 	if !<-hostLives {
-		removeFolders(plan.Folders)
+		rundir.Abandon(plan.Folders)
 	}
 	return 0
 }
@@ -164,20 +164,4 @@ func exitOf(status unix.WaitStatus) Exit {
 		return Exit{Signal: name}
 	}
 	return Exit{Signal: status.Signal().String()}
-}
-
-// removeFolders does what the host would have done, whatever modes the script left.
-func removeFolders(folders []string) {
-	for _, folder := range folders {
-		_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() {
-				_ = os.Chmod(path, 0o700)
-			}
-			return nil
-		})
-		_ = os.RemoveAll(folder)
-		if parent := filepath.Dir(folder); unix.Rmdir(parent) == nil {
-			_ = unix.Rmdir(filepath.Dir(parent))
-		}
-	}
 }

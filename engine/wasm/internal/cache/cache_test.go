@@ -117,6 +117,16 @@ func TestASharedFolderIsRefused(t *testing.T) {
 	if _, err := cache.Open(f.root); err == nil || !strings.Contains(err.Error(), "another user") {
 		t.Errorf("with another owner: %v", err)
 	}
+	if err := errors.Join(os.Chown(entries, os.Geteuid(), -1), os.Chmod(f.root, 0o770)); err != nil {
+		t.Fatal(err)
+	}
+	f.use(t)
+	if err := os.Chown(f.root, -1, os.Getegid()+1); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := cache.Open(f.root); err == nil || !strings.Contains(err.Error(), "other users") {
+		t.Errorf("writable by another group: %v", err)
+	}
 }
 
 func TestCleanRemovesOnlyEntries(t *testing.T) {

@@ -20,7 +20,9 @@ func checkPrivate(root, dir string) error {
 	if owner := ownerOf(info); owner != me && owner != 0 {
 		return fmt.Errorf("%s belongs to another user", root)
 	}
-	if info.Mode()&0o002 != 0 && info.Mode()&fs.ModeSticky == 0 {
+	// A umask of 002 goes with a group of the user's own, whose id is the process's.
+	shared := info.Mode()&0o002 != 0 || (info.Mode()&0o020 != 0 && int(info.Sys().(*syscall.Stat_t).Gid) != os.Getegid())
+	if shared && info.Mode()&fs.ModeSticky == 0 {
 		return fmt.Errorf("other users can write to %s", root)
 	}
 	if info, err = os.Lstat(dir); err != nil {
