@@ -15,7 +15,7 @@ import (
 )
 
 // Version changes whenever Rewrite's output does, so that caches notice.
-const Version = 2
+const Version = 3
 
 // What a rewritten module imports and exports.
 const (
@@ -63,7 +63,7 @@ type rewriter struct {
 // Rewrite meters m in place. It refuses what it cannot meter.
 func Rewrite(m *bin.Module, opts Options) error {
 	w := &rewriter{module: m}
-	for _, step := range []func() error{w.readTypes, w.readImports, w.readFunctions, w.renumberSections} {
+	for _, step := range []func() error{w.readTypes, w.readImports, w.readFunctions, w.renumberSections, w.renumberNames} {
 		if err := step(); err != nil {
 			return fmt.Errorf("metering: %w", err)
 		}

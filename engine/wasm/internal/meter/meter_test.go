@@ -210,9 +210,28 @@ func TestRewriteRefusesWhatItCannotMeter(t *testing.T) {
 	}
 }
 
+func TestFunctionsKeepTheirNames(t *testing.T) {
+	m := sample()
+	m[bin.CustomSection] = []byte(bin.NamesHeader + "\x00\x02\x01m\x01\x0a\x01\x02\x07recurse")
+	m, err := bin.Decode(m.Encode())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := meter.Rewrite(m, meter.Options{}); err != nil {
+		t.Fatal(err)
+	}
+	inst, err := load(t, onePage(m).Encode())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if name := inst.ExportedFunction("tree").Definition().Name(); name != "recurse" {
+		t.Errorf("function 2 is now named %q", name)
+	}
+}
+
 func TestVersionFollowsOutput(t *testing.T) {
 	sum := sha256.Sum256(slices.Concat(metered(t, meter.Options{}), metered(t, meter.Options{IsolateRem: true})))
-	if got := fmt.Sprintf("%d %x", meter.Version, sum[:8]); got != "2 d42ea32f125cbe3f" {
+	if got := fmt.Sprintf("%d %x", meter.Version, sum[:8]); got != "3 d42ea32f125cbe3f" {
 		t.Errorf("the output has changed to %q: raise Version, so that cached code is rebuilt, and record it here", got)
 	}
 }

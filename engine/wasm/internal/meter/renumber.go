@@ -1,6 +1,8 @@
 package meter
 
 import (
+	"bytes"
+
 	bin "github.com/ijfw/ijfw-wasm/engine/wasm/internal/wasmbin"
 )
 
@@ -45,6 +47,29 @@ func (w *rewriter) renumberSections() error {
 		m[id] = b
 	}
 	return nil
+}
+
+// renumberNames keeps the names of functions, if there are any, and drops all others.
+func (w *rewriter) renumberNames() error {
+	const functionNames = 1
+	r := &bin.Reader{Rest: bytes.TrimPrefix(w.module[bin.CustomSection], []byte(bin.NamesHeader))}
+	w.module[bin.CustomSection] = nil
+	for r.More() {
+		kind, names := r.Byte(), &bin.Reader{Rest: r.Sized()}
+		if kind != functionNames {
+			continue
+		}
+		n := names.Count()
+		b := bin.AppendU32(nil, n)
+		for range n {
+			b = bin.AppendSized(bin.AppendU32(b, w.renumbered(names.U32())), names.Sized())
+		}
+		if err := finished(names); err != nil {
+			return err
+		}
+		w.module[bin.CustomSection] = bin.AppendSized(append([]byte(bin.NamesHeader), functionNames), b)
+	}
+	return r.Err
 }
 
 func (w *rewriter) appendGlobal(b []byte, r *bin.Reader) []byte {

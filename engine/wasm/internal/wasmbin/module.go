@@ -45,12 +45,17 @@ const header = "\x00asm\x01\x00\x00\x00"
 var sectionOrder = [...]byte{
 	TypeSection, ImportSection, FunctionSection, TableSection, MemorySection, GlobalSection,
 	ExportSection, StartSection, ElementSection, DataCountSection, CodeSection, DataSection,
+	CustomSection,
 }
 
+// NamesHeader opens the custom section that names functions for a profiler.
+const NamesHeader = "\x04name"
+
 // Module holds the contents of each section by id; nil means absent.
+// The only custom section that it holds is that of names.
 type Module [DataCountSection + 1][]byte
 
-// Decode splits a module into sections that share its bytes. It drops custom sections.
+// Decode splits a module into sections that share its bytes.
 func Decode(wasm []byte) (*Module, error) {
 	rest, ok := bytes.CutPrefix(wasm, []byte(header))
 	if !ok {
@@ -62,6 +67,9 @@ func Decode(wasm []byte) (*Module, error) {
 		id, body := r.Byte(), r.Sized()
 		switch {
 		case id == CustomSection:
+			if bytes.HasPrefix(body, []byte(NamesHeader)) {
+				m[id] = body
+			}
 		case int(id) >= len(m):
 			r.Failf("unsupported section %d", id)
 		case m[id] != nil:
