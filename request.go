@@ -54,6 +54,11 @@ type Request struct {
 	// Policy lists the run's grants and limits.
 	Policy policy.Policy
 
+	// Functions are what the script can call, by name: in Python's module host,
+	// and on JavaScript's global host. Only the wasm engine offers them. A name
+	// is an ASCII letter, then letters, digits and underscores, and no keyword of Python's.
+	Functions map[string]Function
+
 	// SessionID names the log folder; see [WithLog]. Empty means 16 random hex
 	// digits. An id that is not a safe folder name is changed into one.
 	SessionID string

@@ -109,6 +109,9 @@ func (r *Runner) resolve(req *Request) (_ *engine.Request, resolved resolve.Reso
 	if job.Source, err = resolve.Source(req.Script, req.FileName, job.Language); err != nil {
 		return nil, resolved, err
 	}
+	if job.Functions, err = resolve.Functions(req.Functions); err != nil {
+		return nil, resolved, err
+	}
 	job.Policy, job.Aliases = resolved.Policy, resolved.Aliases
 	if project := job.Policy.ProjectRoot; project != "" {
 		job.Protected = slices.Concat(job.Protected, []string{runlog.ProjectPath(project)})

@@ -67,6 +67,9 @@ type Request struct {
 
 	Folders Folders
 
+	// Functions have valid names. An engine that cannot offer them refuses.
+	Functions map[string]Function
+
 	// Starting, if set, must be called before any output by an engine whose run
 	// can be degraded or have the network, so that the log can say so first.
 	Starting func(Sandbox)

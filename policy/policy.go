@@ -16,6 +16,9 @@ const (
 	DefaultMemory    = 512 * MiB
 	DefaultDisk      = 1 * GiB
 	DefaultMaxOutput = 100 * MiB
+
+	DefaultMaxHostCalls   = 10_000
+	DefaultMaxHostPayload = 4 * MiB
 )
 
 // DefaultMaxTimeout is the longest timeout that a runner allows, unless its
@@ -97,6 +100,14 @@ type Policy struct {
 	// MaxOutput caps stdout plus stderr, in bytes; one more stops the run.
 	// Zero means the runner's cap, which is [DefaultMaxOutput] unless changed.
 	MaxOutput int64
+
+	// MaxHostCalls caps the calls to host functions. Zero means
+	// [DefaultMaxHostCalls]. A call beyond it raises HostError in the script.
+	MaxHostCalls int64
+
+	// MaxHostPayload caps the arguments of one such call, and again its result,
+	// in bytes of JSON. Zero means [DefaultMaxHostPayload]. More raises HostError.
+	MaxHostPayload int64
 
 	// Deterministic fixes the clock and the random seed, and makes sleeps take
 	// no real time: the same inputs give the same output and fuel. Only the

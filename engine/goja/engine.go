@@ -41,6 +41,10 @@ func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, e
 		return engine.Result{}, engine.Errorf(engine.CodeVMOnlyJS,
 			"the goja engine (vmOnly) runs only JavaScript, not %s: use the wasm engine", req.Language)
 	}
+	if len(req.Functions) > 0 {
+		return engine.Result{}, engine.Errorf(engine.CodeUnsupported,
+			"the goja engine cannot offer host functions: use the wasm engine, or leave out Request.Functions")
+	}
 	if err := checkPolicy(&req.Policy); err != nil {
 		return engine.Result{}, err
 	}

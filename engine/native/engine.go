@@ -55,6 +55,8 @@ func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, e
 func (e *Engine) refuse(req *engine.Request) error {
 	const format = "the native engine cannot %s: use the wasm engine, or leave out %s"
 	switch p := &req.Policy; {
+	case len(req.Functions) > 0:
+		return engine.Errorf(engine.CodeUnsupported, format, "offer host functions", "Request.Functions")
 	case p.Fuel != 0:
 		return engine.Errorf(engine.CodeUnsupported, format, "count fuel", "--fuel")
 	case p.Deterministic:

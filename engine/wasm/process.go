@@ -48,6 +48,7 @@ func newProcess(ctx context.Context, inst *instance, files *vfs.FS, req *engine.
 	p := &process{Context: ctx, instance: inst, files: files, sink: req.Output, budget: req.Policy.Fuel}
 	p.stacks.budget = stackBudget(req.Policy.Memory)
 	p.services.Charge = p.charge
+	p.services.Functions = service.NewFunctions(ctx, req)
 	p.services.StreamMemory = allowance(req.Policy.Memory)
 	p.system = wasi.New(ctx, wasi.Config{
 		FS:            files,

@@ -48,7 +48,7 @@ func python(job *engine.Request) string {
 		if in := prefixIn(name, processNames); in != "" && prefixIn(name, threadNames) == "" {
 			return "the script imports " + in
 		}
-		if top == "" || slices.Contains(standard, top) {
+		if top == "" || slices.Contains(standard, top) || top == "host" && len(job.Functions) > 0 {
 			continue
 		}
 		if found, compiled := findPackage(job, top); compiled {

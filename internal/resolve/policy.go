@@ -61,6 +61,10 @@ func (r *Resolved) limits(h *Host) error {
 		return badRequest("the disk limit %d is negative: %s", p.Disk, fix)
 	case p.MaxOutput < 0:
 		return badRequest("the output limit %d is negative: %s", p.MaxOutput, fix)
+	case p.MaxHostCalls < 0:
+		return badRequest("the limit of %d calls to host functions is negative: %s", p.MaxHostCalls, fix)
+	case p.MaxHostPayload < 0:
+		return badRequest("the payload limit %d of host functions is negative: %s", p.MaxHostPayload, fix)
 	}
 	if p.Timeout > h.MaxTimeout {
 		r.LimitWarnings = append(r.LimitWarnings,
@@ -74,6 +78,8 @@ func (r *Resolved) limits(h *Host) error {
 	p.MaxOutput = min(cmp.Or(p.MaxOutput, h.MaxOutput), h.MaxOutput)
 	p.Memory = cmp.Or(p.Memory, policy.DefaultMemory)
 	p.Disk = cmp.Or(p.Disk, policy.DefaultDisk)
+	p.MaxHostCalls = cmp.Or(p.MaxHostCalls, policy.DefaultMaxHostCalls)
+	p.MaxHostPayload = cmp.Or(p.MaxHostPayload, policy.DefaultMaxHostPayload)
 	return nil
 }
 

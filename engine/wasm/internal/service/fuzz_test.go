@@ -2,16 +2,21 @@ package service
 
 import (
 	"bytes"
+	"context"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ijfw/ijfw-wasm/engine"
 )
 
 // serviceSeeds has calls that succeed, with a line for each argument.
 var serviceSeeds = []string{
 	"run.source", "run.file", "run.cwd", "run.args", "run.env", "run.imports",
 	"run.warn\n\x1b[2J\xff", "run.failed\nfile\n/a", "run.lacked\nnetwork\nfetch",
+	"host.names", "host.call\necho\n{\"a\": [1, \"\\ufffd\"]}",
 	"hash.update\nsha256\n\ndata\nkey", "hash.sum\nmd5\n0123456789abcdef\n\ndata", "hash.crc32\n0\ndata",
 	"hash.hkdf\nsha1\nout\nsecret\nsalt\ninfo", "hash.pbkdf2\nsha512\nout\npassword\nsalt\n3",
 	"hash.scrypt\nout\n" + strings.Repeat("w", 640) + "\npassword\nsalt\n2\n1\n1",
@@ -30,6 +35,8 @@ func splitCall(call string) (name []byte, args [][]byte) {
 
 func sessionWithStream(t *testing.T) *codecRun {
 	r := newCodecRun(t)
+	echo := func(_ context.Context, args []json.RawMessage) (any, error) { return args, nil }
+	r.Functions = Functions{ctx: t.Context(), byName: map[string]engine.Function{"echo": echo}, maxCalls: 100, maxPayload: 1 << 16}
 	r.must(t, "codec.open", "Unzip", 6, 15, "")
 	return r
 }

@@ -34,10 +34,14 @@ var runHandlers = map[string]handler{
 	"run.cwd":     {0, func(s *Session, _ [][]byte) ([]byte, error) { return []byte(s.Script.Cwd), nil }},
 	"run.args":    {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Script.Args), nil }},
 	"run.env":     {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Script.Env), nil }},
-	"run.imports": {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Script.Imports), nil }},
+	"run.imports": {0, imports},
 	"run.failed":  {2, failed},
 	"run.lacked":  {2, lacked},
 	"run.warn":    {1, warn},
+}
+
+func imports(s *Session, _ [][]byte) ([]byte, error) {
+	return terminated(s.Functions.imports(s.Script.Imports)), nil
 }
 
 func terminated(list []string) (b []byte) {

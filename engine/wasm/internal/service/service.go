@@ -31,6 +31,9 @@ type Session struct {
 	// Script is what the run.* services tell the guest.
 	Script Script
 
+	// Functions is what the host.* services offer.
+	Functions Functions
+
 	// Charge pays fuel. It panics when the run must stop.
 	Charge func(units int64)
 
