@@ -17,10 +17,9 @@ import (
 )
 
 type runCommand struct {
-	policyFlags
-	interpreterFlags
-	lang, code, engine, outDir, sessionID string
-	asJSON, noLog, vmOnly                 bool
+	runnerFlags
+	lang, code, outDir string
+	asJSON             bool
 }
 
 func newRunCommand() *cobra.Command {
@@ -44,19 +43,12 @@ Exit status: the script's own; 124 timeout; 137 another limit or a crash;
 	set.SetInterspersed(false)
 	set.StringVar(&c.lang, "lang", "", "`LANG` is python or js (default: by extension)")
 	set.StringVarP(&c.code, "code", "c", "", "run `CODE`; must be the last flag")
-	c.policyFlags.register(cmd)
+	c.register(cmd)
 	set.StringVar(&c.outDir, "out", "", "keep the files left in /scratch in `DIR`")
-	set.StringVar(&c.engine, "engine", "", "`NAME` of the engine: wasm (default), native, auto or goja")
-	set.BoolVar(&c.vmOnly, "vm-only", false, "run plain JavaScript, without files, on the goja engine")
-	c.interpreterFlags.register(cmd)
-	set.StringVar(&c.sessionID, "session-id", "", "`ID` that names the log folder (default random)")
-	set.BoolVar(&c.noLog, "no-log", false, "write no log")
 	set.BoolVar(&c.asJSON, "json", false, "print the result as one JSON object")
 
 	completeValues(cmd, "lang", string(ijfw.Python), string(ijfw.JavaScript))
-	completeValues(cmd, "engine", string(ijfw.EngineWasm), string(ijfw.EngineNative), string(ijfw.EngineAuto), string(ijfw.EngineGoja))
 	completeValues(cmd, "code")
-	completeValues(cmd, "session-id")
 	completeFolders(cmd, "out")
 	return cmd
 }
@@ -100,25 +92,13 @@ func (c *runCommand) run(ctx context.Context, args []string) error {
 
 // request builds the request, but for a script that is still to be read.
 func (c *runCommand) request(args []string) (req ijfw.Request, warnings []string, err error) {
-	for _, name := range []string{"project", "out"} {
-		if flag := c.set.Lookup(name); flag.Changed && flag.Value.String() == "" {
-			return req, nil, fmt.Errorf("--%s is empty: name a folder, or leave the flag out", name)
-		}
+	if err := c.refuseEmptyFolder("out"); err != nil {
+		return req, nil, err
 	}
-	req = ijfw.Request{
-		Script:    c.code,
-		Args:      args,
-		Stdin:     os.Stdin,
-		SessionID: c.sessionID,
-		OutDir:    c.outDir,
-		Engine:    ijfw.Engine(c.engine),
+	if req, warnings, err = c.baseRequest(); err != nil {
+		return req, nil, err
 	}
-	if c.vmOnly {
-		if req.Engine != "" && req.Engine != ijfw.EngineGoja {
-			return req, nil, fmt.Errorf("--vm-only means --engine goja, not %q: leave one out", req.Engine)
-		}
-		req.Engine = ijfw.EngineGoja
-	}
+	req.Script, req.Args, req.Stdin, req.OutDir = c.code, args, os.Stdin, c.outDir
 	if !c.set.Changed("code") {
 		if len(args) == 0 || args[0] == "" {
 			return req, nil, errors.New("no script was given: pass a FILE, -c CODE, or - to read it from stdin")
@@ -128,8 +108,7 @@ func (c *runCommand) request(args []string) (req ijfw.Request, warnings []string
 	if req.Language, err = resolve.Language(c.lang, req.FileName); err != nil {
 		return req, nil, withHint(err, "pass --lang python or --lang js, before the script: what follows FILE or -c CODE is its arguments")
 	}
-	req.Policy, warnings, err = c.parse()
-	return req, warnings, err
+	return req, warnings, nil
 }
 
 func (c *runCommand) execute(ctx context.Context, req ijfw.Request) (res ijfw.Result, err error) {
@@ -143,11 +122,7 @@ func (c *runCommand) execute(ctx context.Context, req ijfw.Request) (res ijfw.Re
 	if req.FileName == engine.StdinFile {
 		req.Stdin = nil
 	}
-	options := c.options()
-	if !c.noLog {
-		options = append(options, ijfw.WithLog())
-	}
-	runner, err := ijfw.New(options...)
+	runner, err := c.newRunner()
 	if err != nil {
 		return res, err
 	}
