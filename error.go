@@ -3,8 +3,9 @@ package ijfw
 import "github.com/ijfw/ijfw-wasm/engine"
 
 // Error says why a script could not be run. Every error from [New],
-// [ParseLanguage], [Runner.Run] and [Runner.Warm] is an *Error, whose Code
-// field classifies it and whose message names the value at fault.
+// [ParseLanguage], [Runner.Run], [Runner.Warm], [Runner.Open] and [Session.Run]
+// is an *Error, whose Code field classifies it and whose message names the
+// value at fault.
 type Error = engine.Error
 
 // Code classifies an [Error]. It is itself an error, so that
@@ -27,6 +28,13 @@ const (
 	// ErrStartFailed is COMPUTE_START_FAILED: the interpreter did not start, or
 	// the runner is closed.
 	ErrStartFailed Code = engine.CodeStartFailed
+
+	// ErrSessionClosed is COMPUTE_SESSION_CLOSED: the session was closed, or has
+	// expired. Its state is gone.
+	ErrSessionClosed Code = engine.CodeSessionClosed
+
+	// ErrTooManySessions is COMPUTE_TOO_MANY_SESSIONS: see [WithMaxSessions].
+	ErrTooManySessions Code = engine.CodeTooManySessions
 
 	// ErrSandboxUnavailable is COMPUTE_SANDBOX_UNAVAILABLE: no OS wrapper works
 	// here, and the policy does not accept a degraded run.

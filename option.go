@@ -22,6 +22,9 @@ type config struct {
 	maxRuns    int
 	preparing  func(Language)
 
+	maxSessions int
+	sessionIdle time.Duration
+
 	python, node  string
 	gojaInProcess bool
 }
@@ -60,6 +63,14 @@ func WithMaxOutput(bytes int64) Option { return func(c *config) { c.maxOutput = 
 // The default is four for each processor, and at least 16.
 func WithMaxConcurrent(runs int) Option { return func(c *config) { c.maxRuns = runs } }
 
+// WithMaxSessions caps the sessions that are open at once: one more fails with
+// [ErrTooManySessions]. The default is 16.
+func WithMaxSessions(sessions int) Option { return func(c *config) { c.maxSessions = sessions } }
+
+// WithSessionIdle sets how long a session may go without a call before it is
+// closed. The default is 15 minutes.
+func WithSessionIdle(d time.Duration) Option { return func(c *config) { c.sessionIdle = d } }
+
 // WithPrepareNotice calls notify when the runner starts to prepare an
 // interpreter that is not in the cache, which takes seconds. It may be called
 // from any goroutine, and must not call the runner.
@@ -91,6 +102,9 @@ func newConfig(options []Option) (config, error) {
 		maxCapture: policy.MiB,
 		maxOutput:  policy.DefaultMaxOutput,
 		maxRuns:    max(16, 4*runtime.GOMAXPROCS(0)),
+
+		maxSessions: 16,
+		sessionIdle: 15 * time.Minute,
 	}
 	for _, option := range options {
 		option(&c)
@@ -104,6 +118,10 @@ func newConfig(options []Option) (config, error) {
 		return c, engine.Errorf(ErrBadRequest, "WithMaxOutput(%d): the cap must be positive", c.maxOutput)
 	case c.maxRuns <= 0:
 		return c, engine.Errorf(ErrBadRequest, "WithMaxConcurrent(%d): the cap must be positive", c.maxRuns)
+	case c.maxSessions <= 0:
+		return c, engine.Errorf(ErrBadRequest, "WithMaxSessions(%d): the cap must be positive", c.maxSessions)
+	case c.sessionIdle <= 0:
+		return c, engine.Errorf(ErrBadRequest, "WithSessionIdle(%v): the time must be positive", c.sessionIdle)
 	case c.cacheDir == "":
 		return c, nil
 	}

@@ -33,11 +33,18 @@ type sandboxJSON struct {
 
 // MarshalJSON writes every field, always. Invalid UTF-8 becomes U+FFFD, and the
 // duration whole milliseconds.
-func (r Result) MarshalJSON() ([]byte, error) {
+func (r Result) MarshalJSON() ([]byte, error) { return marshal(r.toJSON()) }
+
+func marshal(value any) ([]byte, error) {
 	var buf bytes.Buffer
 	encoder := json.NewEncoder(&buf)
 	encoder.SetEscapeHTML(false) // left to the caller's encoder
-	err := encoder.Encode(resultJSON{
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(buf.Bytes()), err
+}
+
+func (r Result) toJSON() resultJSON {
+	return resultJSON{
 		Stdout:     r.Stdout,
 		Stderr:     r.Stderr,
 		Truncated:  r.Truncated,
@@ -52,8 +59,7 @@ func (r Result) MarshalJSON() ([]byte, error) {
 		FuelUsed:   nullIf(r.FuelUsed, engine.Unknown),
 		PeakMemory: nullIf(r.PeakMemory, engine.Unknown),
 		Warnings:   append([]string{}, r.Warnings...),
-	})
-	return bytes.TrimSpace(buf.Bytes()), err
+	}
 }
 
 // UnmarshalJSON reads what [Result.MarshalJSON] writes.
@@ -79,6 +85,27 @@ func (r *Result) UnmarshalJSON(data []byte) error {
 		Warnings:   append([]string(nil), j.Warnings...),
 	}
 	return nil
+}
+
+type callJSON struct {
+	resultJSON
+	Value      *string `json:"value"`
+	RolledBack bool    `json:"rolledBack"`
+}
+
+// MarshalJSON writes every field, always.
+func (r CallResult) MarshalJSON() ([]byte, error) {
+	return marshal(callJSON{r.toJSON(), nullIf(r.Value, ""), r.RolledBack})
+}
+
+// UnmarshalJSON reads what [CallResult.MarshalJSON] writes.
+func (r *CallResult) UnmarshalJSON(data []byte) error {
+	var j *callJSON
+	if err := json.Unmarshal(data, &j); err != nil || j == nil {
+		return err
+	}
+	r.Value, r.RolledBack = orElse(j.Value, ""), j.RolledBack
+	return r.Result.UnmarshalJSON(data)
 }
 
 func nullIf[T comparable](value, none T) *T {

@@ -37,7 +37,7 @@ func (r *Runner) run(ctx context.Context, req Request, keepLog bool) (res Result
 	case r.running <- struct{}{}:
 		defer func() { <-r.running }()
 	case <-ctx.Done():
-		return Result{Reason: ReasonCanceled, ExitCode: engine.Stopped, Signal: "SIGKILL", FuelUsed: engine.Unknown, PeakMemory: engine.Unknown}, nil
+		return neverStarted(), nil
 	}
 	var out *rundir.Out
 	if req.OutDir != "" {
@@ -52,10 +52,11 @@ func (r *Runner) run(ctx context.Context, req Request, keepLog bool) (res Result
 
 	sinks := capture.Config{Keep: r.config.maxCapture, Limit: job.Policy.MaxOutput, Stdout: req.Stdout, Stderr: req.Stderr}
 	res, err = r.choose(job, req.Engine, func(name Engine) (Result, error) {
+		e := executor{name, r.engines[name].Run}
 		if keepLog {
-			return r.logged(ctx, name, job, sinks, req.SessionID, resolved.GrantWarnings)
+			return r.logged(ctx, e, job, sinks, req.SessionID, resolved.GrantWarnings)
 		}
-		return r.execute(ctx, name, job, capture.New(sinks))
+		return e.execute(ctx, job, capture.New(sinks))
 	})
 	if err != nil {
 		return Result{}, err
@@ -64,10 +65,15 @@ func (r *Runner) run(ctx context.Context, req Request, keepLog bool) (res Result
 	return res, nil
 }
 
+// neverStarted is the result for a caller that gave up while it waited its turn.
+func neverStarted() Result {
+	return Result{Reason: ReasonCanceled, ExitCode: engine.Stopped, Signal: "SIGKILL", FuelUsed: engine.Unknown, PeakMemory: engine.Unknown}
+}
+
 // logged is execute with a log. A run that cannot be logged goes on with a warning.
-func (r *Runner) logged(ctx context.Context, name Engine, job *engine.Request, sinks capture.Config, session string, grantWarnings []string) (Result, error) {
+func (r *Runner) logged(ctx context.Context, e executor, job *engine.Request, sinks capture.Config, session string, grantWarnings []string) (Result, error) {
 	roots := r.logRoots.For(job.Policy.ProjectRoot)
-	if name == EngineNative { // not every wrapper can hide a folder inside a grant
+	if e.name == EngineNative { // not every wrapper can hide a folder inside a grant
 		p := &job.Policy
 		roots = runlog.Outside(roots, slices.Concat([]string{p.ProjectRoot}, p.AllowedPaths, p.ReadPaths, p.PythonPaths))
 	}
@@ -76,7 +82,7 @@ func (r *Runner) logged(ctx context.Context, name Engine, job *engine.Request, s
 		sinks.Log = log
 		job.Starting = func(s engine.Sandbox) { log.NoteSandbox(s.Kind, s.Degraded, job.Policy.AllowNet) }
 	}
-	res, err := r.execute(ctx, name, job, capture.New(sinks))
+	res, err := e.execute(ctx, job, capture.New(sinks))
 	switch {
 	case logErr != nil:
 	case err != nil:
@@ -93,7 +99,7 @@ func (r *Runner) logged(ctx context.Context, name Engine, job *engine.Request, s
 // resolve checks req and turns it into an engine's request, but for its Output
 // and Folders.
 func (r *Runner) resolve(req *Request) (_ *engine.Request, resolved resolve.Resolved, err error) {
-	job := &engine.Request{Args: req.Args, Stdin: req.Stdin, Protected: r.host.Protected}
+	job := &engine.Request{Args: req.Args, Stdin: req.Stdin}
 	if job.Language, err = resolve.Language(string(req.Language), req.FileName); err != nil {
 		return nil, resolved, err
 	}
@@ -112,11 +118,16 @@ func (r *Runner) resolve(req *Request) (_ *engine.Request, resolved resolve.Reso
 	if job.Functions, err = resolve.Functions(req.Functions); err != nil {
 		return nil, resolved, err
 	}
-	job.Policy, job.Aliases = resolved.Policy, resolved.Aliases
+	r.confine(job, resolved)
+	return job, resolved, nil
+}
+
+// confine gives job its policy, and the folders that it must not reach.
+func (r *Runner) confine(job *engine.Request, resolved resolve.Resolved) {
+	job.Policy, job.Aliases, job.Protected = resolved.Policy, resolved.Aliases, r.host.Protected
 	if project := job.Policy.ProjectRoot; project != "" {
 		job.Protected = slices.Concat(job.Protected, []string{runlog.ProjectPath(project)})
 	}
-	return job, resolved, nil
 }
 
 func (r *Runner) openOut(dir string, protected []string) (*rundir.Out, error) {
@@ -132,10 +143,16 @@ func (r *Runner) openOut(dir string, protected []string) (*rundir.Out, error) {
 	return out, nil
 }
 
-// execute runs job on an engine and joins its result with the output.
-func (r *Runner) execute(ctx context.Context, name Engine, job *engine.Request, output *capture.Output) (Result, error) {
+// executor is an engine, or a session of one.
+type executor struct {
+	name Engine
+	run  func(context.Context, *engine.Request) (engine.Result, error)
+}
+
+// execute runs job and joins its result with the output.
+func (e executor) execute(ctx context.Context, job *engine.Request, output *capture.Output) (Result, error) {
 	job.Output = output
-	ran, err := r.engines[name].Run(ctx, job)
+	ran, err := e.run(ctx, job)
 	if err != nil {
 		return Result{}, err
 	}
@@ -156,7 +173,7 @@ func (r *Runner) execute(ctx context.Context, name Engine, job *engine.Request, 
 		Duration:   ran.Duration,
 		Sandbox:    Sandbox(ran.Sandbox),
 		Reason:     ran.Reason,
-		Engine:     name,
+		Engine:     e.name,
 		FuelUsed:   ran.FuelUsed,
 		PeakMemory: ran.PeakMemory,
 		Warnings:   slices.Concat(ran.Warnings, printed.Warnings),

@@ -28,6 +28,7 @@ type Runner struct {
 	native   *native.Engine
 	engines  map[Engine]engine.Engine // those two, and goja
 	running  chan struct{}            // holds a token for each run in progress
+	sessions chan struct{}            // and one for each open session
 
 	mu      sync.Mutex // orders calls.Add against cancel
 	closing context.Context
@@ -53,6 +54,7 @@ func New(options ...Option) (*Runner, error) {
 		logRoots: runlog.FindRoots(),
 		folders:  folders,
 		running:  make(chan struct{}, c.maxRuns),
+		sessions: make(chan struct{}, c.maxSessions),
 		wasm:     wasm.New(wasm.Config{CacheDir: c.cacheDir, Preparing: c.preparing}),
 		native:   native.New(native.Config{Python: c.python, Node: c.node, CacheDir: c.cacheDir}),
 	}
@@ -114,8 +116,8 @@ func (r *Runner) Warm(ctx context.Context, languages ...Language) error {
 	return nil
 }
 
-// Close cancels the runs in progress, waits for them and frees the runner.
-// Later runs fail with [ErrStartFailed]. It may be called more than once.
+// Close cancels the runs in progress, waits for them, closes the sessions and frees
+// the runner. Later runs fail with [ErrStartFailed]. It may be called more than once.
 func (r *Runner) Close() error { return r.close() }
 
 func (r *Runner) shutDown() error {

@@ -14,6 +14,9 @@ const (
 	CodeStartFailed Code = "COMPUTE_START_FAILED"
 	CodeVMOnlyJS    Code = "VM_ONLY_JS_ONLY"
 
+	CodeSessionClosed   Code = "COMPUTE_SESSION_CLOSED"
+	CodeTooManySessions Code = "COMPUTE_TOO_MANY_SESSIONS"
+
 	CodeSandboxUnavailable   Code = "COMPUTE_SANDBOX_UNAVAILABLE"
 	CodePythonNotOnPath      Code = "PYTHON_NOT_ON_PATH"
 	CodePythonBundledMissing Code = "PYTHON_BUNDLED_MISSING"

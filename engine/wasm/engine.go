@@ -50,13 +50,8 @@ func (e *Engine) Prepare(ctx context.Context, lang engine.Language) error {
 
 // Run implements [engine.Engine].
 func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, error) {
-	if req.Policy.AllowNet {
-		return engine.Result{}, engine.Errorf(engine.CodeUnsupported,
-			"the wasm engine has no network, so it cannot grant allowNet (--allow-net): use --engine native or auto")
-	}
-	if kind := req.Policy.Sandbox; kind != "" {
-		return engine.Result{}, engine.Errorf(engine.CodeUnsupported,
-			"the wasm engine runs under no OS wrapper, so it cannot use the sandbox %q: use --engine native or auto", kind)
+	if err := refuse(req); err != nil {
+		return engine.Result{}, err
 	}
 	in, err := e.interpreter(ctx, req.Language)
 	if ctx.Err() != nil {
@@ -66,6 +61,19 @@ func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, e
 		return engine.Result{}, err
 	}
 	return in.run(ctx, req)
+}
+
+// refuse names what req asks for that this engine cannot give.
+func refuse(req *engine.Request) error {
+	if req.Policy.AllowNet {
+		return engine.Errorf(engine.CodeUnsupported,
+			"the wasm engine has no network, so it cannot grant allowNet (--allow-net): use --engine native or auto")
+	}
+	if kind := req.Policy.Sandbox; kind != "" {
+		return engine.Errorf(engine.CodeUnsupported,
+			"the wasm engine runs under no OS wrapper, so it cannot use the sandbox %q: use --engine native or auto", kind)
+	}
+	return nil
 }
 
 func (e *Engine) interpreter(ctx context.Context, lang engine.Language) (*interpreter, error) {

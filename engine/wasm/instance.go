@@ -18,6 +18,7 @@ type instance struct {
 	memory  *image.Memory
 	fuel    api.MutableGlobal
 	globals []global
+	entry   *nativeStack // that of ijfw_run, kept from the last run if it stayed small
 }
 
 // global is a mutable global and the value that it starts with.
@@ -34,11 +35,19 @@ func (p *program) instantiate(img *image.Image, limit int) (*instance, error) {
 	if err != nil {
 		return nil, err
 	}
+	inst, err := p.bind(memory, img.Size())
+	if err != nil {
+		memory.Release()
+	}
+	return inst, err
+}
+
+// bind returns an instance around the first size bytes of memory, which it does not change.
+func (p *program) bind(memory *image.Memory, size int) (*instance, error) {
 	ctx := experimental.WithMemoryAllocator(context.Background(),
 		experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return memory }))
 	module, err := p.runtime.InstantiateModule(ctx, p.code, anonymous)
 	if err != nil {
-		memory.Release()
 		return nil, err
 	}
 	inst := &instance{module: module, memory: memory, fuel: module.ExportedGlobal(meter.FuelExport).(api.MutableGlobal)}
@@ -47,27 +56,37 @@ func (p *program) instantiate(img *image.Image, limit int) (*instance, error) {
 			inst.globals = append(inst.globals, global{g, g.Get()})
 		}
 	}
-	if missing := img.Size() - len(memory.Bytes()); missing > 0 {
+	if missing := size - len(memory.Bytes()); missing > 0 {
 		if _, ok := module.Memory().Grow(uint32(missing / image.PageSize)); !ok {
-			inst.close()
+			inst.unbind()
 			return nil, errors.New("the memory cannot grow to the size of its image")
 		}
 	}
 	return inst, nil
 }
 
+// unbind frees all but the memory.
+func (inst *instance) unbind() {
+	_ = inst.module.Close(context.Background()) // it holds nothing that can fail to close
+}
+
 // close frees the instance. No call into it may be in progress.
 func (inst *instance) close() {
-	_ = inst.module.Close(context.Background()) // it holds nothing that can fail to close
+	inst.unbind()
 	inst.memory.Release()
 }
 
 // reset puts back every byte and global, and reports whether it could.
 func (inst *instance) reset() bool {
+	inst.resetGlobals()
+	return inst.memory.Reset()
+}
+
+// resetGlobals gives the globals the values that they have between calls.
+func (inst *instance) resetGlobals() {
 	for _, g := range inst.globals {
 		g.Set(g.initial)
 	}
-	return inst.memory.Reset()
 }
 
 // acquire returns an instance in the state of the image. It prefers an idle one:

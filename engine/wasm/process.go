@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"errors"
 
+	"github.com/tetratelabs/wazero/api"
+
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/service"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/vfs"
@@ -82,8 +84,27 @@ func (p *process) call(name string) (uint32, error) {
 	if f == nil {
 		return 0, errors.New("the module does not export " + name)
 	}
+	return p.callMain(f, stackOf(f))
+}
+
+// callRun calls ijfw_run, on a stack that has already grown if there is one.
+func (p *process) callRun() (uint32, error) {
+	s := p.entry
+	if p.entry = nil; s == nil {
+		if s = stackOf(p.module.ExportedFunction("ijfw_run")); s == nil {
+			return p.call("ijfw_run")
+		}
+	}
+	code, err := p.callMain(s.entry, s)
+	if err == nil && s.bytes.Len() <= maxKeptStack {
+		p.entry = &nativeStack{entry: s.entry, bytes: s.bytes}
+	}
+	return code, err
+}
+
+func (p *process) callMain(f api.Function, s *nativeStack) (uint32, error) {
 	defer p.threads.unwind()
-	p.stacks.current = stackOf(f)
+	p.stacks = stacks{budget: p.stacks.budget, current: s}
 	var stack [1]uint64
 	err := f.CallWithStack(p, stack[:])
 	return uint32(stack[0]), err

@@ -23,30 +23,46 @@ var sandbox = engine.Sandbox{Kind: "wasm", Available: true}
 // run executes a script on a fresh copy of the image.
 func (in *interpreter) run(ctx context.Context, req *engine.Request) (engine.Result, error) {
 	started := clock.Start()
+	ctx, cancel := context.WithTimeoutCause(ctx, req.Policy.Timeout, errTimeLimit)
+	defer cancel()
+	p, warnings, err := in.start(ctx, req)
+	if err != nil {
+		return engine.Result{}, err
+	}
+	defer in.recycle(p.instance)
+	defer func() { _ = p.files.Close() }()
+	defer p.close()
+
+	res, _ := in.execute(p)
+	res.Warnings = append(warnings, res.Warnings...)
+	res.Duration = started.Elapsed()
+	return res, nil
+}
+
+// start returns a process that is ready for its script. Its instance and files are the caller's to free.
+func (in *interpreter) start(ctx context.Context, req *engine.Request) (_ *process, warnings []string, err error) {
 	if need := int64(in.image.Size()); req.Policy.Memory < need {
-		return engine.Result{}, engine.Errorf(engine.CodeBadRequest,
+		return nil, nil, engine.Errorf(engine.CodeBadRequest,
 			"a memory limit of %d bytes is less than %s needs to start; allow at least %dMiB",
 			req.Policy.Memory, in.lang.title, need/policy.MiB+1)
 	}
 	view, err := mounts.ForRun(req, in.library.mounts)
 	if err != nil {
-		return engine.Result{}, err
+		return nil, nil, err
 	}
-	defer func() { _ = view.FS.Close() }()
 	inst, err := in.acquire(int(min(req.Policy.Memory, maxMemory)))
 	if err != nil {
-		return engine.Result{}, engine.Errorf(engine.CodeStartFailed, "starting %s: %w", in.lang.title, err)
+		return nil, nil, engine.Errorf(engine.CodeStartFailed, "starting %s: %w", in.lang.title, err)
 	}
-	defer in.recycle(inst)
-
-	ctx, cancel := context.WithTimeoutCause(ctx, req.Policy.Timeout, errTimeLimit)
-	defer cancel()
 	p := newProcess(ctx, inst, view.FS, req)
-	defer p.close()
 	p.output = in.layout.Output
 	p.services.Script = service.Script{Source: req.Source, File: view.File, Cwd: view.Cwd, Args: req.Args, Env: view.Env, Imports: view.Imports}
+	return p, append(in.warnings(req), view.Warnings...), nil
+}
 
-	code, trap := p.call("ijfw_run")
+// execute runs the script, and reports whether the guest returned from it.
+func (in *interpreter) execute(p *process) (_ engine.Result, returned bool) {
+	code, trap := p.callRun()
 	p.drain()
 	if trap == nil {
 		p.end(engine.ReasonExited, exitStatus(code))
@@ -57,28 +73,27 @@ func (in *interpreter) run(ctx context.Context, req *engine.Request) (engine.Res
 		Reason:     p.reason,
 		ExitCode:   p.exitCode,
 		FuelUsed:   p.fuelUsed(),
-		PeakMemory: int64(len(inst.memory.Bytes())),
+		PeakMemory: int64(len(p.memory.Bytes())),
 		Sandbox:    sandbox,
-		Warnings:   append(append(in.warnings(req), view.Warnings...), p.services.Warnings...),
+		Warnings:   p.services.Warnings,
 	}
 	// A refusal is the language's ordinary error. It is the reason only if the script then fails.
 	// One of memory is remembered only until the disk refuses, so the last is named.
 	if failed := p.reason == engine.ReasonCrashed || (p.reason == engine.ReasonExited && p.exitCode != 0); failed {
 		switch failure := p.services.Script.Failure; {
-		case inst.memory.Refused(), failure != nil && failure.Kind == hint.Memory:
+		case p.memory.Refused(), failure != nil && failure.Kind == hint.Memory:
 			res.Reason = engine.ReasonMemory
-		case view.FS.DiskRefused():
+		case p.files.DiskRefused():
 			res.Reason = engine.ReasonDisk
 		default:
-			res.Warnings = append(res.Warnings, hint.Explain(view.FS, failure, p.services.Script.Lacked)...)
+			res.Warnings = append(res.Warnings, hint.Explain(p.files, failure, p.services.Script.Lacked)...)
 		}
 	}
 	if p.reason == engine.ReasonCrashed {
 		cause, _, _ := strings.Cut(trap.Error(), "\n")
 		res.Warnings = append(res.Warnings, fmt.Sprintf("the %s interpreter crashed: %s", in.lang.title, cause))
 	}
-	res.Duration = started.Elapsed()
-	return res, nil
+	return res, trap == nil
 }
 
 // warnings returns what the caller should know about the host and the policy.

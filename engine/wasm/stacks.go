@@ -18,6 +18,8 @@ const (
 	// extensionSize is the least that an extension counts for, which also bounds
 	// how deep they nest on the goroutine's own stack.
 	extensionSize = 1 << 20
+	// maxKeptStack is the largest stack that an instance keeps for its next run.
+	maxKeptStack = 256 << 10
 	// stackCost is the fuel that a new stack costs.
 	stackCost = 2000
 )

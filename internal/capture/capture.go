@@ -114,12 +114,15 @@ func (o *Output) Summary() Summary {
 	return sum
 }
 
-// text returns the head of the stream, without a character that we cut in two.
 func (s *stream) text() string {
-	text := s.head.String()
-	if !s.cut {
-		return text
+	if s.cut {
+		return Whole(s.head.String())
 	}
+	return s.head.String()
+}
+
+// Whole returns the head of a longer text, less a last character that was cut in two.
+func Whole(text string) string {
 	for i := len(text) - 1; i >= 0 && i > len(text)-utf8.UTFMax; i-- {
 		if utf8.RuneStart(text[i]) && !utf8.FullRuneInString(text[i:]) {
 			return text[:i]

@@ -64,11 +64,14 @@ func create(root Root, session, name string) (*os.File, error) {
 	return dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 }
 
+// RandomSession returns a session id for those who have given none.
+func RandomSession() string { return fmt.Sprintf("%016x", rand.Uint64()) }
+
 // sessionFolder turns an id into one path segment that is safe on every OS. An
 // id that had to change gains a hash, so that different ids stay apart.
 func sessionFolder(id string) string {
 	if id == "" {
-		return fmt.Sprintf("%016x", rand.Uint64())
+		return RandomSession()
 	}
 	safe := strings.Map(func(r rune) rune {
 		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '-' || r == '.' {

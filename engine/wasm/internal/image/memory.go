@@ -1,9 +1,6 @@
 package image
 
-import (
-	"fmt"
-	"os"
-)
+import "fmt"
 
 // maxKept bounds the private memory that Reset leaves with an idle Memory.
 const maxKept = 2 << 20
@@ -17,7 +14,7 @@ type Memory struct {
 	committed int
 	limit     int
 	refused   bool
-	scratch   []byte // for the page map
+	changes   changes // kept for its storage
 }
 
 // NewMemory returns a copy of the image that can grow to limit bytes.
@@ -69,6 +66,9 @@ func (m *Memory) Bytes() []byte { return m.space[:m.size:m.size] }
 // Refused reports whether the guest has asked for more than the limit.
 func (m *Memory) Refused() bool { return m.refused }
 
+// ForgetRefusal makes [Memory.Refused] tell only of requests from now on.
+func (m *Memory) ForgetRefusal() { m.refused = false }
+
 // SetLimit changes the limit, and reports whether it could.
 func (m *Memory) SetLimit(limit int) bool {
 	if limit < m.size || limit > len(m.space) {
@@ -91,16 +91,14 @@ func (m *Memory) Reset() bool {
 // restoreChanged copies back just the pages that have been written, if they are
 // known and few. They stay private, which spares the next run their faults.
 func (m *Memory) restoreChanged() bool {
-	changed, ok := m.image.pages.changed(m.Bytes(), &m.scratch)
-	size := os.Getpagesize()
-	if !ok || len(changed)*size > maxKept {
+	if !m.image.pages.find(m.Bytes(), &m.changes) || m.changes.written > maxKept {
 		return false
 	}
-	for _, offset := range changed {
-		if page := m.space[offset:][:size]; offset < m.image.start {
-			clear(page)
-		} else {
-			copy(page, m.image.data[offset-m.image.start:])
+	start := m.image.start
+	for _, s := range m.changes.spans {
+		clear(m.space[min(s.from, start):min(s.to, start)])
+		if from := max(s.from, start); from < s.to {
+			copy(m.space[from:s.to], m.image.data[from-start:])
 		}
 	}
 	return true

@@ -4,20 +4,18 @@ import (
 	"encoding/binary"
 	"os"
 	"slices"
+	"sync"
 	"unsafe"
+
+	"golang.org/x/sys/unix"
 )
 
 // pageMap tells which pages of a mapping have been written, by the kernel's own
 // record: see Documentation/admin-guide/mm/pagemap.rst.
-type pageMap struct{ file *os.File }
-
-// Bits of a page's entry.
-const (
-	entrySize   = 8
-	pageOfFile  = 1 << 61
-	pageSwapped = 1 << 62
-	pagePresent = 1 << 63
-)
+type pageMap struct {
+	file    *os.File
+	canScan bool // the kernel has PAGEMAP_SCAN, which skips what is not mapped
+}
 
 // openPageMap returns nil unless the record proves right on a trial: emulators
 // and sandboxes lack it, or describe other addresses.
@@ -26,12 +24,13 @@ func openPageMap() *pageMap {
 	if err != nil {
 		return nil
 	}
-	p := &pageMap{file}
-	if !p.passesTrial() {
-		p.close()
-		return nil
+	for _, canScan := range []bool{true, false} {
+		if p := (&pageMap{file, canScan}); p.passesTrial() {
+			return p
+		}
 	}
-	return p
+	_ = file.Close()
+	return nil
 }
 
 func (p *pageMap) passesTrial() bool {
@@ -49,33 +48,87 @@ func (p *pageMap) passesTrial() bool {
 	if overlay(space[4*size:], backing) != nil {
 		return false
 	}
-	written := []int{size, 2 * size, 5 * size, 7 * size}
-	for _, offset := range written {
-		space[offset] = 1 + space[4*size]
+	for _, page := range []int{1, 2, 5, 7} {
+		space[page*size] = 1 + space[4*size]
 	}
-	changed, ok := p.changed(space, new([]byte))
-	return ok && slices.Equal(changed, written)
+	var c changes
+	return p.find(space, &c) && slices.Equal(c.spans, []span{{size, 3 * size}, {5 * size, 6 * size}, {7 * size, 8 * size}})
 }
 
-// changed returns the offsets of the pages of mem that are private copies.
-// It reuses *scratch between calls.
-func (p *pageMap) changed(mem []byte, scratch *[]byte) (offsets []int, ok bool) {
+// find sets c to the pages of mem that are private copies, and reports whether it could.
+func (p *pageMap) find(mem []byte, c *changes) bool {
 	if p == nil {
-		return nil, false
+		return false
 	}
-	size := os.Getpagesize()
-	*scratch = slices.Grow((*scratch)[:0], len(mem)/size*entrySize)
-	entries := (*scratch)[:len(mem)/size*entrySize]
-	first := int64(uintptr(unsafe.Pointer(&mem[0])) / uintptr(size))
-	if _, err := p.file.ReadAt(entries, first*entrySize); err != nil {
-		return nil, false
+	*c = changes{spans: c.spans[:0]}
+	if p.canScan {
+		return p.scan(mem, c)
 	}
-	for i := range len(entries) / entrySize {
-		if e := binary.NativeEndian.Uint64(entries[i*entrySize:]); e&(pagePresent|pageSwapped) != 0 && e&pageOfFile == 0 {
-			offsets = append(offsets, i*size)
+	return p.read(mem, c)
+}
+
+// scanRequest and scanRegion are the kernel's pm_scan_arg and page_region.
+type (
+	scanRequest struct {
+		size, flags, start, end, walkEnd, regions, room, maxPages uint64
+		inverted, allOf, anyOf, reported                          uint64
+	}
+	scanRegion struct{ start, end, categories uint64 }
+)
+
+func (p *pageMap) scan(mem []byte, c *changes) bool {
+	const (
+		pagemapScan = 0xc0606610
+		ofFile      = 1 << 2
+		present     = 1 << 3
+		swapped     = 1 << 4
+	)
+	regions := scanBuffers.Get().(*[scanRoom]scanRegion) // on the heap, where it cannot move
+	defer scanBuffers.Put(regions)
+	base := uint64(uintptr(unsafe.Pointer(&mem[0])))
+	req := scanRequest{
+		size: uint64(unsafe.Sizeof(scanRequest{})), start: base, end: base + uint64(len(mem)),
+		regions: uint64(uintptr(unsafe.Pointer(regions))), room: scanRoom, anyOf: present | swapped, reported: ofFile,
+	}
+	for ; req.start < req.end; req.start = req.walkEnd {
+		n, _, errno := unix.Syscall(unix.SYS_IOCTL, p.file.Fd(), pagemapScan, uintptr(unsafe.Pointer(&req)))
+		if errno != 0 || req.walkEnd <= req.start {
+			return false
+		}
+		for _, r := range regions[:n] {
+			c.add(span{int(r.start - base), int(r.end - base)}, r.categories&ofFile == 0)
 		}
 	}
-	return offsets, true
+	return true
+}
+
+// scanRoom is as many regions as the kernel gathers in one step.
+const scanRoom = 512
+
+var scanBuffers = sync.Pool{New: func() any { return new([scanRoom]scanRegion) }}
+
+func (p *pageMap) read(mem []byte, c *changes) bool {
+	const (
+		entrySize = 8
+		ofFile    = 1 << 61
+		swapped   = 1 << 62
+		present   = 1 << 63
+	)
+	size := os.Getpagesize()
+	first := int64(uintptr(unsafe.Pointer(&mem[0])) / uintptr(size))
+	var buffer [4096 * entrySize]byte
+	for page, pages := 0, len(mem)/size; page < pages; {
+		entries := buffer[:min(len(buffer), (pages-page)*entrySize)]
+		if _, err := p.file.ReadAt(entries, (first+int64(page))*entrySize); err != nil {
+			return false
+		}
+		for ; len(entries) > 0; entries, page = entries[entrySize:], page+1 {
+			if e := binary.NativeEndian.Uint64(entries); e&(present|swapped) != 0 {
+				c.add(span{page * size, (page + 1) * size}, e&ofFile == 0)
+			}
+		}
+	}
+	return true
 }
 
 func (p *pageMap) close() {

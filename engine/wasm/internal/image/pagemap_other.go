@@ -7,6 +7,6 @@ type pageMap struct{}
 
 func openPageMap() *pageMap { return nil }
 
-func (*pageMap) changed([]byte, *[]byte) (offsets []int, ok bool) { return nil, false }
+func (*pageMap) find([]byte, *changes) bool { return false }
 
 func (*pageMap) close() {}

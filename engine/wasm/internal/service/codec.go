@@ -22,6 +22,7 @@ var codecHandlers = map[string]handler{
 type heldStream struct {
 	codec.Stream
 	footprint int
+	used      bool // since the last [Session.Save]
 }
 
 // streamTable holds a run's compression streams, by handle.
@@ -42,6 +43,24 @@ func (t *streamTable) close(handle int) {
 func (t *streamTable) closeAll() {
 	for handle := range t.open {
 		t.close(handle)
+	}
+}
+
+// Save ends a call of a session whose effects are kept.
+func (s *Session) Save() {
+	for handle, stream := range s.streams.open {
+		stream.used = false
+		s.streams.open[handle] = stream
+	}
+}
+
+// Restore ends a call that is rolled back. A stream cannot go back, so it closes
+// those that the call used. Their handles are never given out again.
+func (s *Session) Restore() {
+	for handle, stream := range s.streams.open {
+		if stream.used {
+			s.streams.close(handle)
+		}
 	}
 }
 
@@ -70,7 +89,7 @@ func openStream(s *Session, args [][]byte) ([]byte, error) {
 		t.open = map[int]heldStream{}
 	}
 	t.last++
-	t.open[t.last] = heldStream{stream, footprint}
+	t.open[t.last] = heldStream{stream, footprint, true}
 	t.memory += footprint
 	return strconv.AppendInt(nil, int64(t.last), 10), nil
 }
@@ -83,8 +102,10 @@ func stepStream(s *Session, args [][]byte) ([]byte, error) {
 	}
 	stream, ok := s.streams.open[n[0]]
 	if !ok {
-		return nil, fmt.Errorf("there is no open stream %d", n[0])
+		return nil, fmt.Errorf("the compression stream %d is closed, or was used by a call that was rolled back: make a new one", n[0])
 	}
+	stream.used = true
+	s.streams.open[n[0]] = stream
 	p, err := stream.Step(args[2], args[3], codec.Flush(n[1]), s.Charge)
 	if fault := (*codec.Error)(nil); errors.As(err, &fault) {
 		return fmt.Appendf(nil, "[%d,%d,true,%q]", p.Read, p.Written, fault), nil

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/hint"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/meter"
 )
 
 // A script can reach run.warn, so what it adds to the result is bounded.
@@ -21,6 +22,12 @@ type Script struct {
 	Args, Env []string
 	Imports   []string
 
+	// Call is empty in a run. In a session it is the call's number, and 0 for its opening.
+	Call string
+	// Value is what the guest has made of a call's last expression, up to MaxValue bytes.
+	Value    string
+	MaxValue int
+
 	// What the guest has said of its troubles, for hints.
 	Failure *hint.Trouble
 	Lacked  []hint.Trouble
@@ -35,6 +42,8 @@ var runHandlers = map[string]handler{
 	"run.args":    {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Script.Args), nil }},
 	"run.env":     {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Script.Env), nil }},
 	"run.imports": {0, imports},
+	"run.call":    {0, func(s *Session, _ [][]byte) ([]byte, error) { return []byte(s.Script.Call), nil }},
+	"run.value":   {1, value},
 	"run.failed":  {2, failed},
 	"run.lacked":  {2, lacked},
 	"run.warn":    {1, warn},
@@ -49,6 +58,13 @@ func terminated(list []string) (b []byte) {
 		b = append(append(b, s...), 0)
 	}
 	return b
+}
+
+func value(s *Session, args [][]byte) ([]byte, error) {
+	text := args[0][:min(len(args[0]), s.Script.MaxValue)]
+	s.Charge(int64(len(text) / meter.BytesPerUnit))
+	s.Script.Value = string(text)
+	return nil, nil
 }
 
 func warn(s *Session, args [][]byte) ([]byte, error) {

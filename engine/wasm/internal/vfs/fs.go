@@ -81,6 +81,13 @@ func (f *FS) Close() error {
 	return errors.Join(errs...)
 }
 
+// Rest releases the folders and forgets the refusals, as between the calls of a
+// session. Open files stay open.
+func (f *FS) Rest() {
+	f.Forget()
+	f.refusals, f.disk.refused = nil, false
+}
+
 // DiskRefused reports whether a write met the disk limit.
 func (f *FS) DiskRefused() bool { return f.disk.refused }
 

@@ -101,7 +101,7 @@ func (s *System) release(fd uint32) Errno {
 	if d.file == nil {
 		return vfs.OK
 	}
-	return d.file.Close()
+	return s.closeFile(d)
 }
 
 // fdClose leaves the preopen in place: libc goes on using it for every path.

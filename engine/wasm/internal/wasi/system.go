@@ -62,6 +62,7 @@ type System struct {
 	listed int    // bytes held by the listings of open folders
 	piped  int    // what the pipes hold
 	input  []byte // receives reads of stdin
+	saved  checkpoint
 
 	started clock.Stopwatch
 	slept   time.Duration

@@ -1,0 +1,166 @@
+package wasm
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/image"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/service"
+	"github.com/ijfw/ijfw-wasm/internal/clock"
+	"github.com/ijfw/ijfw-wasm/policy"
+)
+
+// Session is an interpreter that lives on between calls. It is not safe for
+// concurrent use, and must be closed before its engine.
+type Session struct {
+	in         *interpreter
+	process    *process
+	checkpoint *image.Checkpoint // the memory as the last call that was kept left it
+	script     service.Script    // what is the same for every call
+	calls      int
+	warnings   []string // for the first call
+}
+
+// Call is what became of one call of a [Session].
+type Call struct {
+	engine.Result
+	Value      string // the last expression's, as text
+	RolledBack bool
+
+	// Lost, if set, says why the session can take no more calls.
+	Lost error
+}
+
+// Open starts a session with the language, policy and folders of req. A call's
+// Value is cut to maxValue bytes.
+func (e *Engine) Open(ctx context.Context, req *engine.Request, maxValue int) (*Session, error) {
+	if err := refuse(req); err != nil {
+		return nil, err
+	}
+	in, err := e.interpreter(ctx, req.Language)
+	if err != nil {
+		return nil, err
+	}
+	p, warnings, err := in.start(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{in: in, process: p, script: p.services.Script, warnings: warnings}
+	s.script.MaxValue = maxValue
+
+	var printed bootOutput
+	opening := *req // which no limit of a call applies to
+	opening.Output, opening.Policy.Timeout, opening.Policy.Fuel = &printed, policy.DefaultTimeout, 0
+	res, returned := s.enter(ctx, &opening)
+	switch {
+	case ctx.Err() != nil:
+		err = ctx.Err()
+	case !returned || res.ExitCode != 0:
+		err = fmt.Errorf("it ended with the reason %s\n%s", res.Reason, printed.text)
+	default:
+		s.checkpoint, err = p.memory.NewCheckpoint()
+	}
+	if err != nil {
+		s.Close()
+		return nil, engine.Errorf(engine.CodeStartFailed, "opening a %s session: %w", in.lang.title, err)
+	}
+	p.system.Save()
+	p.files.Rest()
+	return s, nil
+}
+
+// Run executes req.Source with the Output, Functions and limits of req. The grants,
+// memory and disk are the session's.
+func (s *Session) Run(ctx context.Context, req *engine.Request) Call {
+	started := clock.Start()
+	res, returned := s.enter(ctx, req)
+	call := Call{Result: res}
+	if returned && res.Reason == engine.ReasonExited {
+		call.Value, call.Lost = s.process.services.Script.Value, s.save()
+	} else if call.Lost = s.restore(); call.Lost == nil {
+		call.RolledBack = true
+		if res.Reason == engine.ReasonExited {
+			call.Warnings = append(call.Warnings, "the script ended the interpreter, so the session is as it was before this call")
+		}
+	}
+	s.process.files.Rest()
+	s.process.services.Script, s.process.sink = service.Script{}, nil
+	call.Warnings, s.warnings = append(s.warnings, call.Warnings...), nil
+	call.Duration = started.Elapsed()
+	return call
+}
+
+// enter makes the next call into the guest.
+func (s *Session) enter(ctx context.Context, req *engine.Request) (res engine.Result, returned bool) {
+	ctx, cancel := context.WithTimeoutCause(ctx, req.Policy.Timeout, errTimeLimit)
+	defer cancel()
+	p := s.process
+	p.resume(ctx, req)
+	p.services.Script = s.script
+	p.services.Script.Source, p.services.Script.Call = req.Source, strconv.Itoa(s.calls)
+	s.calls++
+
+	// The guest's streams are coroutines that outlive the call. Go would tie them
+	// to the caller's thread, if the caller were locked to one.
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		res, returned = s.in.execute(p)
+	}()
+	<-done
+	if res.Reason == engine.ReasonExited && ctx.Err() != nil { // in the last write, say
+		p.reason = ""
+		p.noticeContext()
+		res.Reason, res.ExitCode = p.reason, p.exitCode
+	}
+	return res, returned
+}
+
+// resume readies a process for another call.
+func (p *process) resume(ctx context.Context, req *engine.Request) {
+	p.Context, p.sink, p.budget, p.granted = ctx, req.Output, req.Policy.Fuel, 0
+	p.reason, p.exitCode, p.reply, p.services.Warnings = "", 0, nil, nil
+	p.services.Functions = service.NewFunctions(ctx, req)
+	p.resetGlobals()
+	p.memory.ForgetRefusal()
+	p.system.Resume(ctx)
+}
+
+func (s *Session) save() error {
+	s.process.system.Save()
+	s.process.services.Save()
+	return s.checkpoint.Save()
+}
+
+func (s *Session) restore() error {
+	p := s.process
+	p.system.Restore()
+	p.services.Restore()
+	reached := len(p.memory.Bytes())
+	if err := s.checkpoint.Restore(); err != nil {
+		return err
+	}
+	size := len(p.memory.Bytes())
+	if size == reached {
+		return nil
+	}
+	// wazero's memory never shrinks, and the guest could not use again what it had been given.
+	smaller, err := s.in.program.bind(p.memory, size)
+	if err == nil {
+		p.unbind()
+		p.instance = smaller
+	}
+	return err
+}
+
+// Close frees the session. No call may be in progress.
+func (s *Session) Close() {
+	s.process.close()
+	_ = s.process.files.Close()
+	s.process.instance.close()
+	if s.checkpoint != nil {
+		s.checkpoint.Close()
+	}
+}

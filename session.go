@@ -1,0 +1,179 @@
+package ijfw
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/engine/wasm"
+	"github.com/ijfw/ijfw-wasm/internal/resolve"
+	"github.com/ijfw/ijfw-wasm/internal/rundir"
+	"github.com/ijfw/ijfw-wasm/internal/runlog"
+	"github.com/ijfw/ijfw-wasm/policy"
+)
+
+// SessionConfig describes a [Session].
+type SessionConfig struct {
+	// Language takes any spelling that [ParseLanguage] does.
+	Language Language
+
+	// Policy lists the grants and limits. Memory and Disk hold for the session as
+	// a whole, and the other limits for each call.
+	Policy policy.Policy
+
+	// Functions are what the calls can call, as in a [Request]. Each gets the
+	// context of the call in progress.
+	Functions map[string]Function
+
+	// SessionID names the folder of the calls' logs, as in a [Request].
+	SessionID string
+}
+
+// Session is an interpreter that keeps its variables, imports, open files and
+// scratch folder from one call to the next, as a notebook does. It runs on the
+// wasm engine, with no arguments and an empty stdin, and shares nothing with any
+// run or other session.
+//
+// It is safe for concurrent use: calls take turns.
+type Session struct {
+	runner   *Runner
+	job      engine.Request // what all calls share
+	resolved resolve.Resolved
+	logID    string
+	folders  *rundir.Folders
+
+	ended context.Context // its cause is the error for later calls
+	end   context.CancelCauseFunc
+	freed chan struct{}
+
+	turn   chan struct{} // holds a token during a call, and for good once ended
+	guest  *wasm.Session // guarded by turn, as is called
+	called bool
+
+	mu      sync.Mutex
+	callers int       // running or waiting
+	idle    time.Time // since when there have been none
+	expiry  *time.Timer
+}
+
+// Open starts a session. It lasts until it or the runner is closed, or it has been
+// idle for too long (see [WithSessionIdle]). ctx bounds only the opening.
+func (r *Runner) Open(ctx context.Context, cfg SessionConfig) (_ *Session, err error) {
+	ctx, leave, err := r.enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	s := &Session{runner: r, logID: cmp.Or(cfg.SessionID, runlog.RandomSession()), turn: make(chan struct{}, 1), freed: make(chan struct{})}
+	if s.job.Language, err = ParseLanguage(string(cfg.Language)); err != nil {
+		return nil, err
+	}
+	if s.resolved, err = r.host.Policy(cfg.Policy); err != nil {
+		return nil, err
+	}
+	if s.job.Functions, err = resolve.Functions(cfg.Functions); err != nil {
+		return nil, err
+	}
+	select {
+	case r.sessions <- struct{}{}:
+	default:
+		return nil, engine.Errorf(ErrTooManySessions, "%d sessions are open, which is the most allowed: close one first", cap(r.sessions))
+	}
+	r.confine(&s.job, s.resolved)
+	s.folders = r.folders.NewRun()
+	s.job.Folders = s.folders
+	// One byte more than is kept shows that a value was cut.
+	if s.guest, err = r.wasm.Open(ctx, &s.job, int(min(r.config.maxCapture, math.MaxInt32-1))+1); err != nil {
+		s.folders.Finish(nil)
+		<-r.sessions
+		return nil, err
+	}
+
+	r.calls.Add(1) // safe, since this call is counted
+	s.ended, s.end = context.WithCancelCause(r.closing)
+	s.mu.Lock()
+	s.idle, s.expiry = time.Now(), time.AfterFunc(r.config.sessionIdle, s.expire)
+	s.mu.Unlock()
+	context.AfterFunc(s.ended, s.free)
+	return s, nil
+}
+
+// Files returns a read-only view of the session's /scratch. Its files go when the
+// session ends. During a call, files may be half written.
+func (s *Session) Files() fs.FS { return s.folders.ScratchFS() }
+
+// Close cancels the call in progress, waits for it, and removes the session's
+// folders. Later calls fail with [ErrSessionClosed]. It may be called more than once.
+func (s *Session) Close() error {
+	s.endWith("the session is closed")
+	<-s.freed
+	return nil
+}
+
+func (s *Session) endWith(format string, args ...any) {
+	s.end(engine.Errorf(ErrSessionClosed, "%s: open another", fmt.Sprintf(format, args...)))
+}
+
+// closedError says why the session has ended, if it has.
+func (s *Session) closedError() error {
+	switch err := context.Cause(s.ended); err.(type) { //nolint:errorlint // endWith's own, never wrapped
+	case nil, *Error:
+		return err
+	}
+	return engine.Errorf(ErrSessionClosed, "the session ended with its runner: make another with New")
+}
+
+func (s *Session) free() {
+	s.turn <- struct{}{}
+	s.expiry.Stop()
+	s.guest.Close()
+	s.guest = nil
+	s.folders.Finish(nil)
+	<-s.runner.sessions
+	close(s.freed)
+	s.runner.calls.Done()
+}
+
+// hold keeps the session from expiring until release is called.
+func (s *Session) hold() (release func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.callers++
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.callers--
+		s.idle = time.Now()
+	}
+}
+
+// expire ends the session if it has been idle for long enough, or else looks again later.
+func (s *Session) expire() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	limit := s.runner.config.sessionIdle
+	switch left := limit - time.Since(s.idle); {
+	case s.ended.Err() != nil:
+	case s.callers > 0:
+		s.expiry.Reset(limit)
+	case left > 0:
+		s.expiry.Reset(left)
+	default:
+		s.endWith("the session expired after %v without a call", limit)
+	}
+}
+
+// policyWarnings returns what the first call reports about the policy.
+func (s *Session) policyWarnings() []string {
+	if s.called {
+		return nil
+	}
+	s.called = true
+	return slices.Concat(s.resolved.GrantWarnings, s.resolved.LimitWarnings)
+}
