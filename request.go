@@ -2,6 +2,7 @@ package ijfw
 
 import (
 	"io"
+	"io/fs"
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/resolve"
@@ -68,6 +69,12 @@ type Request struct {
 	// starts. Nothing in it is replaced: if report.csv is taken, the new file
 	// is report.1.csv, and a warning says so.
 	OutDir string
+
+	// Inspect, if set, is called once the script has ended, however it did, with
+	// a read-only view of the scratch folder that lasts until Inspect returns.
+	// Nothing is copied. On the native engine a script can leave links and named
+	// pipes there, so open only what a listing shows to be a regular file.
+	Inspect func(scratch fs.FS)
 
 	// Engine executes the script. Empty means [EngineWasm].
 	Engine Engine

@@ -61,6 +61,9 @@ func (r *Runner) run(ctx context.Context, req Request, keepLog bool) (res Result
 	if err != nil {
 		return Result{}, err
 	}
+	if req.Inspect != nil {
+		req.Inspect(folders.ScratchFS())
+	}
 	res.Warnings = slices.Concat(resolved.GrantWarnings, resolved.LimitWarnings, res.Warnings)
 	return res, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 	"github.com/ijfw/ijfw-wasm/internal/rundir"
 	"github.com/ijfw/ijfw-wasm/internal/runlog"
+	"github.com/ijfw/ijfw-wasm/internal/size"
 )
 
 func newWarmCommand() *cobra.Command {
@@ -68,14 +69,14 @@ func cleanCache() (err error) {
 	if dir := hostfs.CacheDir(); dir != "" {
 		freed, err = wasm.Clean(dir)
 	}
-	fmt.Printf("cache: freed %s\n", formatSize(freed))
+	fmt.Printf("cache: freed %s\n", size.Format(freed))
 	return err
 }
 
 func cleanLogs(age time.Duration) error {
 	project, _ := hostfs.Real(".") // without a current folder there is no project
 	removed, err := runlog.Clean(runlog.FindRoots().For(project), time.Now().Add(-age))
-	fmt.Printf("logs: deleted %d, freed %s\n", removed.Logs, formatSize(removed.Bytes))
+	fmt.Printf("logs: deleted %d, freed %s\n", removed.Logs, size.Format(removed.Bytes))
 	return err
 }
 

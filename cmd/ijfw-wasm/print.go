@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/internal/size"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
@@ -91,11 +92,11 @@ func explainStop(res ijfw.Result, p policy.Policy) string {
 	case ijfw.ReasonFuel:
 		return fmt.Sprintf("stopped at the fuel limit of %d; raise it with --fuel", p.Fuel)
 	case ijfw.ReasonMemory:
-		return fmt.Sprintf("failed at the memory limit of %s; raise it with --memory", formatSize(cmp.Or(p.Memory, policy.DefaultMemory)))
+		return fmt.Sprintf("failed at the memory limit of %s; raise it with --memory", size.Format(cmp.Or(p.Memory, policy.DefaultMemory)))
 	case ijfw.ReasonDisk:
-		return fmt.Sprintf("failed at the disk limit of %s; raise it with --disk", formatSize(cmp.Or(p.Disk, policy.DefaultDisk)))
+		return fmt.Sprintf("failed at the disk limit of %s; raise it with --disk", size.Format(cmp.Or(p.Disk, policy.DefaultDisk)))
 	case ijfw.ReasonOutput:
-		return fmt.Sprintf("stopped at the output limit of %s; write a file and keep it with --out", formatSize(policy.DefaultMaxOutput))
+		return fmt.Sprintf("stopped at the output limit of %s; write a file and keep it with --out", size.Format(policy.DefaultMaxOutput))
 	case ijfw.ReasonCrashed:
 		return "the interpreter crashed"
 	case ijfw.ReasonSignaled:

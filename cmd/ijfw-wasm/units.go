@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -84,17 +83,6 @@ func sizeUnit(name string) (bytes float64, known bool) {
 		}
 	}
 	return 1, name == "" || name == "B"
-}
-
-func formatSize(bytes int64) string {
-	number, unit := float64(bytes), "B"
-	for _, prefix := range sizePrefixes {
-		if number < 1024 {
-			break
-		}
-		number, unit = number/1024, prefix+"iB"
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%.1f", number), ".0") + unit
 }
 
 // parseAge is like [time.ParseDuration], and also takes whole days.
