@@ -10,7 +10,7 @@ import (
 // The patterns name Python's sources rather than their folder, so that bytecode
 // left there by a tool is never embedded.
 //
-//go:embed python/lib/*.py all:js/lib js/goja/*.js
+//go:embed python/lib/*.py python/lib/importable/*.py all:js/lib js/goja/*.js
 var files embed.FS
 
 // Python returns the start-up package that CPython loads from /lib/ijfw.

@@ -38,9 +38,29 @@ func Argument[T any](args []json.RawMessage) (value T, err error) {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		got := strings.NewReplacer("bool", "a boolean", "number ", "", "number", "a number", "string", "a string",
 			"array", "a list", "object", "an object").Replace(wrong.Value)
-		return value, &mismatch{wrong.Field, fmt.Sprintf("must be %s, not %.40s", describe(wrong.Type), got)}
+		return value, &mismatch{withoutEmbedded(wrong.Field, plain), fmt.Sprintf("must be %s, not %.40s", describe(wrong.Type), got)}
 	}
 	return value, err
+}
+
+// withoutEmbedded drops from encoding/json's path the names of embedded structs, which are no keys of plain.
+func withoutEmbedded(path string, plain any) string {
+	steps := slices.DeleteFunc(strings.Split(path, "."), func(step string) bool { return !hasKey(plain, step) })
+	return strings.Join(steps, ".")
+}
+
+func hasKey(plain any, name string) bool {
+	switch plain := plain.(type) {
+	case []any:
+		return slices.ContainsFunc(plain, func(item any) bool { return hasKey(item, name) })
+	case map[string]any:
+		for key, item := range plain {
+			if strings.EqualFold(key, name) || hasKey(item, name) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func decode(text []byte, into any) error {

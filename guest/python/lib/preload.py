@@ -17,6 +17,7 @@ _MODULES = """
     random re shutil sqlite3 statistics string struct tarfile tempfile textwrap tokenize tomllib
     traceback typing unicodedata urllib.parse uuid warnings xml.etree.ElementTree zipfile
     _strptime encodings.ascii encodings.cp1252 encodings.cp437 encodings.latin_1 encodings.utf_8_sig
+    _sandbox.functions
 """
 
 # The preloaded modules that python3 would look for beside the script first, by

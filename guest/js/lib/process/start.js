@@ -3,6 +3,7 @@
 
 const native = require('ijfw:native');
 const { check } = require('../core/errno');
+const { installHost } = require('../host/index');
 
 /** The variables behind `process.env`. @type {Record<string, string>} */
 const variables = {};
@@ -26,6 +27,8 @@ function startProcess(process, file) {
     const equals = entry.indexOf('=');
     variables[entry.slice(0, equals)] = entry.slice(equals + 1);
   }
+  const functions = native.callText('host.names');
+  if (functions !== '') installHost(functions.split('\0').slice(0, -1));
   const folder = native.callText('run.cwd');
   check(native.chdir(folder), 'chdir', folder);
 }
