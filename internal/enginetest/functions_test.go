@@ -306,3 +306,35 @@ func TestOnlyWasmOffersFunctions(t *testing.T) {
 		}
 	}
 }
+
+func TestFunctionsInASession(t *testing.T) {
+	type key struct{}
+	both{"import host; who = host.who", "globalThis.who = host.who"}.each(t, func(t *testing.T, req ijfw.Request) {
+		cfg := ijfw.SessionConfig{Language: req.Language, Functions: functions{
+			"who":  func(ctx context.Context, _ []json.RawMessage) (any, error) { return ctx.Value(key{}), ctx.Err() },
+			"wait": func(ctx context.Context, _ []json.RawMessage) (any, error) { <-ctx.Done(); return nil, ctx.Err() },
+		}}
+		cfg.Policy.MaxHostCalls = 2
+		s, err := runner.Open(context.WithValue(t.Context(), key{}, 0), cfg)
+		must(t, err)
+		defer s.Close()
+		calls := 0
+		call := func(script string, timeout time.Duration) ijfw.CallResult {
+			calls++
+			res, err := s.Run(context.WithValue(t.Context(), key{}, calls), ijfw.Call{Script: script, Timeout: timeout})
+			must(t, err)
+			return res
+		}
+		show := map[ijfw.Language]string{ijfw.Python: "print", ijfw.JavaScript: "console.log"}[req.Language]
+		call(req.Script, 0)
+		if res := call(show+"(who(), who()); who()", 0); res.Stdout != "2 2\n" || !strings.Contains(res.Stderr, "limit of 2 calls") {
+			t.Error(describe(res.Result))
+		}
+		if res := call("host.wait()", 50*time.Millisecond); res.Reason != ijfw.ReasonTimeout || !res.RolledBack {
+			t.Error(describe(res.Result))
+		}
+		if res := call(show+"(who(), host.who())", 0); res.Stdout != "4 4\n" {
+			t.Error(describe(res.Result))
+		}
+	})
+}
