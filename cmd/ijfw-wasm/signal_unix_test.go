@@ -17,7 +17,7 @@ import (
 
 const flood = "open('file', 'w').close()\nwhile True: print('y' * 99)"
 
-// child is ijfw-wasm run, with pipes that the test holds.
+// child is ijfw-wasm, with pipes that the test holds.
 type child struct {
 	*exec.Cmd
 	stdin, stdout *os.File
@@ -27,10 +27,15 @@ type child struct {
 
 func start(t *testing.T, mergeStderr bool, args ...string) *child {
 	t.Helper()
+	return startCommand(t, mergeStderr, append([]string{"run", "--no-log", "--lang", "python"}, args...)...)
+}
+
+func startCommand(t *testing.T, mergeStderr bool, args ...string) *child {
+	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute) // only against a hang
 	t.Cleanup(cancel)
 	c := &child{temp: t.TempDir()}
-	c.Cmd = exec.CommandContext(ctx, "ijfw-wasm", append([]string{"run", "--no-log", "--lang", "python"}, args...)...)
+	c.Cmd = exec.CommandContext(ctx, "ijfw-wasm", args...)
 	c.Env = append(c.Environ(), "IJFW_WASM_CACHE="+testcache.Dir(), "TMPDIR="+c.temp)
 	pipe := func() (r, w *os.File) {
 		r, w, err := os.Pipe()

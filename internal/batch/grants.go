@@ -1,0 +1,172 @@
+package batch
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/policy"
+)
+
+// The fields that name paths.
+const (
+	projectField = "projectRoot"
+	allowedField = "allowedPaths"
+	readField    = "readPaths"
+	pythonField  = "pythonPaths"
+)
+
+// grant is a resolved path, and the field that gave it.
+type grant struct{ field, path string }
+
+type grants []grant
+
+// eachPath replaces every path in p, without writing to the lists that it had.
+func eachPath(p *policy.Policy, replace func(field, path string) (string, error)) (err error) {
+	if p.ProjectRoot != "" {
+		if p.ProjectRoot, err = replace(projectField, p.ProjectRoot); err != nil {
+			return err
+		}
+	}
+	for _, list := range []struct {
+		field string
+		paths *[]string
+	}{{allowedField, &p.AllowedPaths}, {readField, &p.ReadPaths}, {pythonField, &p.PythonPaths}} {
+		paths := slices.Clone(*list.paths)
+		for i, path := range paths {
+			if paths[i], err = replace(list.field, path); err != nil {
+				return err
+			}
+		}
+		*list.paths = paths
+	}
+	return nil
+}
+
+func grantsOf(resolved *policy.Policy) (all grants) {
+	_ = eachPath(resolved, func(field, path string) (string, error) {
+		all = append(all, grant{field, path})
+		return path, nil
+	})
+	return all
+}
+
+// project returns the project's path, or nothing.
+func (all grants) project() string {
+	if len(all) > 0 && all[0].field == projectField {
+		return all[0].path
+	}
+	return ""
+}
+
+// holder returns the longest grant that contains path, or nothing.
+func (all grants) holder(path string) (found string) {
+	for _, g := range all {
+		if len(g.path) > len(found) && hostfs.Within(path, g.path) {
+			found = g.path
+		}
+	}
+	return found
+}
+
+// writable decides as the engines do: by the longest grant, and for the writable
+// one in a tie. Only the native engine always keeps a Python path read-only.
+func (all grants) writable(path string, native bool) bool {
+	writable, longest := false, -1
+	for _, g := range all {
+		switch length := len(fold(g.path)); {
+		case g.field == allowedField:
+			if length >= longest && hostfs.Within(path, g.path) {
+				writable, longest = true, length
+			}
+		case g.field != pythonField || native:
+			if length > longest && mayBeWithin(path, g.path) {
+				writable, longest = false, length
+			}
+		}
+	}
+	return writable
+}
+
+// canReplace reports whether a script could put something else at path.
+func (all grants) canReplace(path string) bool {
+	return slices.ContainsFunc(all, func(g grant) bool {
+		return g.field == allowedField && mayBeWithin(path, g.path) && fold(path) != fold(g.path)
+	})
+}
+
+// steadySpelling returns the name under which to grant path. That is spelled,
+// which a script can then use too, unless a script could redirect it.
+func (all grants) steadySpelling(spelled, path string) string {
+	if runtime.GOOS == "windows" || hasDotDot(spelled) {
+		return path
+	}
+	abs, err := filepath.Abs(spelled)
+	if err != nil || abs == path {
+		return path
+	}
+	// Past the part that scripts cannot change, it must have no link at all.
+	start := abs
+	for !all.isSteady(start, maxLinkDepth) {
+		start = filepath.Dir(start)
+	}
+	if dir, err := hostfs.Real(start); err != nil || filepath.Join(dir, abs[len(start):]) != path {
+		return path
+	}
+	return abs
+}
+
+const maxLinkDepth = 4
+
+// isSteady reports whether no script can replace anything on the way to path,
+// following at most depth links that lead to one another.
+func (all grants) isSteady(path string, depth int) bool {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		dir, err := hostfs.Real(filepath.Dir(path))
+		if err != nil || all.canReplace(filepath.Join(dir, filepath.Base(path))) {
+			return false
+		}
+		target, err := os.Readlink(path)
+		if err != nil {
+			continue
+		}
+		if depth == 0 || hasDotDot(target) {
+			return false
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(dir, target)
+		}
+		if !all.isSteady(filepath.Clean(target), depth-1) {
+			return false
+		}
+	}
+	return true
+}
+
+func hasDotDot(path string) bool { return slices.Contains(strings.Split(path, "/"), "..") }
+
+// maxPath bounds the work of resolving a path that does not exist.
+const maxPath = 4096
+
+func planned(spelled string) (string, error) {
+	if len(spelled) > maxPath {
+		return "", badRequest("the path %.80q is longer than %d bytes: name a shorter one", spelled, maxPath)
+	}
+	path, err := hostfs.Planned(spelled)
+	if err != nil {
+		return "", badRequest("cannot use the path %.200q: %w", spelled, hostfs.Cause(err))
+	}
+	return path, nil
+}
+
+// mayBeWithin is [hostfs.Within] on a file system that ignores letter case and
+// normalisation. What denies is compared this way, and what permits exactly.
+func mayBeWithin(path, dir string) bool { return hostfs.Within(fold(path), fold(dir)) }
+
+func fold(path string) string { return norm.NFC.String(cases.Fold().String(norm.NFD.String(path))) }

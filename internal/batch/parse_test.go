@@ -1,0 +1,106 @@
+package batch
+
+import (
+	"errors"
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	ijfw "github.com/ijfw/ijfw-wasm"
+)
+
+func TestParseIsStrictAndKeepsTheID(t *testing.T) {
+	for _, c := range []struct{ line, id, fault string }{
+		{`{"id":1,"allowNet":false,"args":[],"env":{},"fuel":null}`, `1`, ""},
+		{` {"timeoutMs":1e3,"fuel":5.0,"id":[1, {"a":null}]} `, `[1, {"a":null}]`, ""},
+		{`{"id":123456789012345678901234567890.10}`, `123456789012345678901234567890.10`, ""},
+		{`{"id":"\u00e9<\ud800"}`, `"\u00e9<\ud800"`, ""},
+		{`{"allowNet":"false","id":2}`, `2`, `allowNet must be true or false, not the string "false"`},
+		{`{"allowNet":0}`, ``, `allowNet must be true or false, not 0`},
+		{`{"script":["a"]}`, ``, `script must be a string, not a list`},
+		{`{"args":"a"}`, ``, `args must be a list of strings`},
+		{`{"args":["a",null]}`, ``, `args must hold only strings`},
+		{`{"hide":[1]}`, ``, `hide must hold only strings`},
+		{`{"env":["HOME"]}`, ``, `env must be an object of strings`},
+		{`{"env":{"HOME":null}}`, ``, `env "HOME" must be a string, not null`},
+		{`{"env":{"A":"1","A":"2"}}`, ``, `env has "A" twice`},
+		{`{"timeoutMs":"5"}`, ``, `timeoutMs must be a whole number`},
+		{`{"timeoutMs":0.5}`, ``, `timeoutMs must be a whole number`},
+		{`{"fuel":0}`, ``, `fuel must be positive`},
+		{`{"fuel":-0.0}`, ``, `fuel must be positive`},
+		{`{"diskBytes":-1}`, ``, `diskBytes must be positive`},
+		{`{"memoryBytes":9223372036854775808}`, ``, `memoryBytes is too large`},
+		{`{"memoryBytes":1e999}`, ``, `memoryBytes is too large`},
+		{`{"projectRoot":""}`, ``, `projectRoot is empty`},
+		{`{"allownet":true,"id":3}`, `3`, `unknown field "allownet": write "allowNet"`},
+		{`{"ID":3}`, ``, `write "id"`},
+		{`{"code":null}`, ``, `unknown field "code": the fields are id, `},
+		{`{"fuel":null,"fu\u0065l":1,"id":4}`, `4`, `"fuel" appears twice`},
+		{`{"id":5,"id":6}`, `5`, `"id" appears twice`},
+		{`{"id":7} {"id":8}`, `7`, `follows it`},
+		{`{"id":7}]`, `7`, `follows it`},
+		{`{"id":9,"script":"unfinished`, `9`, `ends too soon`},
+		{`{"id":9,}`, `9`, `not one JSON object`},
+		{`{"id":9]`, `9`, `not one JSON object`},
+		{`{"id":10`, ``, `ends too soon`},
+		{`[{"id":11}]`, ``, `does not start with {`},
+		{`null`, ``, `does not start with {`},
+		{"{\"id\":12,\"script\":\"\xff\"}", `12`, `not UTF-8`},
+		{"{\"id\":\"\xff\"}", ``, `not UTF-8`},
+	} {
+		r, err := parse([]byte(c.line))
+		if string(r.id) != c.id {
+			t.Errorf("%s: id %s, want %s", c.line, r.id, c.id)
+		}
+		wantFault(t, c.line, err, c.fault)
+	}
+}
+
+// wantFault wants a bad request whose message holds fault, or no error if that is empty.
+func wantFault(t *testing.T, subject string, err error, fault string) {
+	t.Helper()
+	if fault == "" && err != nil || fault != "" && (!errors.Is(err, ijfw.ErrBadRequest) || !strings.Contains(err.Error(), fault)) {
+		t.Errorf("%s: got error %v, want %q", subject, err, fault)
+	}
+}
+
+func TestReaderSplitsLines(t *testing.T) {
+	reader := newLineReader(iotest.OneByteReader(strings.NewReader("\ufeffone\r\n\n \t\r\n12345678\n123456789\nlast")), 8)
+	var got []string
+	for _, number := range []int64{1, 4, 5, 6} {
+		l, err := reader.next()
+		if err != nil || l.number != number || l.tooLong != (number == 5) {
+			t.Fatalf("got %+v, %v, want line %d", l, err, number)
+		}
+		got = append(got, string(l.text))
+	}
+	if _, err := reader.next(); !errors.Is(err, io.EOF) || !slices.Equal(got, []string{"one\r", "12345678", "123456789", "last"}) {
+		t.Errorf("got %q, then %v", got, err)
+	}
+}
+
+type endless struct{}
+
+func (endless) Read(p []byte) (int, error) {
+	clear(p)
+	return len(p), nil
+}
+
+func TestAnOverlongLineIsSkippedInBoundedMemory(t *testing.T) {
+	const limit, length = 1 << 20, 200 << 20
+	reader := newLineReader(io.MultiReader(strings.NewReader(`{"id":1,"script":"`), io.LimitReader(endless{}, length), strings.NewReader("\nnext")), limit)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	long, _ := reader.next()
+	runtime.ReadMemStats(&after)
+	if used := after.TotalAlloc - before.TotalAlloc; used > 4*limit {
+		t.Errorf("allocated %d bytes", used)
+	}
+	r, _ := parse(long.text)
+	if next, _ := reader.next(); !long.tooLong || string(r.id) != "1" || string(next.text) != "next" {
+		t.Errorf("too long %t, id %s, then %q", long.tooLong, r.id, next.text)
+	}
+}
