@@ -1,6 +1,7 @@
 package wasm
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -77,21 +78,31 @@ func prepare(ctx context.Context, lang *language, cfg Config) (*interpreter, err
 }
 
 // loadCached keeps the compiled code and the image in separate entries, so that
-// a change to the start-up files does not cost a compilation.
+// a change to the start-up files does not cost a compilation. It works on both at once.
 func (in *interpreter) loadCached(ctx context.Context, root string, announce func()) error {
 	store, err := cache.Open(root)
 	if err != nil {
 		return err
 	}
-	module := in.lang.module()
-	if in.program, err = cachedProgram(ctx, store, in.lang, announce); err != nil {
-		return err
+	settled, codeErr := make(chan struct{}), make(chan error, 1) // in.program is set, or never will be
+	go func() {
+		settle := sync.OnceFunc(func() { close(settled) })
+		defer settle()
+		codeErr <- cachedProgram(ctx, store, in.lang, announce, func(p *program) {
+			in.program = p
+			settle()
+		})
+	}()
+
+	name := cache.Name(string(in.lang.id)+"-image", imageVersion, in.lang.module().SHA256, in.library.digest)
+	missing := store.Load(name, in.openImage) != nil
+	if <-settled; missing && in.program != nil {
+		err = store.Use(ctx, name, func(dir string) error {
+			announce()
+			return in.saveImage(ctx, dir)
+		}, in.openImage)
 	}
-	name := cache.Name(string(in.lang.id)+"-image", imageVersion, module.SHA256, in.library.digest)
-	return store.Use(ctx, name, func(dir string) error {
-		announce()
-		return in.saveImage(ctx, dir)
-	}, in.openImage)
+	return cmp.Or(<-codeErr, err)
 }
 
 func (in *interpreter) saveImage(ctx context.Context, dir string) error {
@@ -127,6 +138,9 @@ func (in *interpreter) build(ctx context.Context) (err error) {
 	snapshot, addresses, err := in.boot(ctx)
 	if err != nil {
 		return err
+	}
+	if in.image != nil { // the cache's, which has not given us its code
+		_ = in.image.Close()
 	}
 	in.image, in.layout = image.FromSnapshot(snapshot), addresses
 	return nil

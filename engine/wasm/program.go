@@ -46,25 +46,34 @@ func uncachedProgram(ctx context.Context, lang *language) (*program, error) {
 	return compile(ctx, module, "")
 }
 
-func cachedProgram(ctx context.Context, store *cache.Cache, lang *language, announce func()) (p *program, err error) {
+// cachedProgram calls ready, at most once, as soon as it has the program, which may be
+// before that is stored. The program is then the caller's, even after an error.
+func cachedProgram(ctx context.Context, store *cache.Cache, lang *language, announce func(), ready func(*program)) error {
 	name := cache.Name(string(lang.id)+"-code", lang.module().SHA256, meter.Version, compilerIdentity())
-	err = store.Use(ctx, name, func(dir string) error {
+	built := false
+	return store.Use(ctx, name, func(dir string) error {
 		announce()
 		module, err := meteredModule(lang)
 		if err != nil {
 			return err
 		}
-		if p, err = compile(ctx, module, dir); err != nil {
+		p, err := compile(ctx, module, dir)
+		if err != nil {
 			return err
 		}
+		built = true
+		ready(p)
 		return storeModule(ctx, module, dir)
-	}, func(dir string) (err error) {
-		if p == nil { // else just built
-			p, err = loadProgram(ctx, dir)
+	}, func(dir string) error {
+		if built {
+			return nil
+		}
+		p, err := loadProgram(ctx, dir)
+		if err == nil {
+			ready(p)
 		}
 		return err
 	})
-	return p, err
 }
 
 // compile compiles a module, or loads its code from codeDir if that has it.

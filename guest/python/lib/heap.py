@@ -1,6 +1,7 @@
 """Leaves the heap so that a run writes to as few of the image's pages as it can."""
 
 import gc
+from sys import getrefcount
 from types import CodeType
 
 from _ijfw import immortalize
@@ -20,20 +21,22 @@ def seal() -> None:
 
 
 def _immortalize_all() -> None:
-    # The collector lists only containers, and does not look inside code.
-    pending = gc.get_objects()
-    seen = set()
-    while pending:
-        value = pending.pop()
-        if id(value) in seen:
-            continue
-        seen.add(id(value))
-        immortalize(value)
-        pending += gc.get_referents(value)
-        if type(value) is CodeType:
-            pending += (value.co_consts, value.co_names, value.co_name, value.co_qualname)
-        elif type(value) is dict:
-            pending += value
+    # Being immortal is the mark of a visit: what was so before holds nothing.
+    immortal = getrefcount(None)
+    found = gc.get_objects()
+    while found:
+        fresh = []
+        for value in found:
+            if getrefcount(value) != immortal:
+                immortalize(value)
+                fresh.append(value)
+        # The collector does not look inside code, nor at keys that are strings.
+        found = gc.get_referents(*fresh)
+        for value in fresh:
+            if type(value) is CodeType:
+                found += (value.co_consts, value.co_names, value.co_name, value.co_qualname)
+            elif type(value) is dict:
+                found += value
 
 
 def _plug_holes(size: int) -> None:

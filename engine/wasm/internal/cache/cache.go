@@ -54,26 +54,31 @@ func Name(kind string, parts ...any) string {
 	return fmt.Sprintf("%s-%x", kind, sum[:12])
 }
 
-// Use calls load with the folder of the named entry. If the entry is missing or
-// damaged, or load fails, it has build fill a new folder and calls load again.
-func (c *Cache) Use(ctx context.Context, name string, build, load func(dir string) error) error {
+// Load calls load with the folder of the named entry, if that is there and whole.
+func (c *Cache) Load(name string, load func(dir string) error) error {
 	dir := filepath.Join(c.dir, name)
-	try := func() error {
-		if err := verify(dir); err != nil {
-			return err
-		}
-		return load(dir)
+	err := verify(dir)
+	if err == nil {
+		err = load(dir)
 	}
-	if try() == nil {
+	if err == nil {
 		noteUse(dir)
+	}
+	return err
+}
+
+// Use is Load, but if that fails it has build fill a new folder and calls load again.
+func (c *Cache) Use(ctx context.Context, name string, build, load func(dir string) error) error {
+	if c.Load(name, load) == nil {
 		return nil
 	}
+	dir := filepath.Join(c.dir, name)
 	lock, err := c.lock(ctx, dir)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = lock.Unlock() }()
-	if try() == nil { // built by whoever held the lock
+	if c.Load(name, load) == nil { // built by whoever held the lock
 		return nil
 	}
 	c.prune()
