@@ -7,6 +7,7 @@
   const SPECIAL_FILES = {
     'ijfw:packages': '/lib/node/node-packages.js',
     'ijfw:inspect': '/lib/node/node-inspect.js',
+    'ijfw:parser': '/lib/node/node-parser.js',
     'ijfw:inspect-bindings': `${ROOT}/console/inspect-bindings.js`,
   };
   /** @type {Map<string, {exports: any}>} */

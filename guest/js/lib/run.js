@@ -9,8 +9,13 @@ const process = require('./process/index');
 const { finish } = require('./process/exit');
 const { startProcess } = require('./process/start');
 
+/** Not in the image: a session loads it when it opens. @type {typeof import('./session/index') | undefined} */
+let session;
+
 /** @returns {number} the exit code */
 function run() {
+  const call = native.callText('run.call');
+  if (call !== '') return (session ??= require('./session/index')).run(Number(call));
   const file = native.callText('run.file');
   startProcess(process, file);
   runTask(() => runMain(file, native.callText('run.source')));

@@ -133,3 +133,8 @@ declare module 'ijfw:inspect' {
   const extracted: any;
   export = extracted;
 }
+
+/** acorn. */
+declare module 'ijfw:parser' {
+  export const Parser: any;
+}

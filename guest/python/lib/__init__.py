@@ -6,13 +6,24 @@ every copy of that image, where each page they touch has to be copied first.
 
 from collections.abc import Callable
 
-from . import concurrency, hashes, heap, hints, preload, rehearsal, repairs, script, shutdown
+from _ijfw import call
+
+from . import (
+    concurrency,
+    hashes,
+    heap,
+    hints,
+    preload,
+    rehearsal,
+    repairs,
+    script,
+    session,
+    shutdown,
+)
+from .errors import give_up_reserve
 
 Start = Callable[[], Callable[[], object]]
 Finish = Callable[[BaseException | None], int]
-
-# Given up when a script fails, so that a full heap has room for the traceback.
-_reserve = bytearray(768 << 10)
 
 
 def boot() -> tuple[Start, Finish]:
@@ -23,11 +34,18 @@ def boot() -> tuple[Start, Finish]:
     preload.import_modules()
     rehearsal.perform()
     heap.seal()
-    return script.start, _finish
+    return _start, _finish
+
+
+def _start() -> Callable[[], object]:
+    number = call("run.call")
+    return session.start(int(number)) if number else script.start()
 
 
 def _finish(error: BaseException | None) -> int:
+    if session.is_open:
+        return session.finish(error)
     if error is not None:
-        _reserve.clear()
+        give_up_reserve()
         hints.report(error)
     return shutdown.finish(error)

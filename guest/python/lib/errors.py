@@ -5,8 +5,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from types import TracebackType
 
-_OUR_FOLDER = __file__.rpartition("/")[0] + "/"
+OUR_FOLDER = __file__.rpartition("/")[0] + "/"
 _LONGEST_CHAIN = 16
+
+_reserve = bytearray(768 << 10)
+
+
+def give_up_reserve() -> None:
+    """Frees some memory, so that a full heap has room for a traceback."""
+    _reserve.clear()
 
 
 def chain(error: BaseException) -> Iterator[BaseException]:
@@ -35,7 +42,7 @@ def drop_our_frames(error: BaseException) -> None:
 
 
 def _skip_ours(entry: TracebackType | None) -> TracebackType | None:
-    while entry and entry.tb_frame.f_code.co_filename.startswith(_OUR_FOLDER):
+    while entry and entry.tb_frame.f_code.co_filename.startswith(OUR_FOLDER):
         entry = entry.tb_next
     return entry
 

@@ -17,6 +17,12 @@ from . import preload, repairs
 
 def start(ask: Callable[[str], bytes] = call) -> Callable[[], object]:
     """Returns the script, ready to be called. Raises its SyntaxError, if it has one."""
+    filename = apply_request(ask)
+    return _load(ask("run.source"), filename, sys.modules["__main__"].__dict__)
+
+
+def apply_request(ask: Callable[[str], bytes]) -> str:
+    """Sets the environment, folder, path and arguments. Returns the script's name in tracebacks."""
     preload.refresh()
     for entry in _split(ask("run.env")):
         name, _, value = entry.partition(b"=")
@@ -30,7 +36,7 @@ def start(ask: Callable[[str], bytes] = call) -> Callable[[], object]:
     filename = _enter(path, namespace)
     sys.argv = [path or "-c", *map(os.fsdecode, _split(ask("run.args")))]
     sys.orig_argv = [sys.executable, *sys.argv]
-    return _load(ask("run.source"), filename, namespace)
+    return filename
 
 
 def _split(reply: bytes) -> list[bytes]:
@@ -52,7 +58,8 @@ def _enter(path: str, namespace: dict[str, object]) -> str:
     return path
 
 
-def _decode(source: bytes) -> str:
+def decode(source: bytes) -> str:
+    """Returns the text of a script, in the encoding that it declares."""
     if b"coding" in source:
         with suppress(SyntaxError, UnicodeError):
             return decode_source(source)
@@ -67,7 +74,7 @@ def _load(source: bytes, filename: str, namespace: dict[str, object]) -> Callabl
     code = compile(source, filename, "exec", dont_inherit=True)
     if filename.startswith("<"):
         # With no file to read, this is where tracebacks find their lines.
-        text = _decode(source)
+        text = decode(source)
         linecache._register_code(code, text, filename)  # type: ignore[attr-defined]
     # Unlike a function of ours, a partial adds no frame to the script's stack.
     return functools.partial(exec, code, namespace)

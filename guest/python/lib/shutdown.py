@@ -18,19 +18,19 @@ _IDLE_HANDLERS = list(logging._handlerList)  # type: ignore[attr-defined]
 
 def finish(error: BaseException | None) -> int:
     """Reports the exception that ended the script, cleans up, and returns the exit code."""
-    code = 0 if error is None else _report(error)
+    code = 0 if error is None else report(error)
     if not concurrency.join_threads():
         code = code or 1
     atexit._run_exitfuncs()
     _close_log_handlers()
     drop_threads()
-    if not _flush_streams():
-        code = _FLUSH_FAILED
+    code = flush_streams(code)
     finalizers.run()
     return code
 
 
-def _report(error: BaseException) -> int:
+def report(error: BaseException) -> int:
+    """Shows the exception that ended a script, and returns the exit code."""
     if isinstance(error, SystemExit):
         return _exit_code(error)
     drop_our_frames(error)
@@ -66,9 +66,8 @@ def _close_log_handlers() -> None:
             show(error)
 
 
-def _flush_streams() -> bool:
-    """Flushes the streams that the script put in place of ours, which hold nothing back."""
-    flushed = True
+def flush_streams(code: int) -> int:
+    """Flushes the streams that the script put in place of ours, and returns the new exit code."""
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name, None)
         try:
@@ -76,5 +75,5 @@ def _flush_streams() -> bool:
                 stream.flush()
         except Exception as error:
             say(f"Exception ignored on flushing sys.{name}:\n{type(error).__name__}: {error}")
-            flushed = False
-    return flushed
+            code = _FLUSH_FAILED
+    return code

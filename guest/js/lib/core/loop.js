@@ -1,8 +1,8 @@
 // The event loop, with Node's phases: timers, I/O completions, immediates.
 'use strict';
 
-const { runTask } = require('./ticks');
-const { hasTimers, runImmediates, runTimers, waitForTimer } = require('./timers');
+const { dropTicks, runTask } = require('./ticks');
+const { dropTimers, hasTimers, runImmediates, runTimers, waitForTimer } = require('./timers');
 
 /** @type {[Function, unknown[]][]} */
 let completions = [];
@@ -40,4 +40,11 @@ function runLoop(onIdle) {
   return isAlive();
 }
 
-module.exports = { queueCompletion, runLoop };
+/** Forgets all that is waiting for its turn, except microtasks, which can only be run. */
+function dropPending() {
+  completions = [];
+  dropTicks();
+  dropTimers();
+}
+
+module.exports = { dropPending, queueCompletion, runLoop };

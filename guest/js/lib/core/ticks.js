@@ -76,4 +76,9 @@ function runTask(callback, args, self) {
   }
 }
 
-module.exports = { nextTick, queueMicrotask, runTask };
+function dropTicks() {
+  ticks = [];
+  rejections.clear();
+}
+
+module.exports = { dropTicks, nextTick, queueMicrotask, runTask };

@@ -195,9 +195,18 @@ function waitForTimer() {
   sleepUntil(next.due);
 }
 
+function dropTimers() {
+  for (let entry = scheduled.first(); entry; entry = scheduled.first()) scheduled.remove(entry);
+  numbered.clear();
+  immediates.clear();
+  referenced.clear();
+  sharedTime = undefined;
+}
+
 module.exports = {
   api: { setTimeout, clearTimeout, setInterval, clearInterval: clearTimeout, setImmediate, clearImmediate },
   activeResources: () => [...referenced].map((timer) => timer.constructor.name),
+  dropTimers,
   idleTime: () => idle,
   hasTimers: () => referenced.size > 0,
   runImmediates,

@@ -87,4 +87,4 @@ function runMain(file, text) {
   else runFile(file, source);
 }
 
-module.exports = { runMain };
+module.exports = { builtinsAsGlobals, runMain };

@@ -11,8 +11,11 @@ const process = require('./object');
 const EXIT_HANDLER_FAILED = 7;
 const EXIT_UNSETTLED_AWAIT = 13;
 
-/** `awaiting` holds while the main ES module has not finished. `capture` replaces the listeners for uncaught errors. */
-const ending = { awaiting: false, capture: /** @type {Function | null} */ (null) };
+/**
+ * `awaiting` holds while the main ES module has not finished. `capture` replaces the listeners for uncaught errors.
+ * `session` means that only a call ends, and the process goes on.
+ */
+const ending = { awaiting: false, session: false, capture: /** @type {Function | null} */ (null) };
 
 /** @type {number | string | undefined} */
 let exitCode;
@@ -30,7 +33,7 @@ Object.defineProperty(process, 'exitCode', {
 });
 
 function emitExit() {
-  if (process._exiting) return;
+  if (process._exiting || ending.session) return;
   process._exiting = true;
   const code = Number(exitCode ?? 0);
   if (ending.awaiting) exitCode ??= EXIT_UNSETTLED_AWAIT;
@@ -101,4 +104,4 @@ function onUnhandledRejection(reason, promise) {
   onUncaught(error, 'unhandledRejection');
 }
 
-module.exports = { ending, exit, finish, onUncaught, onUnhandledRejection };
+module.exports = { EXIT_UNSETTLED_AWAIT, ending, exit, finish, onUncaught, onUnhandledRejection };
