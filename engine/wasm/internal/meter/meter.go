@@ -2,7 +2,7 @@
 //
 // The rewritten module counts a global down by one at each loop head and on
 // entry to each function that could run for long without reaching another such
-// point. When the global falls below zero it calls the host, which may refill
+// point. When the global would fall below zero it calls the host, which may refill
 // it, or stop the run by panicking. That one call gives budgets, deadlines and
 // a point at which Go's scheduler and collector can take the thread.
 package meter
@@ -15,7 +15,7 @@ import (
 )
 
 // Version changes whenever Rewrite's output does, so that caches notice.
-const Version = 3
+const Version = 4
 
 // What a rewritten module imports and exports.
 const (
@@ -49,13 +49,12 @@ type Options struct {
 // rewriter holds what is known of the module that is being rewritten.
 type rewriter struct {
 	module        *bin.Module
-	params        []uint32 // the number of parameters, by type
 	importedFuncs uint32
 	importedVars  uint32
 	functions     []function
 
 	fuel     uint32            // the global
-	check    []byte            // code that pays one unit
+	refuel   uint32            // the function that a check calls when there is no fuel
 	pairType uint32            // (i32, i32) -> ()
 	rem      map[bin.Op]uint32 // the function that stands in for each opcode
 }
@@ -63,15 +62,14 @@ type rewriter struct {
 // Rewrite meters m in place. It refuses what it cannot meter.
 func Rewrite(m *bin.Module, opts Options) error {
 	w := &rewriter{module: m}
-	for _, step := range []func() error{w.readTypes, w.readImports, w.readFunctions, w.renumberSections, w.renumberNames} {
+	for _, step := range []func() error{w.readFunctions, w.renumberSections, w.renumberNames} {
 		if err := step(); err != nil {
 			return fmt.Errorf("metering: %w", err)
 		}
 	}
-	w.declare()
-	var helpers [][]byte
+	helpers := [][]byte{w.declareRefuel(w.declare())}
 	if opts.IsolateRem {
-		helpers = w.declareRem()
+		helpers = append(helpers, w.declareRem()...)
 	}
 	chooseMetered(w.functions, w.importedFuncs)
 
@@ -79,7 +77,7 @@ func Rewrite(m *bin.Module, opts Options) error {
 	code = bin.AppendU32(code, uint32(len(w.functions)+len(helpers)))
 	var body []byte
 	for i := range w.functions {
-		body = w.appendBody(body[:0], &w.functions[i])
+		body = w.appendBody(body[:0], uint32(i))
 		code = bin.AppendSized(code, body)
 	}
 	for _, helper := range helpers {
@@ -90,9 +88,10 @@ func Rewrite(m *bin.Module, opts Options) error {
 }
 
 // declare adds the imports, the fuel, and the exports of the globals.
-func (w *rewriter) declare() {
+// It returns the type of a function that takes and returns nothing.
+func (w *rewriter) declare() (nullary uint32) {
 	m := w.module
-	nullary := m.Append(bin.TypeSection, []byte{bin.FuncType, 0, 0})
+	nullary = m.Append(bin.TypeSection, []byte{bin.FuncType, 0, 0})
 	ternary := m.Append(bin.TypeSection, []byte{bin.FuncType, 3, bin.I32, bin.I32, bin.I32, 0})
 	w.pairType = m.Append(bin.TypeSection, []byte{bin.FuncType, 2, bin.I32, bin.I32, 0})
 	addImport := func(name string, signature uint32) {
@@ -112,17 +111,7 @@ func (w *rewriter) declare() {
 	for global := w.importedVars; global <= w.fuel; global++ {
 		export(GlobalExport(int(global-w.importedVars)), global)
 	}
-
-	b := bin.AppendOp(nil, bin.GlobalGet, w.fuel)
-	b = bin.AppendOp(b, bin.I64Const, 1)
-	b = bin.AppendOp(b, bin.I64Sub)
-	b = bin.AppendOp(b, bin.GlobalSet, w.fuel)
-	b = bin.AppendOp(b, bin.GlobalGet, w.fuel)
-	b = bin.AppendOp(b, bin.I64Const, 0)
-	b = bin.AppendOp(b, bin.I64LtS)
-	b = bin.AppendOp(b, bin.If, bin.EmptyType)
-	b = bin.AppendOp(b, bin.Call, w.importedFuncs+refillImport)
-	w.check = bin.AppendOp(b, bin.End)
+	return nullary
 }
 
 // declareRem adds a function for each remainder opcode and returns their bodies.
@@ -141,24 +130,40 @@ func (w *rewriter) declareRem() (bodies [][]byte) {
 	return bodies
 }
 
-// appendBody appends f's locals and its metered code.
-func (w *rewriter) appendBody(b []byte, f *function) []byte {
+// appendBody appends the locals and the metered code of the i-th function that the module defines.
+func (w *rewriter) appendBody(b []byte, i uint32) []byte {
+	f := &w.functions[i]
 	if f.bulk { // one more local, for the size
-		b = append(append(bin.AppendU32(b, f.localGroups+1), f.localTypes...), 1, bin.I32)
+		b = f.AppendLocals(b, 1)
 	} else {
-		b = append(bin.AppendU32(b, f.localGroups), f.localTypes...)
+		b = f.AppendLocals(b, 0)
 	}
+	open := labels{{}}
 	if f.metered {
-		b = append(b, w.check...)
+		b = w.openEntryCheck(b, &open)
 	}
-	for r := (bin.Reader{Rest: f.code}); r.More(); {
+	for r := (bin.Reader{Rest: f.Code}); r.More(); {
 		switch in := r.Instruction(); in.Op {
+		case bin.Block, bin.If:
+			b = append(b, in.Raw...)
+			open.push(0)
 		case bin.Loop:
-			b = append(append(b, in.Raw...), w.check...)
+			b = w.openLoop(b, in, &open)
+		case bin.End:
+			switch closed := open.pop(); {
+			case !closed.checked():
+				b = append(b, in.Raw...)
+			case len(open) > 0:
+				b = w.closeLoop(b)
+			default:
+				b = w.closeEntryCheck(b, i)
+			}
+		case bin.Br, bin.BrIf, bin.BrTable:
+			b = open.appendBranch(b, in)
 		case bin.MemoryCopy:
-			b = w.appendBulk(b, in, f.locals, copyImport)
+			b = w.appendBulk(b, in, f.Locals, copyImport)
 		case bin.MemoryFill:
-			b = w.appendBulk(b, in, f.locals, fillImport)
+			b = w.appendBulk(b, in, f.Locals, fillImport)
 		case bin.I32RemS, bin.I32RemU, bin.I64RemS, bin.I64RemU:
 			if helper, ok := w.rem[in.Op]; ok {
 				b = bin.AppendOp(b, bin.Call, helper)

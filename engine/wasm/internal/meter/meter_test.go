@@ -31,6 +31,8 @@ var samples = []struct{ name, code string }{
 	{"fill", "\x20\x00\x20\x01\x20\x02\xfc\x0b\x00\x41\x00"},
 	// a %s b + a %u c + wrap(extend(a) %s extend(b)) + wrap(extend(a) %u extend(c))
 	{"rem", "\x20\x00\x20\x01\x6f\x20\x00\x20\x02\x70\x6a\x20\x00\xac\x20\x01\xac\x81\xa7\x6a\x20\x00\xac\x20\x02\xac\x82\xa7\x6a"},
+	// do { b += a } while (--a), left with b as the result of a branch by table to the function's own label
+	{"table", "\x03\x7f\x02\x7f\x20\x01\x20\x00\x6a\x22\x01\x20\x00\x41\x01\x6b\x22\x00\x0e\x01\x02\x00\x0b\x0c\x00\x0b"},
 }
 
 const memorySize = 64 << 16
@@ -75,7 +77,7 @@ type outcome struct {
 	fuel   int64
 }
 
-// call runs one export in a new instance whose memory holds noise.
+// call runs one export in a new instance whose memory holds noise. Fuel comes three units at a time.
 func call(t *testing.T, module []byte, budget int64, name string, args ...uint64) (o outcome) {
 	t.Helper()
 	ctx := t.Context()
@@ -83,9 +85,18 @@ func call(t *testing.T, module []byte, budget int64, name string, args ...uint64
 	defer func() { _ = rt.Close(ctx) }()
 	var mem []byte
 	var fuel api.MutableGlobal
+	var granted int64
+	refill := func() {
+		used := granted - int64(fuel.Get())
+		if used > budget {
+			panic(errEmpty)
+		}
+		granted = min(used+3, budget)
+		fuel.Set(uint64(granted - used))
+	}
 	charge := func(units int64) {
 		if fuel.Set(fuel.Get() - uint64(units)); int64(fuel.Get()) < 0 {
-			panic(errEmpty)
+			refill()
 		}
 	}
 	bulk := func(op func([]byte, uint32, uint32, uint32, func(int64)) error) any {
@@ -97,7 +108,7 @@ func call(t *testing.T, module []byte, budget int64, name string, args ...uint64
 	}
 	_, err1 := rt.NewHostModuleBuilder("env").NewFunctionBuilder().WithFunc(func(v uint32) uint32 { return 2 * v }).Export("twice").Instantiate(ctx)
 	_, err2 := rt.NewHostModuleBuilder(meter.ImportModule).
-		NewFunctionBuilder().WithFunc(func() { panic(errEmpty) }).Export(meter.RefillImport).
+		NewFunctionBuilder().WithFunc(refill).Export(meter.RefillImport).
 		NewFunctionBuilder().WithFunc(bulk(meter.Copy)).Export(meter.CopyImport).
 		NewFunctionBuilder().WithFunc(bulk(meter.Fill)).Export(meter.FillImport).Instantiate(ctx)
 	inst, err3 := rt.Instantiate(ctx, module)
@@ -106,15 +117,13 @@ func call(t *testing.T, module []byte, budget int64, name string, args ...uint64
 	}
 	mem, _ = inst.Memory().Read(0, memorySize)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(mem)
-	if fuel, _ = inst.ExportedGlobal(meter.FuelExport).(api.MutableGlobal); fuel != nil {
-		fuel.Set(uint64(budget))
-	}
+	fuel, _ = inst.ExportedGlobal(meter.FuelExport).(api.MutableGlobal)
 	results, err := inst.ExportedFunction(name).Call(ctx, args...)
 	if o.err = err; err == nil {
 		o.value = uint32(results[0])
 	}
 	if fuel != nil {
-		o.fuel = budget - int64(fuel.Get())
+		o.fuel = granted - int64(fuel.Get())
 	}
 	o.memory = sha256.Sum256(mem)
 	return o
@@ -132,6 +141,7 @@ func TestMeteredModuleComputesTheSame(t *testing.T) {
 		{"sum", 100, 7, 0, 101, false},
 		{"tree", 10, 0, 0, 2047, false},
 		{"indirect", 50, 0, 0, 51, false},
+		{"table", 100, 7, 0, 100, false},
 		{"rem", 0xfffffff1, 7, 11, 0, false},
 		{"rem", 1, 0, 1, 0, true},
 		{"copy", 10, 20, 100, 0, false},
@@ -202,6 +212,9 @@ func TestRewriteRefusesWhatItCannotMeter(t *testing.T) {
 		"\x41\x00\xfc\x11\x00":     "unsupported bulk",   // table.fill
 		"\x42\x01\x24\x00\x41\x00": "unknown index",      // the future fuel global
 		"\x41\x00\xd0\x70\x26\x00": "change to a table",
+		"\x0c\x01":                 "unknown index", // a label beyond the function's
+		"\x41\x00\x0b":             "after its end",
+		"\x41\x00\x03\x00\x0b":     "unsupported type of loop",
 		"\x20\x03":                 "unknown index",
 	} {
 		if err := meter.Rewrite(sample(code), meter.Options{}); err == nil || !strings.Contains(err.Error(), want) {
@@ -231,7 +244,7 @@ func TestFunctionsKeepTheirNames(t *testing.T) {
 
 func TestVersionFollowsOutput(t *testing.T) {
 	sum := sha256.Sum256(slices.Concat(metered(t, meter.Options{}), metered(t, meter.Options{IsolateRem: true})))
-	if got := fmt.Sprintf("%d %x", meter.Version, sum[:8]); got != "3 d42ea32f125cbe3f" {
+	if got := fmt.Sprintf("%d %x", meter.Version, sum[:8]); got != "4 5f7fb9beafafe687" {
 		t.Errorf("the output has changed to %q: raise Version, so that cached code is rebuilt, and record it here", got)
 	}
 }

@@ -27,7 +27,7 @@ func (w *rewriter) renumberSections() error {
 	if m[bin.StartSection] != nil {
 		r := &bin.Reader{Rest: m[bin.StartSection]}
 		m[bin.StartSection] = bin.AppendU32(nil, w.renumbered(r.U32()))
-		if err := finished(r); err != nil {
+		if err := r.Finish(); err != nil {
 			return err
 		}
 	}
@@ -41,7 +41,7 @@ func (w *rewriter) renumberSections() error {
 		for range n {
 			b = appendEntry(b, r)
 		}
-		if err := finished(r); err != nil {
+		if err := r.Finish(); err != nil {
 			return err
 		}
 		m[id] = b
@@ -64,7 +64,7 @@ func (w *rewriter) renumberNames() error {
 		for range n {
 			b = bin.AppendSized(bin.AppendU32(b, w.renumbered(names.U32())), names.Sized())
 		}
-		if err := finished(names); err != nil {
+		if err := names.Finish(); err != nil {
 			return err
 		}
 		w.module[bin.CustomSection] = bin.AppendSized(append([]byte(bin.NamesHeader), functionNames), b)

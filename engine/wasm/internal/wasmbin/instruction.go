@@ -14,20 +14,32 @@ const (
 	Br           Op = 0x0c
 	BrIf         Op = 0x0d
 	BrTable      Op = 0x0e
+	Return       Op = 0x0f
 	Call         Op = 0x10
 	CallIndirect Op = 0x11
+	Drop         Op = 0x1a
+	Select       Op = 0x1b
 	LocalGet     Op = 0x20
 	LocalSet     Op = 0x21
 	LocalTee     Op = 0x22
 	GlobalGet    Op = 0x23
 	GlobalSet    Op = 0x24
 	TableSet     Op = 0x26
+	I32Load      Op = 0x28
+	I32Load8U    Op = 0x2d
+	I32Store     Op = 0x36
+	I64Store32   Op = 0x3e
+	MemorySize   Op = 0x3f
+	MemoryGrow   Op = 0x40
 	I32Const     Op = 0x41
 	I64Const     Op = 0x42
+	I32Ne        Op = 0x47
 	I32GeU       Op = 0x4f
-	I64LtS       Op = 0x53
+	I64LeS       Op = 0x57
+	I32Sub       Op = 0x6b
 	I32RemS      Op = 0x6f
 	I32RemU      Op = 0x70
+	I64Add       Op = 0x7c
 	I64Sub       Op = 0x7d
 	I64RemS      Op = 0x81
 	I64RemU      Op = 0x82
@@ -41,7 +53,7 @@ const (
 // Instruction is one decoded instruction.
 type Instruction struct {
 	Op    Op
-	Index uint32 // of the function, local or global that it names
+	Index uint32 // the function, type, local, global or outermost label that it names, its offset, or its i32
 	Raw   []byte
 }
 
@@ -52,18 +64,23 @@ func (r *Reader) Instruction() Instruction {
 	switch op := in.Op; {
 	case op == Call, op == RefFunc, op == Br, op == BrIf, op >= LocalGet && op <= TableSet:
 		in.Index = r.U32()
-	case op == Block, op == Loop, op == If, op == I32Const, op == I64Const:
+	case op == I32Const:
+		in.Index = uint32(r.Signed())
+	case op == Block, op == Loop, op == If, op == I64Const:
 		r.Signed()
 	case op == BrTable:
 		for range r.Count() + 1 {
-			r.U32()
+			in.Index = max(in.Index, r.U32())
 		}
-	case op == CallIndirect, op >= 0x28 && op <= 0x3e: // and loads and stores
+	case op == CallIndirect:
+		in.Index = r.U32()
 		r.U32()
+	case op >= I32Load && op <= I64Store32:
 		r.U32()
+		in.Index = r.U32()
 	case op == 0x1c: // select with types
 		r.Sized()
-	case op == 0x3f, op == 0x40, op == 0xd0: // memory.size, memory.grow, ref.null
+	case op == MemorySize, op == MemoryGrow, op == 0xd0: // and ref.null
 		r.Byte()
 	case op == 0x43: // f32.const
 		r.Bytes(4)
@@ -73,7 +90,7 @@ func (r *Reader) Instruction() Instruction {
 		in.Op = op<<8 | r.miscImmediates()
 	case op == 0xfd:
 		in.Op = op<<8 | r.vectorImmediates()
-	case op <= 0x01, op == Else, op == End, op == 0x0f, op == 0x1a, op == 0x1b, op >= 0x45 && op <= 0xc4, op == 0xd1:
+	case op <= 0x01, op == Else, op == End, op == Return, op == Drop, op == Select, op >= 0x45 && op <= 0xc4, op == 0xd1:
 	default:
 		r.Failf("unsupported opcode %#x", op)
 	}

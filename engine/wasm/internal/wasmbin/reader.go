@@ -26,6 +26,14 @@ func (r *Reader) Failf(format string, args ...any) {
 	r.Rest = nil
 }
 
+// Finish returns the fault, or an error if bytes are left.
+func (r *Reader) Finish() error {
+	if r.More() {
+		r.Failf("a section has trailing bytes")
+	}
+	return r.Err
+}
+
 // Bytes returns the next n bytes, without copying them.
 func (r *Reader) Bytes(n uint32) []byte {
 	if uint64(n) > uint64(len(r.Rest)) {
