@@ -35,6 +35,8 @@ under_way = False
 _forced = False
 # The threads that get SystemExit at their next instruction.
 _marked: set[int] = set()
+# Those that have been marked at the end of a loop.
+_looped: set[int] = set()
 _main = _thread.get_ident()
 _sleep = time.sleep
 
@@ -102,6 +104,7 @@ def end_threads(dismiss: Callable[[], None]) -> bool:
     finally:
         under_way = _forced = False
         _marked.clear()
+        _looped.clear()
 
 
 def _is_busy(frame: Any) -> bool:
@@ -152,10 +155,11 @@ def _take_turns() -> bool:
 
 def _take_turns_unlocked() -> bool:
     """Frees threads that wait for a plain lock. Nothing tells which, so all open for a moment."""
-    objects: list[Any] = gc.get_objects()
-    plain = [lock for lock in objects if type(lock) is _thread.LockType and lock.locked()]
-    owned = [lock for lock in objects if type(lock) is _thread.RLock and lock._is_owned()]  # type: ignore[attr-defined]
-    states = [(lock, lock._release_save()) for lock in owned]  # type: ignore[attr-defined]
+    objects = gc.get_objects()
+    locks: list[Any] = [lock for lock in objects if type(lock) in (_thread.LockType, _thread.RLock)]
+    plain = [lock for lock in locks if type(lock) is _thread.LockType and lock.locked()]
+    nested: list[Any] = [lock for lock in locks if hasattr(lock, "_is_owned")]
+    states = [(lock, lock._release_save()) for lock in nested if lock._is_owned()]
     for _ in range(_TURNS):
         for lock in plain:
             if lock.locked():
@@ -168,7 +172,7 @@ def _take_turns_unlocked() -> bool:
         if not ended or not lock.acquire(blocking=False):
             return False
         lock.release()
-        lock._acquire_restore(state)  # type: ignore[attr-defined]
+        lock._acquire_restore(state)
     return ended
 
 
@@ -181,12 +185,18 @@ def _on_instruction(code: CodeType, offset: int) -> object:
     # Not the event for jumps: CPython skips the frame's handlers for an exception from that.
     if code.co_filename.startswith(_BOOKKEEPING):
         return sys.monitoring.DISABLE
-    if _thread.get_ident() in _marked:
-        _marked.remove(_thread.get_ident())
+    thread = _thread.get_ident()
+    if thread in _marked:
+        _marked.remove(thread)
         _leave_if_due()
     cleaning_up = not _forced and isinstance(sys.exception(), SystemExit)
     if code.co_code[offset] == _LOOP_END and not cleaning_up:
-        _leave_if_due()
+        # The jump itself can lie outside a `with` around the loop, so its target is safer.
+        # But that can lie inside a `try` that swallows everything.
+        if thread in _looped:
+            _leave_if_due()
+        _looped.add(thread)
+        _marked.add(thread)
     return None
 
 
