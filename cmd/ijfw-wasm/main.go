@@ -42,7 +42,7 @@ func execute(args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(run, newBatchCommand(), newDoctorCommand(), newWarmCommand(), newCleanCommand(), newLicensesCommand(), newVersionCommand())
+	root.AddCommand(run, newBatchCommand(), newMCPCommand(), newDoctorCommand(), newWarmCommand(), newCleanCommand(), newLicensesCommand(), newVersionCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return withHint(err, fmt.Sprintf("see '%s --help'", cmd.CommandPath()))
 	})

@@ -57,7 +57,7 @@ func resolvePolicy(p policy.Policy) (policy.Policy, error) {
 
 // widens returns the error for a field that asks for more than the flags give.
 func widens(field, format string, args ...any) error {
-	return badRequest("%s %s: a line may only narrow the flags, unless batch has --trust-requests", field, fmt.Sprintf(format, args...))
+	return badRequest("%w: a line may only narrow the flags, unless batch has --trust-requests", tooWide(field+" "+fmt.Sprintf(format, args...)))
 }
 
 // narrow returns the run that a line asks for and its resolved paths, or an

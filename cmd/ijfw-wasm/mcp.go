@@ -1,0 +1,110 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ijfw/ijfw-wasm/internal/mcpserver"
+	"github.com/ijfw/ijfw-wasm/policy"
+)
+
+type mcpCommand struct {
+	runnerFlags
+	compat               bool
+	maxText, sessionIdle string
+	maxSessions          int
+}
+
+func newMCPCommand() *cobra.Command {
+	var c mcpCommand
+	cmd := &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve run_python and run_javascript to an MCP client",
+		Long: `Serve the Model Context Protocol on stdin and stdout, with the tools run_python and
+run_javascript. These flags are the policy of every call: no tool argument can widen it.
+
+IJFW_PROJECT_DIR, IJFW_SESSION_ID, IJFW_COMPUTE_NET and IJFW_COMPUTE_VM_ONLY are the
+defaults of --project, --session-id, --allow-net and --vm-only.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cfg, err := c.config()
+			if err != nil {
+				return err
+			}
+			printWarnings(cfg.Warnings)
+			if err := mcpserver.Serve(cmd.Context(), cfg, os.Stdin, os.Stdout); err != nil {
+				return err
+			}
+			return cmd.Context().Err()
+		},
+	}
+	set := cmd.Flags()
+	set.SortFlags = false
+	c.register(cmd)
+	set.StringVar(&c.maxText, "max-text", "16KiB", "`SIZE` of output in a reply, beyond which its middle is cut")
+	set.IntVar(&c.maxSessions, "max-sessions", mcpserver.DefaultMaxSessions, "keep at most `N` sessions")
+	set.StringVar(&c.sessionIdle, "session-idle", "15m", "end a session that is unused for `TIME`")
+	set.BoolVar(&c.compat, "compat", false, "serve the one tool ijfw_run instead")
+
+	completeValues(cmd, "max-text", "4KiB", "16KiB", "64KiB")
+	completeValues(cmd, "max-sessions")
+	completeValues(cmd, "session-idle", "5m", "15m", "1h")
+	return cmd
+}
+
+func (c *mcpCommand) config() (cfg mcpserver.Config, err error) {
+	c.applyEnvironment()
+	base, warnings, err := c.baseRequest()
+	if err != nil {
+		return cfg, err
+	}
+	const leastText, mostText = 256, 16 * policy.MiB
+	maxText, err := parseSize(c.maxText)
+	if err != nil {
+		return cfg, fmt.Errorf("--max-text %q %w", c.maxText, err)
+	}
+	if maxText < leastText || maxText > mostText {
+		return cfg, fmt.Errorf("--max-text %q is out of range: give a size from 256 to 16MiB", c.maxText)
+	}
+	idle, err := parseTimeout(c.sessionIdle)
+	if err != nil {
+		return cfg, fmt.Errorf("--session-idle %q %w", c.sessionIdle, err)
+	}
+	if c.maxSessions < 1 {
+		return cfg, fmt.Errorf("--max-sessions %d is not positive: give 1 or more", c.maxSessions)
+	}
+	return mcpserver.Config{
+		Version:     version(),
+		Policy:      base.Policy,
+		Engine:      base.Engine,
+		NewRunner:   c.newRunner,
+		SessionID:   base.SessionID,
+		Warnings:    warnings,
+		Compat:      c.compat,
+		MaxText:     int(maxText),
+		MaxSessions: c.maxSessions,
+		SessionIdle: time.Duration(idle),
+	}, nil
+}
+
+// applyEnvironment fills in the flags that were not given.
+func (c *mcpCommand) applyEnvironment() {
+	c.policy.ProjectRoot = cmp.Or(c.policy.ProjectRoot, os.Getenv("IJFW_PROJECT_DIR"))
+	c.sessionID = cmp.Or(c.sessionID, os.Getenv("IJFW_SESSION_ID"))
+	if !c.set.Changed("allow-net") {
+		c.policy.AllowNet = isOn("IJFW_COMPUTE_NET")
+	}
+	if !c.set.Changed("vm-only") && !c.set.Changed("engine") {
+		c.vmOnly = isOn("IJFW_COMPUTE_VM_ONLY")
+	}
+}
+
+func isOn(variable string) bool {
+	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(os.Getenv(variable))))
+}

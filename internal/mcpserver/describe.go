@@ -1,0 +1,205 @@
+package mcpserver
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/assets"
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/internal/size"
+	"github.com/ijfw/ijfw-wasm/policy"
+)
+
+// maxListed bounds the paths or patterns in one sentence of a description.
+const maxListed = 12
+
+// prose is a description in the making: a line for each topic.
+type prose struct{ strings.Builder }
+
+func (p *prose) say(format string, args ...any) {
+	if p.Len() > 0 && !strings.HasSuffix(p.String(), "\n") {
+		p.WriteByte(' ')
+	}
+	fmt.Fprintf(p, format, args...)
+}
+
+func (p *prose) topic(format string, args ...any) {
+	if p.Len() > 0 {
+		p.WriteByte('\n')
+	}
+	p.say(format, args...)
+}
+
+// list says nothing of an empty list.
+func (p *prose) list(label string, items []string) {
+	if len(items) > maxListed {
+		items = append(items[:maxListed:maxListed], fmt.Sprintf("and %d more", len(items)-maxListed))
+	}
+	if len(items) > 0 {
+		p.say("%s: %s.", label, strings.Join(items, ", "))
+	}
+}
+
+// describe tells a model what a script finds under this server's policy.
+func (s *server) describe(language ijfw.Language) string {
+	var p prose
+	s.describeLanguage(&p, language)
+	s.describeSandbox(&p)
+	p.topic("Print what you need: output beyond %s is cut in the middle.", size.Format(int64(s.MaxText)))
+	if s.Engine != ijfw.EngineGoja {
+		folder := "/scratch"
+		if !s.usesWasm() || s.mayGoNative() {
+			folder = "$HOME"
+		}
+		p.say(".png and .svg files written to %s are returned (up to %d; %s of PNG, %s of SVG).",
+			folder, maxImages, size.Format(maxPNGBytes), size.Format(maxSVGBytes))
+	}
+	if s.sessions == nil {
+		p.topic("Every call starts afresh.")
+		return p.String()
+	}
+	p.topic("Without `session`, every call starts afresh. Calls with the same `session` name share variables, imports and /scratch, " +
+		"and return their last expression's value, as in a notebook. One that meets a limit is rolled back, files excepted.")
+	p.say("A session ends after %s unused, or to make room beyond %d.", formatTime(s.SessionIdle), s.MaxSessions)
+	return p.String()
+}
+
+func (s *server) describeLanguage(p *prose, language ijfw.Language) {
+	python := language == ijfw.Python
+	switch {
+	case s.Engine == ijfw.EngineGoja:
+		p.say("Runs plain JavaScript, with console and timers. There is no require, import, process, Intl or eval.")
+	case !s.usesWasm() && python:
+		p.say("Runs the host's Python 3, with its installed packages and subprocesses.")
+	case !s.usesWasm():
+		p.say("Runs the host's Node.js, with subprocesses.")
+	case python:
+		p.say("Runs Python %s in a sandbox, with the standard library (json, csv, re, sqlite3, zlib and so on).", assets.Python().Version)
+		if !s.mayGoNative() {
+			p.say("There is no pip, subprocess or compiled package, so no numpy, pandas or matplotlib.")
+		}
+	default:
+		p.say("Runs JavaScript in a sandbox, as CommonJS or an ES module, with most of Node 20's API (fs, path, crypto hashes, zlib, stream and so on).")
+		if !s.mayGoNative() {
+			p.say("There is no npm, child_process, worker_threads or addon.")
+		}
+	}
+	switch {
+	case s.Engine == ijfw.EngineGoja:
+	case python:
+		p.list("Packages can be imported from", s.importPaths())
+	case s.resolved.ProjectRoot != "":
+		p.say("Packages in the project's node_modules can be imported.")
+	}
+	if s.mayGoNative() {
+		p.say("Outside a session, code that imports a module for subprocesses or a compiled package runs on the host's interpreter instead, " +
+			"if that can be sandboxed. Paths differ there, so use $IJFW_PROJECT_ROOT and $HOME for /project and /scratch.")
+	}
+}
+
+// describeSandbox covers what is the same in both languages.
+func (s *server) describeSandbox(p *prose) {
+	pol := &s.resolved
+	if s.Engine == ijfw.EngineGoja {
+		p.topic("There are no files, network or stdin. Limits: %s, %s of memory.", formatTime(pol.Timeout), size.Format(pol.Memory))
+		return
+	}
+	if pol.ProjectRoot == "" {
+		p.topic("There is no project.")
+	} else {
+		p.topic("The user's project is at %s, read-only.", s.scriptPath(pol.ProjectRoot))
+	}
+	scratch := "$HOME"
+	if s.usesWasm() {
+		scratch = "/scratch"
+	}
+	if pol.Cwd == policy.CwdProject {
+		p.say("Code starts there, and can write to %s, an empty temporary folder.", scratch)
+	} else {
+		p.say("Code starts in %s, an empty temporary folder that it can write to.", scratch)
+	}
+	p.list("Writable, and kept", s.scriptPaths(pol.AllowedPaths))
+	p.list("Also readable", s.scriptPaths(pol.ReadPaths))
+	if len(pol.Hide) > 0 {
+		p.say("Some project files are hidden.")
+	}
+	switch {
+	case pol.AllowDegraded && s.Engine == ijfw.EngineNative:
+		p.say("The sandbox may not enforce this: leave other files alone.")
+		if !pol.AllowNet {
+			p.say("Do not use the network.")
+		}
+	case pol.AllowNet:
+		p.say("The user's other files are out of reach.")
+	default:
+		p.say("The user's other files and the network are out of reach.")
+	}
+	if pol.AllowNet && !s.usesWasm() {
+		p.say("The network is available.")
+	}
+
+	p.topic("Stdin is empty. Limits: %s, %s of memory, %s of disk.", formatTime(pol.Timeout), size.Format(pol.Memory), size.Format(pol.Disk))
+	if pol.Fuel > 0 {
+		p.say("Work is limited to %d units of fuel.", pol.Fuel)
+	}
+	if pol.Deterministic {
+		p.say("The clock and the random seed are fixed.")
+	}
+}
+
+// mayGoNative reports whether the script's text chooses between two engines.
+// It does not under a rule that the native engine refuses.
+func (s *server) mayGoNative() bool {
+	p := &s.Policy
+	return s.Engine == ijfw.EngineAuto && !p.AllowNet && len(p.Hide) == 0 && p.Fuel == 0 && !p.Deterministic
+}
+
+// scriptPath spells a granted path as a script must.
+func (s *server) scriptPath(host string) string {
+	project := s.resolved.ProjectRoot
+	if !s.usesWasm() || project == "" || !hostfs.Within(host, project) {
+		return host
+	}
+	return path.Join("/project", filepath.ToSlash(strings.TrimPrefix(host, project)))
+}
+
+func (s *server) scriptPaths(hosts []string) (paths []string) {
+	for _, host := range hosts {
+		paths = append(paths, s.scriptPath(host))
+	}
+	return paths
+}
+
+// importPaths names where Python finds packages. The wasm engine mounts a
+// Python path outside the project under a name of its own.
+func (s *server) importPaths() (places []string) {
+	if s.resolved.ProjectRoot != "" {
+		places = append(places, "the project")
+	}
+	for i, host := range s.resolved.PythonPaths {
+		place := s.scriptPath(host)
+		if s.usesWasm() && place == host {
+			place = fmt.Sprintf("/lib/packages/%d", i+1)
+		}
+		places = append(places, place)
+	}
+	return places
+}
+
+func languageName(language ijfw.Language) string {
+	if language == ijfw.Python {
+		return "Python"
+	}
+	return "JavaScript"
+}
+
+func formatTime(d time.Duration) string {
+	if d >= time.Minute && d%time.Minute == 0 {
+		return fmt.Sprintf("%d min", d/time.Minute)
+	}
+	return fmt.Sprintf("%g s", d.Seconds())
+}

@@ -1,0 +1,182 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/engine"
+)
+
+// maxLost bounds the memory of closed sessions. A call to one that has been
+// forgotten too is still told that its session is new.
+const maxLost = 1024
+
+func (s *server) openSession(ctx context.Context, language ijfw.Language) (*ijfw.Session, error) {
+	p := s.Policy
+	if s.Engine == ijfw.EngineAuto {
+		p.Sandbox = "" // it is for the native engine
+	}
+	return s.runner.Open(ctx, ijfw.SessionConfig{Language: language, Policy: p, SessionID: s.SessionID})
+}
+
+func (s *server) runInSession(ctx context.Context, c *call) error {
+	place, notes, err := s.sessions.enter(sessionKey{c.language, c.session})
+	s.wire.admit()
+	c.warnings = append(c.warnings, notes...)
+	if err != nil {
+		return err
+	}
+	defer s.sessions.leave(place)
+	if <-place.ahead; ctx.Err() != nil { // nobody waits for a cancelled call, so it can wait
+		return ctx.Err()
+	}
+	named := place.named
+	if named.session == nil {
+		if named.session, err = s.openSession(ctx, c.language); err != nil {
+			return err
+		}
+	}
+	c.result, err = named.session.Run(ctx, ijfw.Call{Script: c.code, Timeout: c.timeout, Stdout: c.stdout, Stderr: c.stderr})
+	if errors.Is(err, ijfw.ErrSessionClosed) {
+		named.session, named.files, named.announced = nil, nil, false
+		return lostError(named.key, fmt.Sprintf("has ended (%v)", err))
+	}
+	if err != nil {
+		return err
+	}
+	c.newSession = !named.announced
+	named.announced = named.announced || ctx.Err() == nil // nobody reads a cancelled call's reply
+	c.images, named.files = findImages(ctx, named.session.Files(), named.files)
+	return nil
+}
+
+// sessionKey names a session. Each language has its own names.
+type sessionKey struct {
+	language ijfw.Language
+	name     string
+}
+
+func (k sessionKey) String() string {
+	return fmt.Sprintf("the %s session %q", languageName(k.language), k.name)
+}
+
+type namedSession struct {
+	key sessionKey
+
+	// Guarded by the table's lock.
+	users int // calls that are running or waiting
+	used  time.Time
+	last  chan struct{} // the done of the last call to enter
+
+	// Owned by the call whose turn it is.
+	session   *ijfw.Session // nil until opened
+	files     stamps
+	announced bool // a reply has said that the session is new
+}
+
+// place is a call's place in a session's queue. Its turn comes when ahead is closed.
+type place struct {
+	named       *namedSession
+	ahead, done chan struct{}
+}
+
+// sessionTable holds the sessions by name. A model cannot close one, so at the
+// cap the one unused for longest makes room. No state is lost in silence: the
+// call that causes it gets a warning, and the next call to a session that is
+// gone fails without running, since its code counts on that state.
+type sessionTable struct {
+	limit int
+	idle  time.Duration
+
+	mu   sync.Mutex
+	open map[sessionKey]*namedSession
+	lost []loss // oldest first
+}
+
+type loss struct {
+	key sessionKey
+	how string
+}
+
+func newSessionTable(limit int, idle time.Duration) *sessionTable {
+	return &sessionTable{limit: limit, idle: idle, open: map[sessionKey]*namedSession{}}
+}
+
+// enter joins the queue of a session, which stays in the table until leave.
+func (t *sessionTable) enter(key sessionKey) (_ *place, warnings []string, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, named := range t.open {
+		if named.users == 0 && time.Since(named.used) >= t.idle {
+			t.drop(named, fmt.Sprintf("expired after %s without a call", formatTime(t.idle)))
+		}
+	}
+	if i := slices.IndexFunc(t.lost, func(l loss) bool { return l.key == key }); i >= 0 {
+		err = lostError(key, t.lost[i].how)
+		t.lost = slices.Delete(t.lost, i, i+1)
+		return nil, nil, err
+	}
+	named := t.open[key]
+	if named == nil {
+		if len(t.open) >= t.limit {
+			oldest := t.oldest()
+			if oldest == nil {
+				return nil, nil, engine.Errorf(ijfw.ErrTooManySessions,
+					`all %d sessions that the server allows are running code: wait for one, or leave out "session"`, t.limit)
+			}
+			how := fmt.Sprintf("was closed to make room, as the server keeps at most %d", t.limit)
+			t.drop(oldest, how)
+			warnings = append(warnings, fmt.Sprintf("%s, unused for longest, %s: reuse a name to avoid this", oldest.key, how))
+		}
+		named = &namedSession{key: key, last: make(chan struct{})}
+		close(named.last)
+		t.open[key] = named
+	}
+	p := &place{named: named, ahead: named.last, done: make(chan struct{})}
+	named.users++
+	named.last = p.done
+	return p, warnings, nil
+}
+
+// leave ends a call's turn.
+func (t *sessionTable) leave(p *place) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	close(p.done)
+	named := p.named
+	named.users--
+	named.used = time.Now()
+	if named.users == 0 && named.session == nil {
+		delete(t.open, named.key)
+	}
+}
+
+// oldest returns nil if every session is in use.
+func (t *sessionTable) oldest() (oldest *namedSession) {
+	for _, named := range t.open {
+		if named.users == 0 && (oldest == nil || named.used.Before(oldest.used)) {
+			oldest = named
+		}
+	}
+	return oldest
+}
+
+// drop closes an unused session, under the lock so that the runner has room
+// for whoever finds room in the table.
+func (t *sessionTable) drop(named *namedSession, how string) {
+	_ = named.session.Close()
+	delete(t.open, named.key)
+	if t.lost = append(t.lost, loss{named.key, how}); len(t.lost) > maxLost {
+		t.lost = slices.Delete(t.lost, 0, 1)
+	}
+}
+
+func lostError(key sessionKey, how string) error {
+	return engine.Errorf(ijfw.ErrSessionClosed,
+		"%s %s. Its variables and files are gone, and this code was not run. The next call with that name starts it afresh", key, how)
+}
