@@ -31,7 +31,7 @@ func TestSessionsKeepStateByNameAndLanguage(t *testing.T) {
 	contains(t, a.text, "rolled back")
 	equal(t, python("n").Value, "41")
 	contains(t, python("'<' + 'x' * 5000 + '>'").text, "'<xx", "bytes omitted", "xx>'", "!warning")
-	contains(t, python("'x' * 2**21").text, "the value was cut at 1MiB")
+	contains(t, c.js("a", "({ [Symbol.for('nodejs.util.inspect.custom')]: () => 'x'.repeat(2 ** 21) })").text, "the value was cut at 1MiB")
 }
 
 func TestCallsSentTogetherRunInOrder(t *testing.T) {
