@@ -52,3 +52,47 @@ func TestBrotliWarnsOfItsQuality(t *testing.T) {
 		t.Error(describe(res))
 	}
 }
+
+func TestPythonsLargeZlibWorkMatchesZlib(t *testing.T) {
+	wantOutput(t, python(read(t, "testdata", "large_zlib.py")), "")
+}
+
+// The host's work costs fuel by the byte, and less than the interpreter's own zlib would.
+func TestPythonsLargeZlibWorkIsTheHosts(t *testing.T) {
+	const setUp = "import gzip, io, os, zlib\ndata = os.urandom(1 << 21).hex().encode(); packed = gzip.compress(data, 1)\n"
+	base := run(t, python(setUp)).FuelUsed
+	for work, perByte := range map[string]float64{
+		"zlib.compress(data)":                       7,
+		"gzip.open(io.BytesIO(), 'wb').write(data)": 7,
+		"zlib.decompress(packed, 31)":               2,
+		"gzip.decompress(packed)":                   2,
+		"gzip.open(io.BytesIO(packed)).read()":      2,
+	} {
+		res := run(t, python(setUp+work))
+		if used := float64(res.FuelUsed-base) / (1 << 22); !res.OK() || used < 1 || used > perByte {
+			t.Errorf("%s took %.1f units a byte: %s", work, used, describe(res))
+		}
+	}
+}
+
+func TestPythonsGzipStreamsSurviveARollback(t *testing.T) {
+	s, err := runner.Open(t.Context(), ijfw.SessionConfig{Language: ijfw.Python})
+	must(t, err)
+	defer s.Close()
+	for _, step := range []struct {
+		script     string
+		rolledBack bool
+	}{
+		{`import gzip, io, os
+data, sink = os.urandom(1 << 21), io.BytesIO()
+reader, writer = gzip.open(io.BytesIO(gzip.compress(data, 1))), gzip.open(sink, "wb", 1)
+writer.write(reader.read(1_200_000))`, false},
+		{"writer.write(reader.read()); os._exit(0)", true},
+		{"writer.write(reader.read()); writer.close(); assert gzip.decompress(sink.getvalue()) == data", false},
+	} {
+		res, err := s.Run(t.Context(), ijfw.Call{Script: step.script})
+		if must(t, err); !res.OK() || res.RolledBack != step.rolledBack {
+			t.Fatal(describe(res.Result))
+		}
+	}
+}

@@ -34,7 +34,8 @@ func (e *Error) Error() string { return e.Code + ": " + e.Message }
 // Options describe a stream.
 type Options struct {
 	// Kind is the name of Node's class: Deflate, DeflateRaw, Gzip, BrotliCompress,
-	// Inflate, InflateRaw, Gunzip, Unzip or BrotliDecompress.
+	// Inflate, InflateRaw, Gunzip, Unzip or BrotliDecompress. GunzipMember is a
+	// Gunzip that ends with the first member, as zlib itself does.
 	Kind string
 
 	Level      int // 0 to 9; for Brotli, 0 to 11
@@ -80,7 +81,7 @@ func Open(o Options, charge func(units int64)) (Stream, error) {
 		return newDeflater(o, charge)
 	case "BrotliCompress":
 		return newBrotliCompressor(o)
-	case "Inflate", "InflateRaw", "Gunzip", "Unzip", "BrotliDecompress":
+	case "Inflate", "InflateRaw", "Gunzip", "GunzipMember", "Unzip", "BrotliDecompress":
 		return newDecompressor(o.Kind, newDictionary(o.Dictionary, charge)), nil
 	}
 	return nil, fmt.Errorf("there is no kind of stream %.64q", o.Kind)

@@ -16,8 +16,8 @@ import (
 
 const maxBrotliWindowBits = 20
 
-// levels gives, for each of zlib's levels, the library's that searches about as hard.
-var levels = [...]int{0, 2, 3, 4, 5, 7, 8, 8, 9, 9}
+// levels gives, for each of zlib's levels, the library's quickest that compresses about as well.
+var levels = [...]int{0, 2, 3, 4, 5, 7, 7, 8, 8, 8}
 
 type encoder interface {
 	io.WriteCloser

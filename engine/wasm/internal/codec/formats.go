@@ -37,8 +37,8 @@ func decode(kind string, source *bufio.Reader, dict dictionary, drain func(io.Re
 		}
 	}
 	switch kind {
-	case "Gunzip":
-		return translate(gunzip(source, emit))
+	case "Gunzip", "GunzipMember":
+		return translate(gunzip(source, kind == "GunzipMember", emit))
 	case "Inflate":
 		return translate(inflate(source, dict, emit))
 	case "InflateRaw":
@@ -66,7 +66,7 @@ func translate(err error) error {
 func isGzip(magic []byte) bool { return string(magic) == "\x1f\x8b" }
 
 // gunzip reads members until the input ends or, as Node does, goes on with a zero.
-func gunzip(source *bufio.Reader, emit func(io.Reader) error) error {
+func gunzip(source *bufio.Reader, onlyOne bool, emit func(io.Reader) error) error {
 	var member gzip.Reader
 	for {
 		if magic, err := source.Peek(2); err != nil {
@@ -81,7 +81,7 @@ func gunzip(source *bufio.Reader, emit func(io.Reader) error) error {
 			return err
 		}
 		member.Multistream(false)
-		if err := emit(&member); err != nil {
+		if err := emit(&member); err != nil || onlyOne {
 			return err
 		}
 		if next, _ := source.Peek(1); len(next) == 0 || next[0] == 0 {

@@ -11,9 +11,11 @@ import (
 	"crypto/sha3"
 	"crypto/sha512"
 	"encoding"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash"
+	"hash/adler32"
 	"hash/crc32"
 	"slices"
 
@@ -199,4 +201,18 @@ func CRC32(sum uint32, data []byte, charge Charge) uint32 {
 		sum = crc32.Update(sum, crc32.IEEETable, part)
 	}
 	return sum
+}
+
+// Adler32 continues the checksum that zlib uses.
+func Adler32(sum uint32, data []byte, charge Charge) uint32 {
+	h := adler32.New()
+	// The package resumes only from its saved state, which ends with the sum.
+	state, _ := h.(encoding.BinaryMarshaler).MarshalBinary()
+	binary.BigEndian.PutUint32(state[len(state)-adler32.Size:], sum)
+	_ = h.(encoding.BinaryUnmarshaler).UnmarshalBinary(state)
+	for part := range slices.Chunk(data, stepSize) {
+		charge(int64(len(part) / (2 * bytesPerUnit)))
+		h.Write(part)
+	}
+	return h.Sum32()
 }

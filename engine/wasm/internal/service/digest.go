@@ -20,9 +20,10 @@ var digestHandlers = map[string]handler{
 	"hash.hkdf": {5, withAlgorithm(func(a digest.Algorithm, args [][]byte) ([]byte, error) {
 		return nil, a.HKDF(args[0], args[1], args[2], args[3])
 	})},
-	"hash.pbkdf2": {5, withAlgorithm(pbkdf2)},
-	"hash.scrypt": {7, scrypt},
-	"hash.crc32":  {2, checksum},
+	"hash.pbkdf2":  {5, withAlgorithm(pbkdf2)},
+	"hash.scrypt":  {7, scrypt},
+	"hash.crc32":   {2, checksum(digest.CRC32)},
+	"hash.adler32": {2, checksum(digest.Adler32)},
 }
 
 func withAlgorithm(call func(digest.Algorithm, [][]byte) ([]byte, error)) func(*Session, [][]byte) ([]byte, error) {
@@ -62,12 +63,14 @@ func scrypt(s *Session, args [][]byte) ([]byte, error) {
 	return nil, digest.Scrypt(args[0], args[1], args[2], args[3], n[0], n[1], n[2], s.Charge)
 }
 
-func checksum(s *Session, args [][]byte) ([]byte, error) {
-	n, err := naturals(args[:1])
-	if err != nil {
-		return nil, err
+func checksum(update func(uint32, []byte, digest.Charge) uint32) func(*Session, [][]byte) ([]byte, error) {
+	return func(s *Session, args [][]byte) ([]byte, error) {
+		n, err := naturals(args[:1])
+		if err != nil {
+			return nil, err
+		}
+		return strconv.AppendUint(nil, uint64(update(uint32(n[0]), args[1], s.Charge)), 10), nil
 	}
-	return strconv.AppendUint(nil, uint64(digest.CRC32(uint32(n[0]), args[1], s.Charge)), 10), nil
 }
 
 // shortName copies no more of an argument than a name or number can need.

@@ -17,7 +17,7 @@ var serviceSeeds = []string{
 	"run.source", "run.file", "run.cwd", "run.args", "run.env", "run.imports",
 	"run.warn\n\x1b[2J\xff", "run.failed\nfile\n/a", "run.lacked\nnetwork\nfetch",
 	"host.names", "host.call\necho\n{\"a\": [1, \"\\ufffd\"]}",
-	"hash.update\nsha256\n\ndata\nkey", "hash.sum\nmd5\n0123456789abcdef\n\ndata", "hash.crc32\n0\ndata",
+	"hash.update\nsha256\n\ndata\nkey", "hash.sum\nmd5\n0123456789abcdef\n\ndata", "hash.crc32\n0\ndata", "hash.adler32\n1\ndata",
 	"hash.hkdf\nsha1\nout\nsecret\nsalt\ninfo", "hash.pbkdf2\nsha512\nout\npassword\nsalt\n3",
 	"hash.scrypt\nout\n" + strings.Repeat("w", 640) + "\npassword\nsalt\n2\n1\n1",
 	"codec.open\nBrotliCompress\n5\n22\n", "codec.step\n1\n4\nout\n\x78\x9c\x4b\x04\x00\x00\x62\x00\x62", "codec.close\n1",
