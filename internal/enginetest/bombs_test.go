@@ -93,6 +93,7 @@ while True: held.append(os.scandir()); next(held[-1])`), ijfw.ReasonExited, "all
 	{"stderr", js("for (const s = 'x'.repeat(1e5);;) process.stderr.write(s)"), ijfw.ReasonOutput, "xxx", 0},
 
 	{"gzip", python("import gzip; gzip.decompress(gzip.compress(bytes(1 << 20)) * 4000)"), ijfw.ReasonMemory, "MemoryError", 0},
+	{"zlib", python("import zlib; c = zlib.compressobj(1); part = c.compress(bytes(1 << 20)) + c.flush(3); zlib.decompress(part + part[2:] * 4000)"), ijfw.ReasonMemory, "MemoryError", 0},
 	{"gzip", js(withFS + "zlib.gunzipSync(Buffer.concat(Array(4000).fill(zlib.gzipSync(Buffer.alloc(1 << 20)))))"), ijfw.ReasonMemory, "out of memory", 0},
 	{"xz", python("import lzma; lzma.decompress(lzma.compress(bytes(1 << 20), preset=0) * 4000)"), ijfw.ReasonMemory, "MemoryError", 0},
 	{"brotli", js(withFS + `const packer = zlib.createBrotliCompress({params: {1: 2}}), zeros = Buffer.alloc(1 << 20);
@@ -141,7 +142,7 @@ func TestHostServicesCanBeStopped(t *testing.T) {
 	for name, work := range map[string]both{
 		"hash":   {call + "call('hash.update', 'sha3_512', b'', big)", "for (const b = Buffer.alloc(2e7);;) require('crypto').hash('sha3-512', b)"},
 		"crc32":  {js: "for (const b = Buffer.alloc(2e7);;) require('zlib').crc32(b)"},
-		"codec":  {js: "for (const b = Buffer.alloc(2e7);;) require('zlib').brotliCompressSync(b)"},
+		"codec":  {"import os, zlib\nbig = os.urandom(20 << 20)\nwhile True: zlib.decompress(zlib.compress(big))", "for (const b = Buffer.alloc(2e7);;) require('zlib').brotliCompressSync(b)"},
 		"text":   {js: "for (const b = Buffer.alloc(2e7, 0x82);;) new TextDecoder('sjis').decode(b)"},
 		"intl":   {call + "call('intl.key', 'root', 'variant', 'n', b'1 ' * 100_000)", "for (let i = 0;; i++) (i + 'é'.repeat(1e5)).localeCompare('a')"},
 		"tz":     {python: call + "call('tz.at', 'CET-1CEST,M3.5.0,M10.5.0/3', str(2**63 - 1))"},

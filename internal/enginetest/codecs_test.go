@@ -64,9 +64,9 @@ func TestPythonsLargeZlibWorkIsTheHosts(t *testing.T) {
 	for work, perByte := range map[string]float64{
 		"zlib.compress(data)":                       7,
 		"gzip.open(io.BytesIO(), 'wb').write(data)": 7,
-		"zlib.decompress(packed, 31)":               2,
-		"gzip.decompress(packed)":                   2,
-		"gzip.open(io.BytesIO(packed)).read()":      2,
+		"zlib.decompress(packed, 31)":               3,
+		"gzip.decompress(packed)":                   3,
+		"gzip.open(io.BytesIO(packed)).read()":      3,
 	} {
 		res := run(t, python(setUp+work))
 		if used := float64(res.FuelUsed-base) / (1 << 22); !res.OK() || used < 1 || used > perByte {

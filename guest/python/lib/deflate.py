@@ -45,9 +45,10 @@ def size_of(data: Any) -> int:
 def compress(data: Buffer, /, level: int = -1, wbits: int = _ZLIB) -> bytes:
     if size_of(data) < _BLOCK or not _is_usual(level, wbits):
         return _compress(data, level, wbits)
-    compressor = Compress(_compressobj(level, zlib.DEFLATED, wbits), level, wbits)
+    compressor = compressobj(level, zlib.DEFLATED, wbits)
     compressor._take(data)
-    return compressor.flush()
+    output: bytes = compressor.flush()
+    return output
 
 
 @functools.wraps(_compressobj)
@@ -62,7 +63,9 @@ def compressobj(
 ) -> Any:
     inner = _compressobj(level, method, wbits, memLevel, strategy, *args, **options)
     tuned = args or options or memLevel not in (8, 9) or strategy != 0
-    return inner if tuned or not _is_usual(level, wbits) else Compress(inner, level, wbits)
+    if tuned or not _is_usual(level, wbits):
+        return inner
+    return object.__new__(Compress)._start(inner, level, wbits)
 
 
 def _is_usual(level: object, wbits: object) -> bool:
@@ -71,12 +74,27 @@ def _is_usual(level: object, wbits: object) -> bool:
     return (level == -1 or 1 <= level <= 9) and wbits in (_RAW, _ZLIB, _GZIP)
 
 
-class Compress:
+class StandIn:
+    """What our classes share with those of zlib's that they stand for."""
+
+    __slots__ = ()
+
+    def __new__(cls, *args: object, **options: object) -> Self:
+        raise TypeError(f"cannot create 'zlib.{cls.__name__}' instances")
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"cannot pickle 'zlib.{type(self).__name__}' object")
+
+    def __deepcopy__(self, memo: object, /) -> Self:
+        return duplicate(self)
+
+
+class Compress(StandIn):
     """A compressor that passes from zlib to the host when a block is full, and back at a flush."""
 
     __module__ = "zlib"
 
-    def __init__(self, inner: Any, level: int, wbits: int) -> None:
+    def _start(self, inner: Any, level: int, wbits: int) -> Self:
         self._inner = inner  # None while the host is at work
         self._level = _USUAL_LEVEL if level < 0 else level
         self._wbits = wbits
@@ -87,6 +105,7 @@ class Compress:
         # The first inner writes its own trailer. Once it has gone, these make it.
         self._sum: int | None = None
         self._size = 0
+        return self
 
     def compress(self, data: Buffer, /) -> bytes:
         """Returns a bytes object containing compressed data."""
@@ -123,12 +142,6 @@ class Compress:
         return twin
 
     __copy__ = copy
-
-    def __deepcopy__(self, memo: object, /) -> Self:
-        return self.copy()
-
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("cannot pickle 'zlib.Compress' object")
 
     def _give(self) -> bytes:
         output = b"".join(self._output)

@@ -12,11 +12,11 @@ import zlib
 from collections.abc import Buffer, Callable
 from contextlib import suppress
 from types import ModuleType
-from typing import Any, NoReturn, Self
+from typing import Any, Self
 
 from _ijfw import HostError, call
 
-from .deflate import size_of
+from .deflate import StandIn, size_of
 
 # Compressed bytes that are worth a stream on the host.
 _LARGE = 32 << 10
@@ -129,18 +129,19 @@ def decompress(data: Buffer, /, wbits: int = 15, bufsize: int = zlib.DEF_BUF_SIZ
 @functools.wraps(_decompressobj)
 def decompressobj(wbits: int = 15, *args: Any, **options: Any) -> Any:
     inner = _decompressobj(wbits, *args, **options)
-    return inner if args or options else Decompress(inner, wbits)
+    return inner if args or options else object.__new__(Decompress)._start(inner, wbits)
 
 
-class Decompress:
+class Decompress(StandIn):
     """zlib's decompressor, but the host has a try at the first piece, which is often all."""
 
     __module__ = "zlib"
     __slots__ = ("_inner", "_wbits")
 
-    def __init__(self, inner: Any, wbits: int | None) -> None:
+    def _start(self, inner: Any, wbits: int | None) -> Self:
         self._inner = inner
         self._wbits = wbits  # None after the first piece
+        return self
 
     def decompress(self, data: Buffer, /, max_length: int = 0) -> bytes:
         """Return a bytes object containing the decompressed version of the data."""
@@ -166,15 +167,9 @@ class Decompress:
 
     def copy(self) -> Self:
         """Return a copy of the decompression object."""
-        return type(self)(self._inner.copy(), self._wbits)
+        return object.__new__(type(self))._start(self._inner.copy(), self._wbits)
 
     __copy__ = copy
-
-    def __deepcopy__(self, memo: object, /) -> Self:
-        return self.copy()
-
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("cannot pickle 'zlib.Decompress' object")
 
 
 def _adapt(reader_type: Any) -> None:
