@@ -71,6 +71,7 @@ func TestPythonCells(t *testing.T) {
 			{script: "{'rows': [0] * 10**6}", value: "{'rows': [" + strings.Repeat("0, ", 100) + "... 999900 more items]}"},
 			{script: "len(_['rows'])", value: "1000000"},
 			{script: "'x' * 10**7", value: "'" + strings.Repeat("x", 2000) + "'... 9998000 more characters"},
+			{script: "async def forgotten(): pass\n_ = forgotten()"},
 			{script: "bad", value: "<Bad object>", warning: "repr() raised ValueError: no"},
 		},
 		"errors": {
@@ -246,6 +247,8 @@ func TestJavaScriptCells(t *testing.T) {
 			{script: "(async () => { await 0; process.exit() })().catch(() => { fs.writeFileSync('ghost', ''); process.exit(1) })"},
 			{script: "setTimeout(process.exit, 1, 5); setTimeout(() => { kept = 5 }, 1)", exit: 5},
 			{script: "[kept, process.exitCode, fs.existsSync('ghost')]", value: "[ 1, undefined, false ]"},
+			{script: "const Promise = null; process.on('uncaughtException', console.log); throw 'heard'", stdout: "heard uncaughtException\n"},
+			{script: "await 0; throw 'heard'", stdout: "heard unhandledRejection\n"},
 		},
 	})
 }
@@ -259,7 +262,7 @@ func TestCellsLeaveNothingBehind(t *testing.T) {
 			session := openNotebook(t, language)
 			heapAfter := func(calls int) int {
 				for n := range calls {
-					cell{script: fmt.Sprint(n, " + 1"), value: strconv.Itoa(n + 1)}.check(t, session)
+					cell{script: fmt.Sprint(n, strings.Repeat(" ", 1024), "+ 1"), value: strconv.Itoa(n + 1)}.check(t, session)
 				}
 				res, err := session.Run(t.Context(), ijfw.Call{Script: probe})
 				must(t, err)
@@ -268,7 +271,7 @@ func TestCellsLeaveNothingBehind(t *testing.T) {
 				return size
 			}
 			// Python counts objects. JavaScript counts KiB, and keeps the names of the first calls.
-			if before, after := heapAfter(50), heapAfter(500); after-before > 64 {
+			if before, after := heapAfter(50), heapAfter(500); after-before > 256 {
 				t.Errorf("the heap grew from %d to %d", before, after)
 			}
 		})

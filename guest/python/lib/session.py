@@ -4,6 +4,7 @@ import asyncio
 import contextvars
 import os
 import sys
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from inspect import CO_COROUTINE
@@ -48,6 +49,8 @@ def _open() -> None:
     script.apply_request(call)
     if os.getcwd() != _SCRATCH:
         sys.path.append(_SCRATCH)
+    # Such as of a coroutine never awaited, which would name our line that let go of an old `_`.
+    warnings.filterwarnings("ignore", category=RuntimeWarning, module="_sandbox")
     cells.install()
     session_threads.install()
 

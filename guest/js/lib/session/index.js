@@ -16,7 +16,7 @@ const { install, runStoppable } = require('./stop');
 const { then } = Promise.prototype;
 const ignore = () => {};
 
-/** @typedef {{value: unknown, awaiting: boolean}} Call `awaiting` holds until the cell has run to its end */
+/** @typedef {{value: unknown, awaiting: boolean}} Call `awaiting` holds while the cell waits at an `await` of its own */
 /** @type {Call | undefined} */
 let current;
 /** What `_` was last given. Once it holds anything else, it is the script's own variable. @type {unknown} */
@@ -38,7 +38,11 @@ function open() {
  */
 function whenSettled(promise, callback) {
   const call = current;
-  then.call(promise, (result) => call === current && callback(result), (error) => call === current && onUncaught(error, 'unhandledRejection'));
+  then.call(promise, (result) => call === current && callback(result), (error) => {
+    if (!call || call !== current) return;
+    complete(call, undefined);
+    onUncaught(error, 'unhandledRejection');
+  });
 }
 
 /** @type {(call: Call, value: unknown) => void} */
@@ -73,9 +77,10 @@ function show({ value, awaiting }) {
 /** @param {number} number */
 function runCall(number) {
   /** @type {Call} */
-  const call = current = { value: undefined, awaiting: true };
+  const call = current = { value: undefined, awaiting: false };
   runTask(() => {
     const { result, wrapped } = evaluate(number, native.callText('run.source'));
+    call.awaiting = wrapped;
     if (wrapped) whenSettled(result, (box) => complete(call, box?.[0]));
     else complete(call, result);
   });
