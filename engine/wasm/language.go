@@ -21,6 +21,8 @@ type language struct {
 	title   string
 	module  func() assets.Interpreter
 	library func() (library, error)
+
+	unmetered bool // see NewUnmetered
 }
 
 // library is the files that an interpreter boots from and imports.
@@ -30,8 +32,8 @@ type library struct {
 }
 
 var languages = []*language{
-	{engine.Python, "Python", assets.Python, sync.OnceValues(pythonLibrary)},
-	{engine.JavaScript, "JavaScript", assets.QuickJS, sync.OnceValues(javaScriptLibrary)},
+	{id: engine.Python, title: "Python", module: assets.Python, library: sync.OnceValues(pythonLibrary)},
+	{id: engine.JavaScript, title: "JavaScript", module: assets.QuickJS, library: sync.OnceValues(javaScriptLibrary)},
 }
 
 func pythonLibrary() (library, error) {

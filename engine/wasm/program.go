@@ -32,6 +32,9 @@ func meteredModule(lang *language) ([]byte, error) {
 	if _, err := image.TakeData(m); err != nil {
 		return nil, err
 	}
+	if lang.unmetered {
+		return withoutMeter(m), nil
+	}
 	if err := meter.Rewrite(m, meter.Options{IsolateRem: runtime.GOARCH == "arm64"}); err != nil {
 		return nil, err
 	}

@@ -6,9 +6,6 @@ import (
 	"time"
 
 	"github.com/ijfw/ijfw-wasm/engine"
-	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/image"
-	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/meter"
-	bin "github.com/ijfw/ijfw-wasm/engine/wasm/internal/wasmbin"
 	"github.com/ijfw/ijfw-wasm/internal/testcache"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
@@ -30,41 +27,12 @@ try { (function down() { down() })() } catch (error) { console.log(error.name, [
 Promise.allSettled([Promise.reject(1), 2]).then(all => console.log(all, 'done'));
 `
 
-// unmetered returns QuickJS as it was built, but for a fuel global that only the host touches.
-func unmetered(t *testing.T, lang *language) *interpreter {
-	check := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	m, err := bin.Decode(lang.module().Wasm)
-	check(err)
-	_, err = image.TakeData(m)
-	check(err)
-	fuel := m.Append(bin.GlobalSection, []byte{bin.I64, 1, byte(bin.I64Const), 0, byte(bin.End)})
-	m.Append(bin.ExportSection, bin.AppendU32(append(bin.AppendSized(nil, meter.FuelExport), bin.KindGlobal), fuel))
-	in := &interpreter{lang: lang}
-	t.Cleanup(func() { check(in.close()) })
-	in.library, err = lang.library()
-	check(err)
-	in.program, err = compile(t.Context(), m.Encode(), "")
-	check(err)
-	check(in.build(t.Context()))
-	return in
-}
-
 func TestMeteredQuickJSComputesTheSame(t *testing.T) {
-	e := New(Config{CacheDir: testcache.Dir()})
-	defer e.Close()
-	metered, err := e.interpreter(t.Context(), engine.JavaScript)
-	if err != nil {
-		t.Fatal(err)
-	}
 	var printed [2]bootOutput
 	var fuel [2]int64
-	for i, in := range []*interpreter{metered, unmetered(t, metered.lang)} {
-		res, err := in.run(t.Context(), &engine.Request{
+	for i, e := range []*Engine{New(Config{CacheDir: testcache.Dir()}), NewUnmetered(Config{})} {
+		defer e.Close()
+		res, err := e.Run(t.Context(), &engine.Request{
 			Language: engine.JavaScript, Source: []byte(variedScript), Output: &printed[i],
 			Policy: policy.Policy{Timeout: 5 * time.Minute, Memory: policy.DefaultMemory, Deterministic: true},
 		})
