@@ -13,6 +13,7 @@ import (
 
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/cache"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/image"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/reshape"
 )
 
 // imageVersion changes whenever the host would boot a different image from the
@@ -94,7 +95,7 @@ func (in *interpreter) loadCached(ctx context.Context, root string, announce fun
 		})
 	}()
 
-	name := cache.Name(string(in.lang.id)+"-image", imageVersion, in.lang.module().SHA256, in.library.digest)
+	name := cache.Name(string(in.lang.id)+"-image", imageVersion, reshape.Version, in.lang.module().SHA256, in.library.digest)
 	missing := store.Load(name, in.openImage) != nil
 	if <-settled; missing && in.program != nil {
 		err = store.Use(ctx, name, func(dir string) error {

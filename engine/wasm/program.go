@@ -13,6 +13,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/cache"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/image"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/meter"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/reshape"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/wasmbin"
 )
 
@@ -23,13 +24,16 @@ type program struct {
 	store   wazero.CompilationCache // nil when nothing is kept
 }
 
-// meteredModule returns a language's module, metered and without its data.
+// meteredModule returns a language's module, reshaped, metered and without its data.
 func meteredModule(lang *language) ([]byte, error) {
 	m, err := wasmbin.Decode(lang.module().Wasm)
 	if err != nil {
 		return nil, err
 	}
 	if _, err := image.TakeData(m); err != nil {
+		return nil, err
+	}
+	if err := reshape.Rewrite(m); err != nil {
 		return nil, err
 	}
 	if lang.unmetered {
@@ -52,7 +56,7 @@ func uncachedProgram(ctx context.Context, lang *language) (*program, error) {
 // cachedProgram calls ready, at most once, as soon as it has the program, which may be
 // before that is stored. The program is then the caller's, even after an error.
 func cachedProgram(ctx context.Context, store *cache.Cache, lang *language, announce func(), ready func(*program)) error {
-	name := cache.Name(string(lang.id)+"-code", lang.module().SHA256, meter.Version, compilerIdentity())
+	name := cache.Name(string(lang.id)+"-code", lang.module().SHA256, reshape.Version, meter.Version, compilerIdentity())
 	built := false
 	return store.Use(ctx, name, func(dir string) error {
 		announce()

@@ -1,6 +1,11 @@
 package meter
 
-import bin "github.com/ijfw/ijfw-wasm/engine/wasm/internal/wasmbin"
+import (
+	"errors"
+	"fmt"
+
+	bin "github.com/ijfw/ijfw-wasm/engine/wasm/internal/wasmbin"
+)
 
 // maxFreeWork bounds the instructions that a function without an entry check
 // may execute outside its loops, those of its unchecked callees included.
@@ -37,48 +42,35 @@ func (w *rewriter) readFunctions() error {
 // survey reads the code. It refuses an index beyond the module's own, which would
 // come to name something that the rewrite adds, such as the fuel.
 func (f *function) survey(funcs, globals uint32) error {
-	r := &bin.Reader{Rest: f.Code}
-	labels := uint32(1)
-	for ; r.More(); f.size++ {
-		in, known := r.Instruction(), true
-		if labels == 0 {
-			r.Failf("a function goes on after its end")
-		}
+	return f.Walk(func(in bin.Instruction) error {
+		f.size++
 		switch in.Op {
-		case bin.Block, bin.If:
-			labels++
 		case bin.Loop:
-			labels++
 			if len(in.Raw) != 2 || in.Raw[1] < bin.EmptyType { // it may take operands
-				r.Failf("unsupported type of loop")
+				return errors.New("unsupported type of loop")
 			}
-		case bin.End:
-			labels--
-		case bin.Br, bin.BrIf, bin.BrTable:
-			known = in.Index < labels
 		case bin.Call, bin.RefFunc:
-			known = in.Index < funcs
+			if in.Index >= funcs {
+				return in.UnknownIndex()
+			}
 			f.callees = append(f.callees, in.Index)
 		case bin.GlobalGet, bin.GlobalSet:
-			known = in.Index < globals
-		case bin.LocalGet, bin.LocalSet, bin.LocalTee:
-			known = in.Index < f.Locals
+			if in.Index >= globals {
+				return in.UnknownIndex()
+			}
 		case bin.TableSet:
-			r.Failf("unsupported change to a table")
+			return errors.New("unsupported change to a table")
 		case bin.CallIndirect:
 			f.indirect = true
 		case bin.MemoryCopy, bin.MemoryFill:
 			f.bulk = true
 		default:
 			if in.Op>>8 == 0xfc && in.Op >= bin.MemoryInit {
-				r.Failf("unsupported bulk instruction %#x", in.Op)
+				return fmt.Errorf("unsupported bulk instruction %#x", in.Op)
 			}
 		}
-		if !known {
-			r.Failf("instruction %#x names unknown index %d", in.Op, in.Index)
-		}
-	}
-	return r.Err
+		return nil
+	})
 }
 
 // chooseMetered marks the functions that pay on entry: one in every cycle of

@@ -41,8 +41,7 @@ func (m *Module) Functions() (*Functions, error) {
 // Count returns the number of functions, imports included.
 func (f *Functions) Count() uint32 { return uint32(len(f.Imported) + len(f.Bodies)) }
 
-// Signature returns that of a function whose index is below Count.
-func (f *Functions) Signature(index uint32) Signature {
+func (f *Functions) signature(index uint32) Signature {
 	if int(index) < len(f.Imported) {
 		return f.Imported[index]
 	}
@@ -113,6 +112,37 @@ func (b *Body) read(r *Reader) error {
 		}
 	}
 	b.types, b.Code = r.Since(mark), r.Rest
+	return r.Err
+}
+
+// Walk calls visit for each instruction. It refuses a local or label that does not exist.
+func (b *Body) Walk(visit func(Instruction) error) error {
+	r := Reader{Rest: b.Code}
+	for labels := uint32(1); r.More(); {
+		in, known := r.Instruction(), true
+		if labels == 0 {
+			r.Failf("a function goes on after its end")
+		}
+		switch in.Op {
+		case Block, Loop, If:
+			labels++
+		case End:
+			labels--
+		case Br, BrIf, BrTable:
+			known = in.Index < labels
+		case LocalGet, LocalSet, LocalTee:
+			known = in.Index < b.Locals
+		}
+		if r.Err != nil {
+			break
+		}
+		if !known {
+			return in.UnknownIndex()
+		}
+		if err := visit(in); err != nil {
+			return err
+		}
+	}
 	return r.Err
 }
 

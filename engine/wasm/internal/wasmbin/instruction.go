@@ -1,5 +1,7 @@
 package wasmbin
 
+import "fmt"
+
 // Op is an opcode. One with a prefix has the prefix in its high byte.
 type Op uint16
 
@@ -33,9 +35,15 @@ const (
 	MemoryGrow   Op = 0x40
 	I32Const     Op = 0x41
 	I64Const     Op = 0x42
+	I32Eqz       Op = 0x45
+	I32Eq        Op = 0x46
 	I32Ne        Op = 0x47
 	I32GeU       Op = 0x4f
+	I64Eqz       Op = 0x50
+	I64Eq        Op = 0x51
+	I64Ne        Op = 0x52
 	I64LeS       Op = 0x57
+	I64GeU       Op = 0x5a
 	I32Sub       Op = 0x6b
 	I32RemS      Op = 0x6f
 	I32RemU      Op = 0x70
@@ -55,6 +63,11 @@ type Instruction struct {
 	Op    Op
 	Index uint32 // the function, type, local, global or outermost label that it names, its offset, or its i32
 	Raw   []byte
+}
+
+// UnknownIndex returns the error for an instruction that names what does not exist.
+func (in Instruction) UnknownIndex() error {
+	return fmt.Errorf("instruction %#x names unknown index %d", in.Op, in.Index)
 }
 
 // Instruction decodes the next instruction. Any beyond WebAssembly 2.0 is a fault.
