@@ -21,6 +21,9 @@ _FUTURE_FLAGS = (
     & ~inspect.CO_NESTED
 )
 
+# A backslash is among them because a failed attempt would repeat the warning about a bad escape.
+_STATEMENT_SIGNS = frozenset(b"=;:\\")
+
 _flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 # By cell, a reference to each of its code objects that is still alive, under the reference's id.
 _alive: dict[str, dict[int, weakref.ref[CodeType]]] = {}
@@ -55,6 +58,12 @@ def compile_cell(source: bytes, name: str) -> list[CodeType]:
 
 
 def _compile(source: bytes, name: str, lines: list[str]) -> list[CodeType]:
+    if len(lines) == 1 and _STATEMENT_SIGNS.isdisjoint(source):
+        # Most such lines are an expression, which needs no tree of Python objects.
+        try:
+            return [compile(source, name, "eval", _flags, True)]
+        except SyntaxError:
+            pass
     tree: Any = compile(source, name, "exec", _flags | ast.PyCF_ONLY_AST, True)
     last = tree.body[-1] if tree.body else None
     if not isinstance(last, ast.Expr) or _ends_in_semicolon(last, lines):
