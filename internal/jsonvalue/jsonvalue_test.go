@@ -88,7 +88,7 @@ func TestEncodeRefusesBadText(t *testing.T) {
 // FuzzArgument checks that what is accepted can be sent back and accepted again.
 func FuzzArgument(f *testing.F) {
 	f.Add(`{"limit":1,"items":[1],"next":{"Point":[0,1e99],"extra":{"a":null}}}`)
-	f.Add(`{"next":{"nmae":[null]}}`)
+	f.Add(`{"next":{"other":[null]}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		if first := argument[order](text); strings.HasPrefix(first, "{") && argument[order](first) != first {
 			t.Errorf("%s became %s", first, argument[order](first))

@@ -11,7 +11,6 @@ import weakref
 import zlib
 from collections.abc import Buffer, Callable
 from contextlib import suppress
-from types import ModuleType
 from typing import Any, Self
 
 from _ijfw import HostError, call
@@ -20,6 +19,7 @@ from .deflate import StandIn, size_of
 
 # Compressed bytes that are worth a stream on the host.
 _LARGE = 32 << 10
+_LONG_CHECKSUM = 8 << 10
 _CHUNK = 256 << 10
 _READ = 128 << 10
 _RAW = -15
@@ -30,21 +30,18 @@ _ZlibDecompressor = vars(zlib)["_ZlibDecompressor"]
 
 
 def install() -> None:
-    """Covers zlib.decompress, what a decompressobj gets in one piece, and gzip files."""
-    vars(zlib).update(decompress=staticmethod(decompress))
-    vars(zlib).update(decompressobj=staticmethod(decompressobj))
-    gzip, zipfile = map(importlib.import_module, ("gzip", "zipfile"))
-    _adapt(gzip._GzipReader)
-
-    # Scripts keep zlib's own crc32, which is quicker for short data.
-    for_gzip = ModuleType("zlib")
-    vars(for_gzip).update(crc32=crc32, __getattr__=functools.partial(getattr, zlib))
-    vars(gzip)["zlib"], vars(zipfile)["crc32"] = for_gzip, crc32
+    """Covers zlib.decompress and crc32, what a decompressobj gets in one piece, and gzip files."""
+    for function in (crc32, decompress, decompressobj):
+        vars(zlib)[function.__name__] = staticmethod(function)
+    _adapt(importlib.import_module("gzip")._GzipReader)
 
 
+@functools.wraps(_crc32)
 def crc32(data: Buffer, value: int = 0, /) -> int:
-    """Compute a CRC-32 checksum of data."""
-    return _crc32(data, value) if size_of(data) < 4096 else int(call("hash.crc32", value, data))
+    size = len(data) if type(data) is bytes else size_of(data)
+    if size < _LONG_CHECKSUM or type(value) is not int:
+        return _crc32(data, value)
+    return int(call("hash.crc32", value & 0xFFFFFFFF, data))
 
 
 class _Stream:
@@ -186,7 +183,7 @@ def _adapt(reader_type: Any) -> None:
 class _Member:
     """Decompresses one member for a gzip reader, or puts zlib's decompressor in its own place.
 
-    After the first piece it reads the file by itself. It stays a byte ahead of its
+    After the first piece it reads the file by itself. It stays ahead of its
     output, because the reader takes an empty answer for the end of the file.
     """
 
@@ -194,25 +191,27 @@ class _Member:
 
     def __init__(self, reader: Any, wbits: int = _RAW) -> None:
         self._reader = reader
-        self._ready = bytearray()
+        self._ready = memoryview(b"")
         self._given = 0
 
     def decompress(self, data: bytes, size: int) -> bytes:
         if self.needs_input and not self._begin(data):
             output: bytes = self._step_aside().decompress(data, size)
             return output
-        stream, ready, size = self._stream, self._ready, min(size, _CHUNK)
         try:
-            while len(ready) <= size and not stream.ended:
-                ready += stream.read()
+            self._fill()
+            output, self._ready = bytes(self._ready[:size]), self._ready[size:]
+            self._fill()
         except HostError:
-            return self._start_again(size)
-        output = bytes(memoryview(ready)[:size])
-        del ready[:size]
+            return self._start_again(min(size, _CHUNK))
         self._given += len(output)
-        if not ready:
-            self.eof, self.unused_data = True, stream.unused()
+        if not self._ready:
+            self.eof, self.unused_data = True, self._stream.unused()
         return output
+
+    def _fill(self) -> None:
+        while not self._ready and not self._stream.ended:
+            self._ready = self._stream.read()
 
     def _begin(self, data: bytes) -> bool:
         source = self._reader._fp

@@ -42,6 +42,7 @@ for wbits, data in packed.items():
         assert outcome(zlib.decompress, broken, wbits) == outcome(own_decompress, broken, wbits)
 noise = random.randbytes(2 * MIB)
 assert own_decompress(zlib.compress(memoryview(noise).cast("I"), 1)) == noise
+assert zlib.crc32(noise, -1) == inspect.unwrap(zlib.crc32)(noise, -1)
 
 # Flushes and copies, on either side of a block.
 for wbits, mode in ((15, zlib.Z_SYNC_FLUSH), (31, zlib.Z_FULL_FLUSH)):
