@@ -42,7 +42,7 @@ func newBenchCommand() *cobra.Command {
 	flags.StringSliceVar(&f.Languages, "lang", nil, "only this `LANG`: python or js")
 	flags.StringSliceVar(&f.Engines, "engine", nil, "only the engines and peers of these `NAMES`, such as wasm,bwrap")
 	flags.StringSliceVar(&f.Workloads, "workload", nil, "only the workloads of these `NAMES`, such as regex,hash")
-	flags.IntVar(&f.Rounds, "rounds", 0, "take `N` samples of everything (default: up to 7, fewer of what is slow)")
+	flags.IntVar(&f.Rounds, "rounds", 0, "take `N` samples of everything (default: up to 5, fewer of what is slow)")
 	flags.StringVar(&f.Script, "script", "", "measure your own `FILE`; the peers run it WITHOUT a sandbox")
 	f.format.register(cmd)
 	flags.StringVar(&f.out, "out", "", "also save the result as JSON in `FILE`")

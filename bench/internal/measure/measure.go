@@ -21,7 +21,7 @@ type Config struct {
 	// These filter by name; an empty one lets all through. docs/bench.md lists the names.
 	Measures, Languages, Engines, Workloads []string
 
-	// Rounds is the number of samples of each series. Zero means seven, or as many
+	// Rounds is the number of samples of each series. Zero means five, or as many
 	// as fit in a time that is longer for the series that a goal needs.
 	Rounds int
 

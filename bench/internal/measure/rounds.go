@@ -16,7 +16,7 @@ func (s *session) rounds() int {
 	if s.Quick {
 		return cmp.Or(s.Rounds, 3)
 	}
-	return cmp.Or(s.Rounds, 7)
+	return cmp.Or(s.Rounds, 5)
 }
 
 // allowance is how long a cell may have taken and still get another turn.

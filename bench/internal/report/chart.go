@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"html"
 	"io"
 	"math"
 	"slices"
@@ -17,7 +16,7 @@ import (
 const (
 	margin      = 20
 	columnWidth = 420
-	labelWidth  = 142
+	labelWidth  = 148
 	barWidth    = 176
 	rowHeight   = 21
 )
@@ -67,7 +66,7 @@ func (r *Result) WriteChart(w io.Writer) error {
 %[3]s<rect class="card" x="0.5" y="0.5" width="%[4]d" height="%[5]d" rx="8"/>
 %[6]s<text class="note" x="%[7]d" y="%[8]d">Shorter is better. Medians of one run of ijfw-wasm bench on %[9]s.</text>
 </svg>
-`, width, height, chartStyle, width-1, height-1, body.String(), margin, y+4, html.EscapeString(r.Machine.String()))
+`, width, height, chartStyle, width-1, height-1, body.String(), margin, y+4, escape(r.Machine.String()))
 	return err
 }
 
@@ -116,7 +115,7 @@ func (p panel) draw(svg *strings.Builder, x, y int) int {
 			class = "ours"
 		}
 		fmt.Fprintf(svg, `<g class="%s"><text x="%d" y="%d">%s</text><rect class="bar" x="%d" y="%d" width="%d" height="14" rx="2"/><text x="%d" y="%[3]d">%[9]s</text></g>`+"\n",
-			class, x, y+12, html.EscapeString(chartLabel(b.engine)), x+labelWidth, y, width, x+labelWidth+width+6, b.text)
+			class, x, y+12, escape(chartLabel(b.engine)), x+labelWidth, y, width, x+labelWidth+width+6, b.text)
 		y += rowHeight
 	}
 	return y + margin
@@ -130,3 +129,5 @@ func chartLabel(engine string) string {
 		subject.Wazero: "plain wazero", subject.Pyodide: "Pyodide", subject.Monty: "Monty",
 	}[engine], engine)
 }
+
+func escape(text string) string { return strings.NewReplacer("&", "&amp;", "<", "&lt;").Replace(text) }
