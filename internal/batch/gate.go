@@ -17,7 +17,7 @@ func NewGate(runner Runner, base ijfw.Request) (*Gate, error) {
 	return &Gate{s}, err
 }
 
-// Run runs a script, in a narrower project if one is named.
+// Run runs a script, in a narrower project if one is named. Errors call that projectRoot.
 func (g *Gate) Run(ctx context.Context, language ijfw.Language, script, project string) (ijfw.Result, error) {
 	r := request{language: new(string(language)), script: &script}
 	if project != "" {

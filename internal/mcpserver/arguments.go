@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"encoding/json"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -70,7 +71,7 @@ func decodeArguments(raw json.RawMessage, parameters []parameter) (arguments, er
 				continue
 			}
 		case float64:
-			if p.kind == "integer" && value == float64(int64(value)) {
+			if p.kind == "integer" && value == math.Trunc(value) {
 				continue
 			}
 		}

@@ -155,7 +155,9 @@ func (r reply) text() string {
 	b.WriteString(asLines(r.Stderr))
 	note(r.Value != "", "value")
 	b.WriteString(asLines(r.Value))
-	note(r.OK && r.Stdout+r.Stderr+r.Value == "" && len(r.Images) == 0, "no output")
+	silent := r.OK && r.Stdout+r.Stderr+r.Value == "" && len(r.Images) == 0
+	note(silent && r.Session != "", "no output")
+	note(silent && r.Session == "", "no output: print what you want to see")
 
 	note(r.Code != "", "not run, %s: %s", r.Code, r.Error)
 	note(r.Code == "" && r.Error != "", "%s", r.Error)

@@ -25,7 +25,7 @@ func TestReplies(t *testing.T) {
 	a := c.call("run_python", args{"code": "import sys; print(open('/project/a.txt').read(), repr(sys.stdin.read()))", "session": nil})
 	equal(t, a.text, "a.txt ''")
 	equal(t, a.Stdout, "a.txt ''\n")
-	equal(t, c.js("", "0").text, "[no output]")
+	equal(t, c.js("", "0").text, "[no output: print what you want to see]")
 	equal(t, c.js("", "console.log('out'); console.error('err'); process.exit(3)").text, "out\n[stderr]\nerr\n[exit code 3]")
 	equal(t, c.js("", "process.stdout.write(Buffer.from([97, 255]))").Stdout, "a\uFFFD")
 
@@ -66,7 +66,7 @@ func TestNoArgumentWidensThePolicy(t *testing.T) {
 		contains(t, a.text, want, "[warning: from the flags]")
 	}
 	for _, session := range []string{"", "s"} {
-		a := c.call("run_javascript", args{"code": "for (;;);", "session": session, "timeoutMs": 1e18})
+		a := c.call("run_javascript", args{"code": "for (;;);", "session": session, "timeoutMs": 1e30})
 		contains(t, a.text, "stopped at the time limit of 0.3 s", "lowered to the server's limit of 300")
 		a = c.call("run_javascript", args{"code": "for (;;);", "session": session, "timeoutMs": 10})
 		contains(t, a.text, "stopped at the time limit of 0.01 s", "!lowered")
