@@ -1,6 +1,7 @@
 // QuickJS, compiled in one unit with the code that needs its private types.
 // guest/recipe/quickjs.sh edits it to call the functions declared first.
 #include <malloc.h>
+#include <string.h>
 #include <time.h>
 
 #include "native.h"
@@ -27,6 +28,14 @@ static void sort_slots(struct ValueSlot *slots, size_t count, struct array_sort_
 static JSValue js_array_join(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int localized);
 static int throw_fixed_property(JSContext *ctx, int flags, const char *format, JSAtom key, JSValueConst object);
 static void throw_bad_regexp(JSContext *ctx, JSValueConst pattern, JSValueConst flags, const char *reason);
+static void *heap_malloc(JSMallocState *state, size_t size);
+static void *heap_realloc(JSMallocState *state, void *block, size_t size);
+static void heap_free(JSMallocState *state, void *block);
+static size_t heap_malloc_usable_size(const void *block);
+static JSValue js_new_promise_capability(JSContext *ctx, JSValue *resolvers, JSValueConst class);
+static int plain_length(JSValueConst value);
+static int find_byte(const uint8_t *bytes, uint8_t wanted, int from, int size);
+static void *fill_bytes(void *start, int byte, size_t size);
 
 // A little more than fits on Node's stack.
 enum { MAX_ARGUMENTS = 1 << 17 };
@@ -36,16 +45,24 @@ enum { MAX_ARGUMENTS = 1 << 17 };
 // Date reads only tm_gmtoff.
 #define localtime_r(time, tm) ((tm)->tm_gmtoff = local_offset(*(time)))
 
+// The compiler turns a fill of a small constant size into stores.
+#define memset(start, byte, size) (__builtin_constant_p(size) && (size) <= 64 ? memset : fill_bytes)(start, byte, size)
+
 #include "quickjs.c"
 
-#include "depth.h"
 #include "reflection.h"
 #include "stacks.h"
 
 #include "arrays.h"
+#include "heap.h"
 #include "matches.h"
 #include "messages.h"
+#include "shortcuts.h"
 #include "wording.h"
+
+#include "callees.h"
+#include "interpreter.h"
+#include "promises.h"
 
 // Parses `with { type: "json" }`, and appends each key and value to the specifier after a \1.
 static int parse_import_attributes(JSParseState *s, JSAtom *specifier) {

@@ -46,4 +46,7 @@ void qjs_set_line_offset(JSContext *ctx, const char *file, int offset);
 void qjs_seed_random(JSContext *ctx, uint64_t seed);
 size_t qjs_heap_size(JSContext *ctx);
 
+// Makes the next small blocks come from new pages, not from the gaps in old ones.
+void qjs_close_slabs(void);
+
 #endif

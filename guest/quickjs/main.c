@@ -61,6 +61,7 @@ static JSValue evaluate_boot_file(void) {
 // adjacent pages instead of copying one page of the image for each hole.
 static void seal_heap(void) {
     static void *volatile block;
+    qjs_close_slabs();
     for (void *end = sbrk(0); end == sbrk(0) && (block = malloc(1));) {
     }
     block = malloc(SPARE_HEAP);

@@ -16,11 +16,34 @@ edit_quickjs() {
 adapt_quickjs() {
 	sed -i '/#include <setjmp.h>/d' dtoa.c
 	edit_quickjs '/^#define CONFIG_ATOMICS/d'
-	edit_quickjs 's/^#define DIRECT_DISPATCH  1/#define DIRECT_DISPATCH 0/'
 
-	# Calls go through depth.h, which counts them.
-	edit_quickjs 's/^static JSValue JS_CallInternal(JSContext \*caller_ctx,/static JSValue run_bytecode(JSContext *caller_ctx,/'
+	# The interpreter becomes run_instruction of call.h, which interpreter.h falls back on.
+	local body='/^BEGIN_RUN_INSTRUCTION/,/^}/'
+	edit_quickjs '/^static JSValue JS_CallInternal(JSContext \*caller_ctx,/,/^ restart:/ c #include "call.h"\nBEGIN_RUN_INSTRUCTION'
+	edit_quickjs "$body {s/^ exception:/RETURN_UNFINISHED &/; s/goto restart/BREAK/}"
+	edit_quickjs "$body s/\<\(caller_ctx\|b\|var_refs\|local_buf\|argc\|argv\|this_obj\|new_target\)\>/call->&/g"
+	edit_quickjs "$body {s/\<\(var\|arg\)_buf\>/sf->&/g; s/stack_buf/(sf->var_buf + call->b->var_count)/g}"
+	edit_quickjs "$body {s/func_obj/sf->cur_func/g; s/\<rt\>/ctx->rt/g}"
+	edit_quickjs "$body s/= p->u.func.home_object/= JS_VALUE_GET_OBJ(sf->cur_func)->u.func.home_object/"
 	edit_quickjs '/^static JSValue js_call_c_function(/ {N;N;/;$/!s/js_call_c_function/run_c_function/}'
+
+	# Shorter ways for the usual cases, with the help of shortcuts.h and regexp.c.
+	edit_quickjs 's/^int JS_DefinePropertyValue(/static no_inline int define_any_value(/'
+	edit_quickjs 's/return JS_ToStringInternal(ctx, val, \(FALSE\|TRUE\));/if (JS_VALUE_GET_TAG(val) == JS_TAG_STRING) return JS_DupValue(ctx, val); &/'
+	edit_quickjs '/^static __exception int js_get_length\(32\|64\)(.*,$/,/^}/ s/JSValue len_val;/& int known = plain_length(obj); if (known >= 0) { *pres = known; return 0; }/'
+	edit_quickjs '/^static JSValue js_array_push(/,/^}/ s/if (JS_SetProperty(ctx, obj, JS_ATOM_length,/if (plain_length(obj) != newLen) &/'
+	edit_quickjs '/^static int string_indexof_char(/,/^}/ s/if ((c & ~0xff) == 0) {/& return find_byte(p->u.str8, c, from, len);/'
+	edit_quickjs '/^static JSValue js_string_indexOf(/,/^}/ s/if (len >= v_len && inc/if (!lastIndexOf) ret = string_indexof(p, p1, start); else &/'
+	edit_quickjs '/^static JSValue js_string_includes(/,/^}/ s/if (start >= 0 && start <= stop)/if (magic == 0) ret = string_indexof(p, p1, start) >= 0; else &/'
+	edit_quickjs 's/^                q = 0;/const uint8_t *past = take_repeats(UNIT_WIDTH(s), pc1, cptr, cbuf_end, quant_max); & if (past) q = (past - cptr) >> cbuf_type, cptr = past; else/' libregexp.c
+	edit_quickjs '/^        case REOP_any:/,/break/ s/GET_CHAR(.*/& cptr = next_candidate(UNIT_WIDTH(s), s->multi_line, pc, cptr, cbuf_end);/' libregexp.c
+
+	# Promises start in promises.h.
+	edit_quickjs '/^static JSValue js_new_promise_capability(/ {N;N;/;$/!s/js_new_promise_capability/construct_promise/}'
+	edit_quickjs '/^static JSValue js_promise_resolve(/ {N;/;$/!s/js_promise_resolve/resolve_any_value/}'
+
+	# Memory comes from heap.h.
+	edit_quickjs 's/rt->mf\.js_\(malloc\|free\|realloc\|malloc_usable_size\)(/heap_\1(/'
 
 	# Errors read as they do in Node.
 	edit_quickjs 's/^static void build_backtrace(/static void unused_backtrace(/'
@@ -32,7 +55,6 @@ adapt_quickjs() {
 	edit_quickjs "s/\"cannot read property '%s' of \([a-z]*\)\"/\"Cannot read properties of \1 (reading '%s')\"/"
 	edit_quickjs "s/\"cannot set property '%s' of \([a-z]*\)\"/\"Cannot set properties of \1 (setting '%s')\"/"
 	edit_quickjs 's/JS_ThrowTypeError(ctx, "circular reference")/JS_ThrowTypeError(ctx, "Converting circular structure to JSON")/'
-	edit_quickjs 's/JS_ThrowTypeError(caller_ctx, "not a function")/throw_is_not(caller_ctx, func_obj, "a function")/'
 	edit_quickjs '/^static JSValue JS_CallConstructorInternal(.*,$/,/^}/ s/JS_ThrowTypeError(ctx, "not a \(function\|constructor\)")/throw_is_not(ctx, func_obj, "a constructor")/'
 	edit_quickjs '/^static int check_function(.*)$/,/^}/ s/JS_ThrowTypeError(ctx, "not a function")/throw_is_not(ctx, obj, "a function")/'
 	edit_quickjs '/^static JSValue JS_GetIterator(/,/^}/ s/JS_ThrowTypeError(ctx, "value is not iterable")/throw_is_not(ctx, obj, "iterable")/'
@@ -47,7 +69,7 @@ adapt_quickjs() {
 	edit_quickjs 's/"Date value is NaN"/"Invalid time value"/'
 	edit_quickjs "s/JS_ThrowTypeErrorAtom(ctx, \"'%s' is read-only\", atom)/JS_ThrowTypeErrorAtom(ctx, \"Cannot assign to read only property '%s' of object '#<Object>'\", atom)/"
 	edit_quickjs '/type == JS_THROW_VAR_RO)/,+1 s/JS_ThrowTypeErrorReadOnly(.*);/JS_ThrowTypeError(ctx, "Assignment to constant variable.");/'
-	edit_quickjs '/CASE(OP_to_object):/,/BREAK/ s/JS_ToObject(ctx, sp\[-1\])/destructured_object(ctx, sp[-1], b, pc)/'
+	edit_quickjs '/CASE(OP_to_object):/,/BREAK/ s/JS_ToObject(ctx, sp\[-1\])/destructured_object(ctx, sp[-1], call->b, pc)/'
 	edit_quickjs "/^int JS_SetPropertyInternal(/,/^}/ s/JS_ThrowTypeErrorReadOnly(ctx, flags, prop)/throw_fixed_property(ctx, flags, \"Cannot assign to read only property '%s' of object '%s'\", prop, this_obj)/"
 	edit_quickjs '/^int JS_SetPropertyInternal(/,/^}/ s/"object is not extensible"/"Cannot add property %s, object is not extensible", ATOM_TEXT(prop)/'
 	edit_quickjs 's/flags, "object is not extensible"/flags, "Cannot define property %s, object is not extensible", ATOM_TEXT(prop)/'
@@ -99,9 +121,10 @@ build_quickjs() {
 	# QuickJS needs signed integers to wrap, but not pointers.
 	"$CC" "${TARGET_FLAGS[@]}" -O2 -g0 -fwrapv -fno-wrapv-pointer -DNDEBUG -D_GNU_SOURCE \
 		-DCONFIG_VERSION="\"$(<"$SRC/quickjs/VERSION")\"" \
-		-Wall -Werror -Wno-unused-{function,variable,but-set-variable} -I. -I"$GUEST/c" \
-		"$GUEST"/quickjs/*.c {cutils,dtoa,libregexp,libunicode}.c "${COMMON_SOURCES[@]}" \
+		-Wall -Werror -Wno-unused-{function,variable,but-set-variable} -I. -I"$GUEST/c" -I"$GUEST/quickjs" \
+		"$GUEST"/quickjs/*.c {cutils,dtoa,libunicode}.c "${COMMON_SOURCES[@]}" \
 		"${COMMON_LDFLAGS[@]}" -Wl,-z,stack-size=$QUICKJS_STACK -o linked.wasm
 	# Inlining into the interpreter's loop would enlarge every frame of the native stack.
-	optimize_wasm linked.wasm "$ASSETS/quickjs.wasm" --one-caller-inline-max-function-size=0
+	# Low memory is the far end of the stack, so small constants can become offsets.
+	optimize_wasm linked.wasm "$ASSETS/quickjs.wasm" --one-caller-inline-max-function-size=0 --low-memory-unused
 }

@@ -1,0 +1,39 @@
+// Part of internals.c: makes promises of the built-in class without the executor that
+// nothing could observe, and without resolving functions where the value is at hand.
+
+static JSValue new_pending_promise(JSContext *ctx) {
+    JSValue promise = JS_NewObjectClass(ctx, JS_CLASS_PROMISE);
+    JSPromiseData *state = JS_IsException(promise) ? NULL : js_malloc(ctx, sizeof *state);
+    if (!state) {
+        JS_FreeValue(ctx, promise);
+        return JS_EXCEPTION;
+    }
+    *state = (JSPromiseData){.promise_state = JS_PROMISE_PENDING, .promise_result = JS_UNDEFINED};
+    init_list_head(&state->promise_reactions[0]);
+    init_list_head(&state->promise_reactions[1]);
+    JS_SetOpaque(promise, state);
+    return promise;
+}
+
+static JSValue js_new_promise_capability(JSContext *ctx, JSValue *resolvers, JSValueConst class) {
+    if (class != JS_UNDEFINED && class != ctx->promise_ctor) return construct_promise(ctx, resolvers, class);
+    JSValue promise = new_pending_promise(ctx);
+    if (JS_IsException(promise) || js_create_resolving_functions(ctx, resolvers, promise) == 0) return promise;
+    JS_FreeValue(ctx, promise);
+    return JS_EXCEPTION;
+}
+
+// Whether a value surely has no `then`.
+static bool is_final(JSValueConst value) {
+    JSValue then;
+    return !JS_IsObject(value) || (read_property(JS_VALUE_GET_OBJ(value), JS_ATOM_then, &then) && JS_IsUninitialized(then));
+}
+
+static JSValue js_promise_resolve(JSContext *ctx, JSValueConst class, int argc, JSValueConst *argv, int reject) {
+    if (reject || class != ctx->promise_ctor || JS_GetClassID(argv[0]) == JS_CLASS_PROMISE || !is_final(argv[0])) {
+        return resolve_any_value(ctx, class, argc, argv, reject);
+    }
+    JSValue promise = new_pending_promise(ctx);
+    if (!JS_IsException(promise)) fulfill_or_reject_promise(ctx, promise, argv[0], false);
+    return promise;
+}
