@@ -86,6 +86,9 @@ static bool ignores(int folder, const char *path) { return folder == AT_FDCWD ||
 
 // WASI creates without a mode, so one that is not the usual is set afterwards.
 static int open_with_mode(int folder, const char *path, int flags, va_list rest) {
+    if (!(flags & O_ACCMODE)) {
+        flags |= O_RDONLY; // which is 0 on Linux, but not here
+    }
     mode_t mode = flags & O_CREAT ? va_arg(rest, int) & ~creation_mask : USUAL_FILE;
     bool needs_mode = mode != USUAL_FILE && (flags & O_EXCL || faccessat(folder, path, F_OK, 0) != 0);
     int fd = ignores(folder, path) ? __real_open(path, flags) : __real_openat(folder, path, flags);

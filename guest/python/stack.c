@@ -6,7 +6,7 @@
 // it is topped up from the room that is really left, or from a new piece of
 // stack. Recursion that stays in C is never topped up, and ends in RecursionError.
 //
-// The host's native stack grows with ours, by some 13 KB for each call of the
+// The host's native stack grows with ours, by some 8 KB for each call of the
 // bytecode loop, and has a fixed ceiling. So that one comes in pieces too.
 #define Py_BUILD_CORE
 #include <Python.h>

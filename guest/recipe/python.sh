@@ -11,7 +11,7 @@ PYTHON_ARCHIVES=(
 	Modules/_hacl/libHacl_Hash_SHA2.a
 )
 PYTHON_SOURCES=(
-	"$GUEST"/python/{files,main,module,pythread,scheduler,sqlite_files,stack,threads,timezone}.c
+	"$GUEST"/python/{files,main,memcmp,module,pythread,scheduler,sqlite_files,stack,threads,timezone}.c
 	"$GUEST"/python/{errno,mmap,posix,time}_module.c
 )
 # The functions that those sources put one of their own in front of.
@@ -41,7 +41,10 @@ configure_python() {
 
 build_python() {
 	configure_python
-	quietly python-make make -j"$JOBS" "${PYTHON_ARCHIVES[@]}"
+	# Our patches include the headers in python/fast.
+	quietly python-make make -j"$JOBS" "${PYTHON_ARCHIVES[@]}" EXTRA_CFLAGS="-idirafter $GUEST/python" \
+		--eval="Python/ceval.o: $(echo "$GUEST"/python/fast/*.h)" \
+		--eval="Objects/object.o Objects/longobject.o: $(echo "$GUEST"/python/fast/{access,boxes}.h)"
 	"$CC" "${TARGET_FLAGS[@]}" "${PYTHON_CFLAGS[@]}" -DNDEBUG -Wall -Werror \
 		-I. -I"$SRC/python3.13/Include" -I"$SRC/python3.13/Include/internal" -I"$SRC/python3.13" \
 		-I"$GUEST/c" -I"$LIBRARIES/include" \

@@ -119,7 +119,8 @@ def deep(n, then): deep(n - 1, then) if n else then()
 
 	// These threads all start before any of their stacks grows.
 	const crowd = `gate = threading.Barrier(THREADS)
-for _ in range(THREADS): start(lambda: (gate.wait(), deep(190, gate.wait)))`
+def deepest(): eval("(" * 150 + "1" + ")" * 150), gate.wait()
+for _ in range(THREADS): start(lambda: (gate.wait(), deep(190, deepest)))`
 	wantOutput(t, limited(strings.ReplaceAll(crowd, "THREADS", "8")), "")
 	if runtime.GOARCH != "amd64" {
 		t.Skip("needs amd64's stack frames, for which the next crowd is sized: on arm64 it fits the budget")

@@ -90,3 +90,6 @@ print(signal.alarm(100), signal.alarm(0))
 signal.signal(signal.SIGUSR1, lambda number, _: print(signal.Signals(number).name))
 os.kill(os.getpid(), signal.SIGUSR1)
 signal.alarm(100)
+
+created = os.open("no_access_mode", os.O_CREAT)
+print(os.read(created, 1), attempt(lambda: os.write(created, b"x")))
