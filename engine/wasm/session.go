@@ -100,6 +100,7 @@ func (s *Session) enter(ctx context.Context, req *engine.Request) (res engine.Re
 	p.resume(ctx, req)
 	p.services.Script = s.script
 	p.services.Script.Source, p.services.Script.Call = req.Source, strconv.Itoa(s.calls)
+	p.services.Script.Changed = p.system.Changed()
 	s.calls++
 
 	// The guest's streams are coroutines that outlive the call. Go would tie them

@@ -90,6 +90,12 @@ func TestPythonCells(t *testing.T) {
 			{script: "warnings.warn('w')", stderr: "<call 12>:1: UserWarning: w"},
 			{script: "kept", value: "4"},
 		},
+		"standard streams": {
+			{script: "import io, os, sys; exit()"},
+			{script: "for n in 1, 2: sys.stdout = io.TextIOWrapper(sys.stdout.buffer, write_through=True); print(n)", stdout: "1\n2\n"},
+			{script: "sys.stdout.close(); os.close(0); os.close(1)"},
+			{script: "print(3); sys.stdin.read()", value: "''", stdout: "3\n"},
+		},
 		"await": {
 			{script: "import asyncio, decimal\nasync def twice(n):\n    await asyncio.sleep(0.001)\n    return 2 * n"},
 			{script: "a = await twice(1)\nawait twice(a)", value: "4"},
@@ -175,6 +181,11 @@ lock, rlock, q, simple = threading.Lock(), threading.RLock(), queue.Queue(), que
 
 func TestJavaScriptCells(t *testing.T) {
 	runNotebooks(t, ijfw.JavaScript, map[string][]cell{
+		"standard names": {
+			{script: "class Map {}; class Set {}; class Promise {}; const Object = 1, Array = 2, JSON = 3, Symbol = 4, Error = 5"},
+			{script: "import fs from 'fs'; console.log({ a: [Object] }); await fs.promises.readdir('.')", value: "[]", stdout: "{ a: [ 1 ] }\n"},
+			{script: "missing", exit: 1, stderr: "ReferenceError: missing"},
+		},
 		"values": {
 			{script: "x = 41", value: "41"},
 			{script: "console.log('é'); 'é'", value: "'é'", stdout: "é\n"},

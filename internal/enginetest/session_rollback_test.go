@@ -132,6 +132,40 @@ for db in dbs: db.executescript('''insert into t values (2); pragma cache_size =
 	s.want(py("[db.execute('select count(*) from t').fetchone()[0] for db in dbs]"), "[1, 2]")
 }
 
+func TestARollbackCorruptsNoDatabase(t *testing.T) {
+	const fill = "db.execute('with recursive n(i) as (values (1) union all select i + 1 from n limit 300) insert into t select randomblob(200) from n')"
+	for name, c := range map[string]struct{ before, stopped, rows string }{
+		"in a transaction": {"db.execute('insert into t values (0)')", fill, "300"},
+		"that commits":     {"db.execute('insert into t values (0)')", "db.commit()", "301"},
+		"in WAL mode":      {"db.execute('pragma journal_mode = wal').fetchall(); " + fill + "; db.commit()", "db.execute('pragma wal_checkpoint(restart)').fetchall(); " + fill + "; db.commit()", "900"},
+		"reading":          {"cursors = [db.execute('select * from t') for _ in (1, 2)]", fill + "; db.commit()", "600"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := sit(t, runner, ijfw.Python, stoppable)
+			s.do(same("import sqlite3; db = sqlite3.connect('a.db'); db.executescript('pragma cache_size = 1; create table t(x); create index i on t(x)'); " + fill + "; db.commit(); " + c.before))
+			s.stopAfter(same("pass"))
+			s.want(same("db.execute('select 1').fetchall()"), "[(1,)]")
+			s.stopAfter(same(c.stopped))
+			s.stopAfter(same("pass"))
+			if res := s.try(same("db.commit()")); !strings.Contains(res.Stderr, "closed database") || !strings.Contains(fmt.Sprint(res.Warnings), "/scratch/a.db was closed") {
+				t.Errorf("the old connection: %s", describe(res.Result))
+			}
+			s.want(same("db = sqlite3.connect('a.db'); db.execute('select count(*), (select * from pragma_integrity_check) from t').fetchone()"), "("+c.rows+", 'ok')")
+			s.do(same(fill + "; db.commit()"))
+		})
+	}
+}
+
+func TestADeterministicRollbackLeavesNoTrace(t *testing.T) {
+	p := stoppable
+	p.Deterministic = true
+	draw := same("import os, time; os.urandom(5), time.time(), time.process_time()")
+	plain, stopped := sit(t, runner, ijfw.Python, p), sit(t, runner, ijfw.Python, p)
+	stopped.want(draw, plain.do(draw))
+	stopped.stopAfter(same("os.urandom(9); time.sleep(5)"))
+	stopped.want(draw, plain.do(draw))
+}
+
 func TestAStreamThatAStoppedCallUsedIsInvalid(t *testing.T) {
 	s := sit(t, runner, ijfw.JavaScript, stoppable)
 	s.do(same("var zlib = require('zlib'), used = zlib.createGzip(), spare = zlib.createGzip(); used.write('a'); spare.write('a')"))

@@ -73,6 +73,23 @@ func (s sitting) want(script both, value string) {
 	}
 }
 
+func TestAProjectCanBeMadeAnewBetweenCalls(t *testing.T) {
+	parent := t.TempDir()
+	project, other := filepath.Join(parent, "project"), filepath.Join(parent, "other")
+	must(t, os.MkdirAll(filepath.Join(project, "old"), 0o700))
+	s := sit(t, runner, ijfw.JavaScript, policy.Policy{ProjectRoot: project})
+	list := same("try { fs.readdirSync('/project').join() } catch (error) { error.code }")
+	s.want(list, "'old'")
+	must(t, os.Rename(project, other))
+	must(t, os.MkdirAll(filepath.Join(project, "new"), 0o700))
+	s.want(list, "'new'")
+	must(t, os.RemoveAll(project))
+	if err := os.Symlink(other, project); err != nil {
+		t.Skip("symbolic links are missing:", err)
+	}
+	s.want(list, "'ENOENT'")
+}
+
 func TestSessionsAreIsolated(t *testing.T) {
 	keep := both{"secret = 7; open('note', 'w').close(); open('/tmp/note', 'w').close()",
 		"var secret = 7; for (const f of ['note', '/tmp/note']) require('fs').writeFileSync(f, '')"}

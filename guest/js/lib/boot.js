@@ -10,6 +10,10 @@
     'ijfw:parser': '/lib/node/node-parser.js',
     'ijfw:inspect-bindings': `${ROOT}/console/inspect-bindings.js`,
   };
+  // The layer keeps its own hold on these, since a session's `class Map {}` replaces the global.
+  const STANDARD = `Array, ArrayBuffer, Boolean, DataView, Error, Function, JSON, Map, Math, Number, Object, Promise, Proxy,
+    RangeError, Reflect, RegExp, Set, String, Symbol, SyntaxError, TypeError, Uint8Array, WeakMap, WeakSet`.replace(/\s/g, '');
+  const standard = STANDARD.split(',').map((name) => Reflect.get(globalThis, name));
   /** @type {Map<string, {exports: any}>} */
   const loaded = new Map();
 
@@ -57,7 +61,7 @@
   function load(file) {
     let module = loaded.get(file);
     if (!module) {
-      const body = native.evalScript(`(function (module, exports, require) {\n${readSource(file)}\n})`, file, -1);
+      const body = native.evalScript(`(${STANDARD}) => function (module, exports, require) {\n${readSource(file)}\n}`, file, -1)(...standard);
       module = { exports: {} };
       loaded.set(file, module);
       body(module, module.exports, (/** @type {string} */ id) => requireFrom(id, file));

@@ -13,13 +13,14 @@ from typing import Any
 
 from _ijfw import call
 
-from . import cells, display, hints, script, session_threads, shutdown
+from . import cells, display, hints, script, session_databases, session_threads, shutdown
 from .errors import give_up_reserve
 
 _SCRATCH = "/scratch"
 
 is_open = False
 _number = 0
+_rolled_back = False
 _exit_code = 0
 # What `_` was last given.
 _shown: object = None
@@ -30,8 +31,8 @@ _context = contextvars.Context()
 
 def start(number: int) -> Callable[[], None]:
     """Returns the step that opens the session, for call 0, or that runs the call's cell."""
-    global _number
-    _number = number
+    global _number, _rolled_back
+    _number, _rolled_back = number, number > _number + 1
     return _run if number else _open
 
 
@@ -51,6 +52,9 @@ def _open() -> None:
         sys.path.append(_SCRATCH)
     # Such as of a coroutine never awaited, which would name our line that let go of an old `_`.
     warnings.filterwarnings("ignore", category=RuntimeWarning, module="_sandbox")
+    # Later calls need what exit(), or a discarded wrapper of sys.stdout.buffer, would close.
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        vars(stream.buffer)["close"] = stream.buffer.flush
     cells.install()
     session_threads.install()
 
@@ -60,6 +64,8 @@ def _run() -> None:
     # Our caller never releases an exception, so none of the cell's may reach it.
     try:
         _exit_code = 0
+        if _rolled_back:
+            session_databases.close_outdated()
         _show(_evaluate(call("run.source")))
     except BaseException as error:
         _exit_code = _report(error)

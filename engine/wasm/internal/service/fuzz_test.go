@@ -14,7 +14,7 @@ import (
 
 // serviceSeeds has calls that succeed, with a line for each argument.
 var serviceSeeds = []string{
-	"run.source", "run.file", "run.cwd", "run.args", "run.env", "run.imports", "run.call", "run.value\n42",
+	"run.source", "run.file", "run.cwd", "run.args", "run.env", "run.imports", "run.call", "run.changed", "run.value\n42",
 	"run.warn\n\x1b[2J\xff", "run.failed\nfile\n/a", "run.lacked\nnetwork\nfetch",
 	"host.names", "host.call\necho\n{\"a\": [1, \"\\ufffd\"]}",
 	"hash.update\nsha256\n\ndata\nkey", "hash.sum\nmd5\n0123456789abcdef\n\ndata", "hash.crc32\n0\ndata", "hash.adler32\n1\ndata",

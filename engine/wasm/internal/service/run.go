@@ -27,6 +27,8 @@ type Script struct {
 	// Value is what the guest has made of a call's last expression, up to MaxValue bytes.
 	Value    string
 	MaxValue int
+	// Changed has the open files that were written to by calls that have just been rolled back.
+	Changed []string
 
 	// What the guest has said of its troubles, for hints.
 	Failure *hint.Trouble
@@ -43,6 +45,7 @@ var runHandlers = map[string]handler{
 	"run.env":     {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Script.Env), nil }},
 	"run.imports": {0, imports},
 	"run.call":    {0, func(s *Session, _ [][]byte) ([]byte, error) { return []byte(s.Script.Call), nil }},
+	"run.changed": {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Script.Changed), nil }},
 	"run.value":   {1, value},
 	"run.failed":  {2, failed},
 	"run.lacked":  {2, lacked},

@@ -86,6 +86,11 @@ func (f *FS) Close() error {
 func (f *FS) Rest() {
 	f.Forget()
 	f.refusals, f.disk.refused = nil, false
+	for _, n := range f.tops {
+		if n.kind == Directory {
+			n.info = nil // it may be made anew, and is then inspected as by a new run
+		}
+	}
 }
 
 // DiskRefused reports whether a write met the disk limit.

@@ -2,7 +2,9 @@ package wasi
 
 import (
 	"context"
+	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/vfs"
 )
@@ -17,10 +19,25 @@ type checkpoint struct {
 	// closed holds the files of those descriptors that the guest has since closed.
 	// They stay open on the host, where they could not be opened again.
 	closed []*vfs.File
+
+	// changed tells, for the path of each of those files, whether it has since been written to.
+	changed map[string]bool
+
+	// A deterministic guest's clock and random numbers.
+	virtual, slept time.Duration
+	seeded         *rand.ChaCha8
 }
 
-// Resume readies the system for another call into its guest, which ends when ctx does.
-func (s *System) Resume(ctx context.Context) { s.ctx = ctx }
+// Resume readies the system for another call into its guest, which ends when ctx
+// does. It has the standard streams again, if the last call closed them.
+func (s *System) Resume(ctx context.Context) {
+	s.ctx = ctx
+	for fd, device := range [...]vfs.Device{vfs.Stdin, vfs.Stdout, vfs.Stderr} {
+		if s.table[fd] == nil {
+			s.table[fd] = &descriptor{device: device, read: fd == 0, write: fd > 0}
+		}
+	}
+}
 
 // Save notes the descriptors, with their offsets, flags, locks and pipes, for [System.Restore].
 func (s *System) Save() {
@@ -29,13 +46,18 @@ func (s *System) Save() {
 	}
 	s.saved = checkpoint{
 		table: slices.Clone(s.table), listed: s.listed, piped: s.piped,
-		descriptors: map[*descriptor]descriptor{}, pipes: map[*pipe]pipe{},
+		descriptors: map[*descriptor]descriptor{}, pipes: map[*pipe]pipe{}, changed: map[string]bool{},
+		virtual: s.virtual, slept: s.slept, seeded: cloneSource(s.seeded),
 	}
 	for _, d := range s.table {
 		if d == nil {
 			continue
 		}
 		s.saved.descriptors[d] = *d
+		if d.file != nil {
+			name, _ := withoutJournal(d.file.Path())
+			s.saved.changed[name] = false
+		}
 		if d.pipe != nil {
 			s.saved.pipes[d.pipe] = d.pipe.clone()
 		}
@@ -43,8 +65,13 @@ func (s *System) Save() {
 }
 
 // Restore returns the descriptors to their state at the last Save. What is in
-// files stays as it is, and clocks and random numbers go on.
+// files stays as it is, and real clocks go on. Deterministic ones go back, with
+// the random numbers, or they would tell how far a timeout let the call get.
 func (s *System) Restore() {
+	if s.cfg.Deterministic {
+		s.virtual, s.slept, s.seeded = s.saved.virtual, s.saved.slept, cloneSource(s.saved.seeded)
+	}
+	s.saved.revokeJournaled()
 	for _, d := range s.table {
 		if _, saved := s.saved.descriptors[d]; d != nil && d.file != nil && !saved {
 			d.file.Close()
@@ -62,10 +89,20 @@ func (s *System) Restore() {
 
 func (s *System) closeFile(d *descriptor) Errno {
 	if _, saved := s.saved.descriptors[d]; saved {
+		if _, isJournal := withoutJournal(d.file.Path()); isJournal { // its transaction has ended
+			s.noteChange(d)
+		}
 		s.saved.closed = append(s.saved.closed, d.file)
 		return vfs.OK
 	}
 	return d.file.Close()
+}
+
+func cloneSource(source *rand.ChaCha8) *rand.ChaCha8 {
+	if source == nil {
+		return nil
+	}
+	return new(*source)
 }
 
 func (p pipe) clone() pipe {

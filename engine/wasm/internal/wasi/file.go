@@ -27,10 +27,11 @@ func fdFilestatGet(s *System, d *descriptor, c call) Errno {
 	return c.putStat(1, st)
 }
 
-func fdFilestatSetSize(_ *System, d *descriptor, c call) Errno {
+func fdFilestatSetSize(s *System, d *descriptor, c call) Errno {
 	if !d.write || d.kind() != vfs.Regular {
 		return vfs.EINVAL
 	}
+	s.noteChange(d)
 	return d.file.Truncate(c.i64(1))
 }
 

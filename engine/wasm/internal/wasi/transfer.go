@@ -76,6 +76,7 @@ func (s *System) write(d *descriptor, c call, offset *int64, result int) Errno {
 			if d.pipe != nil {
 				return s.writePipe(d.pipe, p)
 			}
+			s.noteChange(d)
 			return writeFile(d, p, offset)
 		case vfs.Stdout:
 			s.cfg.Write(1, p)

@@ -9,8 +9,6 @@ const EFFECTS = `call callText chdir chmod close fchmod ftruncate futimes link l
   sleep symlink unlink utimes write`.split(/\s+/);
 
 const { runJobs } = native;
-// A cell may declare a global of this name.
-const { Promise } = globalThis;
 const ignore = () => {};
 
 /** The exit code, from the moment that the call is stopped. @type {number | undefined} */
