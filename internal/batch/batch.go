@@ -8,12 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"sync"
 	"time"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/internal/runlog"
 )
 
 // lastWords is how long a cancelled batch waits for a reader to take an answer.
@@ -105,7 +105,7 @@ func newServer(runner Runner, config Config) (_ *server, err error) {
 	}
 	s := &server{Config: config, runner: runner}
 	s.Base.Engine = cmp.Or(s.Base.Engine, ijfw.EngineWasm)
-	s.Base.SessionID = cmp.Or(s.Base.SessionID, fmt.Sprintf("%016x", rand.Uint64()))
+	s.Base.SessionID = cmp.Or(s.Base.SessionID, runlog.RandomSession())
 	s.ceiling, err = newCeiling(s.Base)
 	return s, err
 }

@@ -3,8 +3,11 @@ package batch
 import (
 	"context"
 	"errors"
+	"strings"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/policy"
 )
 
 // Gate holds requests that come by another protocol to the rules for a line. It
@@ -17,8 +20,9 @@ func NewGate(runner Runner, base ijfw.Request) (*Gate, error) {
 	return &Gate{s}, err
 }
 
-// Run runs a script, in a narrower project if one is named. Errors call that projectRoot.
-func (g *Gate) Run(ctx context.Context, language ijfw.Language, script, project string) (ijfw.Result, error) {
+// Run runs a script, in a narrower project if one is named. Errors call that by
+// argument, its name in the other protocol.
+func (g *Gate) Run(ctx context.Context, language ijfw.Language, script, argument, project string) (ijfw.Result, error) {
 	r := request{language: new(string(language)), script: &script}
 	if project != "" {
 		r.projectRoot = &project
@@ -27,7 +31,22 @@ func (g *Gate) Run(ctx context.Context, language ijfw.Language, script, project 
 	if wide, ok := errors.AsType[tooWide](err); ok {
 		err = badRequest("%s", string(wide)) // without the advice on lines
 	}
+	if coded, ok := errors.AsType[*ijfw.Error](err); ok && project != "" {
+		// The field is named before any path, which may hold the same word.
+		if before, after, found := strings.Cut(err.Error(), projectField+" "); found && !strings.Contains(before, `"`) {
+			err = engine.Errorf(coded.Code, "%s%s %s", before, argument, after)
+		}
+	}
 	return res, err
+}
+
+// Hold is for a caller that runs a script itself, on the named engine. It returns
+// the base's policy once its paths are known to lead where they first did, and no
+// other run can change that. Call release after the run, whatever the error.
+func (g *Gate) Hold(ctx context.Context, name ijfw.Engine) (_ policy.Policy, release func(), err error) {
+	c := g.server.ceiling
+	release, err = g.server.claims.take(ctx, c.grants, name)
+	return c.base.Policy, release, err
 }
 
 // tooWide says how a request asks for more than the flags give.

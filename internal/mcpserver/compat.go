@@ -13,7 +13,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
-	"github.com/ijfw/ijfw-wasm/internal/batch"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
 
@@ -25,10 +24,6 @@ var compatParameters = []parameter{
 
 // addCompatTool offers the compute commands of @ijfw/memory-server's ijfw_run.
 func (s *server) addCompatTool(to *mcp.Server) error {
-	gate, err := batch.NewGate(s.runner, s.request("", ""))
-	if err != nil {
-		return err
-	}
 	var p prose
 	p.topic("Runs a script, and returns JSON with ok, stdout, stderr and exitCode. There is no shell, and every call starts afresh.")
 	for _, language := range s.languages() {
@@ -43,12 +38,12 @@ func (s *server) addCompatTool(to *mcp.Server) error {
 		Annotations: s.annotations(),
 	}, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		s.wire.admit()
-		return compatResult(s.runCommand(ctx, gate, req.Params.Arguments))
+		return compatResult(s.runCommand(ctx, req.Params.Arguments))
 	})
 	return nil
 }
 
-func (s *server) runCommand(ctx context.Context, gate *batch.Gate, raw json.RawMessage) (res ijfw.Result, err error) {
+func (s *server) runCommand(ctx context.Context, raw json.RawMessage) (res ijfw.Result, err error) {
 	args, err := decodeArguments(raw, compatParameters)
 	if err != nil {
 		return res, err
@@ -61,8 +56,8 @@ func (s *server) runCommand(ctx context.Context, gate *batch.Gate, raw json.RawM
 	if err != nil {
 		return res, err
 	}
-	res, err = gate.Run(ctx, language, script, project)
-	res.Warnings = slices.Concat(s.Warnings, res.Warnings)
+	res, err = s.gate.Run(ctx, language, script, "cwd", project)
+	res.Warnings = warningsForModel(slices.Concat(s.Warnings, res.Warnings))
 	return res, err
 }
 
@@ -126,7 +121,7 @@ func compatResult(res ijfw.Result, failure error) (*mcp.CallToolResult, error) {
 		fields = struct {
 			Error string    `json:"error"`
 			Code  ijfw.Code `json:"code"`
-		}{failure.Error(), codeOf(failure)}
+		}{errorForModel(failure), codeOf(failure)}
 	}
 	var object bytes.Buffer
 	encoder := json.NewEncoder(&object)

@@ -68,7 +68,7 @@ func TestCompatCwdOnlyNarrows(t *testing.T) {
 		equal(t, list(cwd).Stdout, "open\n")
 	}
 	for _, cwd := range refused {
-		if a := list(cwd); a.Code != ijfw.ErrBadRequest || strings.Contains(a.Error, "batch") {
+		if a := list(cwd); a.Code != ijfw.ErrBadRequest || strings.Contains(a.Error, "batch") || strings.Contains(a.Error, "projectRoot") {
 			t.Errorf("cwd %q: %s", cwd, a.text)
 		}
 	}

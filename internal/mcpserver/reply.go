@@ -46,7 +46,7 @@ type reply struct {
 // refusal is the result of a call that did not run.
 func refusal(c *call, err error) *mcp.CallToolResult {
 	r := reply{Code: codeOf(err), Warnings: limitWarnings(c.warnings)}
-	r.Error, _ = shorten(err.Error(), 4*maxWarningSize)
+	r.Error, _ = shorten(errorForModel(err), 4*maxWarningSize)
 	return r.result(nil)
 }
 
@@ -73,7 +73,7 @@ func (s *server) report(c *call) *mcp.CallToolResult {
 	if res.Truncated && len(res.Value) > policy.MiB-utf8.UTFMax {
 		c.warnings = append(c.warnings, "the value was cut at 1MiB, so its end is not shown: print it to see that")
 	}
-	r.Warnings = limitWarnings(slices.Concat(c.warnings, c.images.warnings, res.Warnings))
+	r.Warnings = warningsForModel(limitWarnings(slices.Concat(c.warnings, c.images.warnings, res.Warnings)))
 
 	var omitted [3]int
 	room := share(s.MaxText, c.stdout.size(), c.stderr.size(), len(res.Value))

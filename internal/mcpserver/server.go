@@ -15,6 +15,7 @@ import (
 
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/internal/batch"
 	"github.com/ijfw/ijfw-wasm/internal/resolve"
 	"github.com/ijfw/ijfw-wasm/internal/runlog"
 	"github.com/ijfw/ijfw-wasm/policy"
@@ -56,6 +57,7 @@ type server struct {
 	Config
 	resolved policy.Policy // Config.Policy with its defaults and real paths
 	runner   *ijfw.Runner
+	gate     *batch.Gate   // keeps one script from redirecting the grants of the next
 	sessions *sessionTable // nil if the engine has none
 	wire     *wire
 }
@@ -121,6 +123,10 @@ func newServer(cfg Config) (*server, error) {
 	s := &server{Config: cfg, resolved: resolved.Policy}
 	s.runner, err = cfg.NewRunner(ijfw.WithMaxSessions(cfg.MaxSessions), ijfw.WithSessionIdle(cfg.SessionIdle))
 	if err != nil {
+		return nil, err
+	}
+	if s.gate, err = batch.NewGate(s.runner, s.request("", "")); err != nil {
+		_ = s.runner.Close()
 		return nil, err
 	}
 	if s.usesWasm() {

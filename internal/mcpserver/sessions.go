@@ -10,14 +10,14 @@ import (
 
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/policy"
 )
 
 // maxLost bounds the memory of closed sessions. A call to one that has been
 // forgotten too is still told that its session is new.
 const maxLost = 1024
 
-func (s *server) openSession(ctx context.Context, language ijfw.Language) (*ijfw.Session, error) {
-	p := s.Policy
+func (s *server) openSession(ctx context.Context, language ijfw.Language, p policy.Policy) (*ijfw.Session, error) {
 	if s.Engine == ijfw.EngineAuto {
 		p.Sandbox = "" // it is for the native engine
 	}
@@ -35,9 +35,14 @@ func (s *server) runInSession(ctx context.Context, c *call) error {
 	if <-place.ahead; ctx.Err() != nil { // nobody waits for a cancelled call, so it can wait
 		return ctx.Err()
 	}
+	granted, release, err := s.gate.Hold(ctx, ijfw.EngineWasm)
+	defer release()
+	if err != nil {
+		return err
+	}
 	named := place.named
 	if named.session == nil {
-		if named.session, err = s.openSession(ctx, c.language); err != nil {
+		if named.session, err = s.openSession(ctx, c.language, granted); err != nil {
 			return err
 		}
 	}

@@ -114,8 +114,14 @@ func (s *server) parse(c *call, raw json.RawMessage) error {
 	return nil
 }
 
-func (s *server) runOnce(ctx context.Context, c *call) (err error) {
+func (s *server) runOnce(ctx context.Context, c *call) error {
+	granted, release, err := s.gate.Hold(ctx, s.Engine)
+	defer release()
+	if err != nil {
+		return err
+	}
 	req := s.request(c.language, c.code)
+	req.Policy = granted
 	req.Policy.Timeout, req.Stdout, req.Stderr = c.timeout, c.stdout, c.stderr
 	req.Inspect = func(scratch fs.FS) { c.images, _ = findImages(ctx, scratch, nil) }
 	c.result.Result, err = s.runner.Run(ctx, req)

@@ -31,7 +31,7 @@ func TestReplies(t *testing.T) {
 
 	a = c.call("run_python", args{"code": "import numpy"})
 	contains(t, a.text, "[warning: ", "numpy")
-	equal(t, len(a.Warnings), 1)
+	equal(t, len(a.Warnings), 2) // the hint, and whose its flag is
 
 	a = c.js("", "console.log('first'); console.log('é'.repeat(1.5e6)); console.log('last'); console.error('short')")
 	if !strings.HasPrefix(a.Stdout, "first\né") || !strings.HasSuffix(a.Stdout, "é\nlast\n") || len(a.Stdout) > 1050 {

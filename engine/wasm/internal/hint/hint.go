@@ -129,7 +129,7 @@ func forFile(files *vfs.FS, refusals []vfs.Refusal, name string) string {
 func forRefusal(files *vfs.FS, r vfs.Refusal) string {
 	switch r.Why {
 	case vfs.ReadOnly:
-		return fmt.Sprintf("%q is read-only, as the whole project is: write to /scratch and keep the files with --out DIR, "+
+		return fmt.Sprintf("%q is read-only, as the whole project is: write to /scratch (which run --out DIR keeps), "+
 			"or grant a folder with --allow-path", r.Path)
 	case vfs.Hidden:
 		return fmt.Sprintf("%q is hidden from this run (--hide): work without it", r.Path)
