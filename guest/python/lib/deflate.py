@@ -14,6 +14,8 @@ from typing import Any, NoReturn, Self
 
 from _ijfw import HostError, call
 
+from .unbound import Unbound
+
 # Less than this between two flushes is zlib's own work, byte for byte.
 _BLOCK = 1 << 20
 # The first bytes after a flush are not even held back.
@@ -27,7 +29,8 @@ _compress, _compressobj = zlib.compress, zlib.compressobj
 
 def install() -> None:
     """Covers zlib.compress and compressobj, and through them gzip, zipfile and tarfile."""
-    vars(zlib).update(compress=staticmethod(compress), compressobj=staticmethod(compressobj))
+    for function in (compress, compressobj):
+        vars(zlib)[function.__name__] = Unbound(function, "zlib")
 
 
 def size_of(data: Any) -> int:

@@ -16,6 +16,7 @@ from typing import Any, Self
 from _ijfw import HostError, call
 
 from .deflate import StandIn, size_of
+from .unbound import Unbound
 
 # Compressed bytes that are worth a stream on the host.
 _LARGE = 32 << 10
@@ -32,7 +33,7 @@ _ZlibDecompressor = vars(zlib)["_ZlibDecompressor"]
 def install() -> None:
     """Covers zlib.decompress and crc32, what a decompressobj gets in one piece, and gzip files."""
     for function in (crc32, decompress, decompressobj):
-        vars(zlib)[function.__name__] = staticmethod(function)
+        vars(zlib)[function.__name__] = Unbound(function, "zlib")
     _adapt(importlib.import_module("gzip")._GzipReader)
 
 

@@ -9,6 +9,8 @@ from typing import Any, NoReturn, Self
 
 from _ijfw import call
 
+from .unbound import Unbound
+
 # Each algorithm's digest size and block size.
 _SIZES = {
     "md5": (16, 64),
@@ -204,8 +206,7 @@ def _define_constructor(name: str, builtin: Callable[[bytes], Any]) -> None:
         return _start(name, data, string)
 
     construct.__name__ = construct.__qualname__ = f"openssl_{name}"
-    # Like a built-in function, it must not become a method when a class holds it.
-    globals()[construct.__name__] = unbound = staticmethod(construct)
+    globals()[construct.__name__] = unbound = Unbound(construct, "_hashlib")
     _constructors[unbound] = name
 
 
