@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/wasmbin"
 )
@@ -67,12 +68,8 @@ func skeletonOf(module []byte) ([]byte, error) {
 		return nil, err
 	}
 	n, _ := m.Vector(wasmbin.CodeSection)
-	code := wasmbin.AppendU32(nil, n)
-	for range n {
-		const noLocals = 0
-		code = wasmbin.AppendSized(code, []byte{noLocals, byte(wasmbin.Unreachable), byte(wasmbin.End)})
-	}
-	m[wasmbin.CodeSection] = code
+	const noLocals = 0
+	m.SetCode(slices.Repeat([][]byte{{noLocals, byte(wasmbin.Unreachable), byte(wasmbin.End)}}, int(n)))
 	return m.Encode(), nil
 }
 

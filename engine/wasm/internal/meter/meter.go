@@ -73,18 +73,15 @@ func Rewrite(m *bin.Module, opts Options) error {
 	}
 	chooseMetered(w.functions, w.importedFuncs)
 
-	code := make([]byte, 0, len(m[bin.CodeSection])*5/4)
-	code = bin.AppendU32(code, uint32(len(w.functions)+len(helpers)))
-	var body []byte
-	for i := range w.functions {
-		body = w.appendBody(body[:0], uint32(i))
-		code = bin.AppendSized(code, body)
-	}
-	for _, helper := range helpers {
-		code = bin.AppendSized(code, helper)
-	}
-	m[bin.CodeSection] = code
-	return nil
+	bodies := make([][]byte, len(w.functions))
+	err := bin.EachBody(len(bodies), func() func(int) error {
+		return func(i int) error {
+			bodies[i] = w.appendBody(make([]byte, 0, len(w.functions[i].Code)*5/4+64), uint32(i))
+			return nil
+		}
+	})
+	m.SetCode(append(bodies, helpers...))
+	return err
 }
 
 // declare adds the imports, the fuel, and the exports of the globals.

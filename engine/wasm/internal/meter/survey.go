@@ -30,13 +30,12 @@ func (w *rewriter) readFunctions() error {
 	w.importedFuncs, w.importedVars = uint32(len(all.Imported)), all.ImportedGlobals
 	globals, _ := w.module.Vector(bin.GlobalSection)
 	w.functions = make([]function, len(all.Bodies))
-	for i, body := range all.Bodies {
-		w.functions[i].Body = body
-		if err := w.functions[i].survey(all.Count(), w.importedVars+globals); err != nil {
-			return err
+	return bin.EachBody(len(all.Bodies), func() func(int) error {
+		return func(i int) error {
+			w.functions[i].Body = all.Bodies[i]
+			return w.functions[i].survey(all.Count(), w.importedVars+globals)
 		}
-	}
-	return nil
+	})
 }
 
 // survey reads the code. It refuses an index beyond the module's own, which would

@@ -27,25 +27,29 @@ func rewrite(m *bin.Module) error {
 	if err != nil {
 		return err
 	}
-	w := &rewriter{functions: functions}
-	if w.initialSize, err = addSparePage(m); err != nil {
+	initialSize, err := addSparePage(m)
+	if err != nil {
 		return err
 	}
-	code := bin.AppendU32(make([]byte, 0, len(m[bin.CodeSection])*9/8), uint32(len(functions.Bodies)))
-	var body []byte
-	for i := range functions.Bodies {
-		f := &functions.Bodies[i]
-		if err := w.decode(f); err != nil {
-			return err
+	bodies := make([][]byte, len(functions.Bodies))
+	err = bin.EachBody(len(bodies), func() func(int) error {
+		w := &rewriter{functions: functions, initialSize: initialSize}
+		return func(i int) error {
+			f := &functions.Bodies[i]
+			if err := w.decode(f); err != nil {
+				return err
+			}
+			w.findAccesses()
+			w.placeProbes()
+			w.findBranches(f)
+			bodies[i] = w.appendBody(make([]byte, 0, len(f.Code)*5/4+32), f)
+			return nil
 		}
-		w.findAccesses()
-		w.placeProbes()
-		w.findBranches(f)
-		body = w.appendBody(body[:0], f)
-		code = bin.AppendSized(code, body)
+	})
+	if err == nil {
+		m.SetCode(bodies)
 	}
-	m[bin.CodeSection] = code
-	return nil
+	return err
 }
 
 // rewriter holds what is known of the function that is being rewritten.
