@@ -12,9 +12,14 @@ import (
 	"github.com/ijfw/ijfw-wasm/bench/internal/report"
 )
 
-func (s *session) rounds() int {
-	if s.Quick {
+// rounds is the most turns that a cell of g gets. Short batches get many, so
+// that a busy moment on the machine spoils few of them.
+func (s *session) rounds(g group) int {
+	switch measure := g[0].Measure; {
+	case s.Quick:
 		return cmp.Or(s.Rounds, 3)
+	case measure == report.Start, measure == report.Warm, measure == report.Throughput:
+		return cmp.Or(s.Rounds, 31)
 	}
 	return cmp.Or(s.Rounds, 5)
 }
@@ -24,7 +29,9 @@ func (s *session) allowance(c *cell) time.Duration {
 	switch {
 	case s.Quick:
 		return time.Second / 2
-	case c.Measure == report.First && report.ForGoals(c.Key), c.Measure == report.Script:
+	case c.Measure == report.First && report.ForGoals(c.Key):
+		return 20 * time.Second
+	case c.Measure == report.Script, c.Measure == report.Tasks && report.ForGoals(c.Key):
 		return 8 * time.Second
 	case report.ForGoals(c.Key):
 		return 5 * time.Second
@@ -35,9 +42,14 @@ func (s *session) allowance(c *cell) time.Duration {
 }
 
 func (s *session) progress(done int, step string) {
-	if s.Progress != nil {
-		s.Progress(done, len(s.result.Series)*s.rounds(), step)
+	if s.Progress == nil {
+		return
 	}
+	total := 0
+	for _, g := range s.groups {
+		total += len(g) * s.rounds(g)
+	}
+	s.Progress(done, total, step)
 }
 
 // fill takes every sample.
@@ -59,7 +71,7 @@ func (s *session) fillGroup(ctx context.Context, g group, done *int) error {
 	if err := s.prepare(ctx, g); err != nil {
 		return err
 	}
-	for range s.rounds() {
+	for range s.rounds(g) {
 		for _, c := range g {
 			if c.Failure == "" && c.Unsupported == "" && (s.Rounds > 0 || c.spent < s.allowance(c)) {
 				s.progress(*done, fmt.Sprintf("%s %s %s on %s", c.Measure, c.Language, c.Workload, c.Engine))

@@ -15,12 +15,7 @@ import (
 )
 
 // batchTime is how long runs follow each other for one sample.
-func (s *session) batchTime(c *cell) time.Duration {
-	if s.Quick || !report.ForGoals(c.Key) {
-		return 150 * time.Millisecond
-	}
-	return 300 * time.Millisecond
-}
+const batchTime = 150 * time.Millisecond
 
 // each is the seconds that a run took.
 func each(b subject.Batch) float64 { return b.Elapsed.Seconds() / float64(b.Runs) }
@@ -45,7 +40,7 @@ func (s *session) prepare(ctx context.Context, g group) (err error) {
 
 // sample measures a cell once.
 func (s *session) sample(ctx context.Context, c *cell) (float64, error) {
-	job := subject.Job{Dir: s.empty, Duration: s.batchTime(c)}
+	job := subject.Job{Dir: s.empty, Duration: batchTime}
 	switch c.Measure {
 	case report.First:
 		return s.first(ctx, c)

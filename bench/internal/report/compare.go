@@ -3,7 +3,6 @@ package report
 import (
 	"errors"
 	"io"
-	"slices"
 )
 
 // minSamples is how many each side needs before a change is called real.
@@ -51,13 +50,15 @@ func Compare(w io.Writer, before, after *Result) error {
 	return p.writeTo(w)
 }
 
-// verdict calls a change better or worse only if the two sets of samples do not overlap.
+// verdict calls a change better or worse only if the middle halves of the two sets of samples do not overlap.
 func verdict(old, now *Series) string {
 	if len(old.Samples) == 0 || len(now.Samples) == 0 {
 		return ""
 	}
 	text := change(now.Median / old.Median)
-	higher, lower := slices.Min(now.Samples) > slices.Max(old.Samples), slices.Max(now.Samples) < slices.Min(old.Samples)
+	oldLow, oldHigh := old.middle()
+	low, high := now.middle()
+	higher, lower := low > oldHigh, high < oldLow
 	switch {
 	case min(len(old.Samples), len(now.Samples)) < minSamples:
 		return text + " (too few samples)"

@@ -31,7 +31,7 @@ func goal(t *testing.T, r *Result, name string) Goal {
 func TestSummary(t *testing.T) {
 	peer := series(Warm, oneLine, "bwrap", 70, 40, 50, 30)
 	result(series(Warm, oneLine, "wasm", 3, 9, 1), peer)
-	if peer.Median != 45 || peer.Ratio != 15 || math.Abs(peer.Spread-20.0/45) > 1e-9 {
+	if peer.Median != 45 || peer.Ratio != 15 || math.Abs(peer.Spread-5.0/45) > 1e-9 {
 		t.Errorf("%+v", peer)
 	}
 }

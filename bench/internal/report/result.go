@@ -81,11 +81,17 @@ type Series struct {
 	Samples []float64 `json:"samples,omitempty"`
 
 	Median float64 `json:"median,omitempty"`
-	Spread float64 `json:"spread,omitempty"` // half the range of the samples, over the median
+	Spread float64 `json:"spread,omitempty"` // half the range of the middle half of the samples, over the median
 	Ratio  float64 `json:"ratio,omitempty"`  // the median over the wasm engine's
 
 	Unsupported string `json:"unsupported,omitempty"`
 	Failure     string `json:"failure,omitempty"`
+}
+
+// middle returns the bounds of the samples, less the lowest and the highest quarter.
+func (s *Series) middle() (low, high float64) {
+	sorted, n := slices.Sorted(slices.Values(s.Samples)), len(s.Samples)
+	return sorted[n/4], sorted[n-1-n/4]
 }
 
 // Summarise works out all that follows from the samples.
@@ -96,7 +102,8 @@ func (r *Result) Summarise() {
 		if n := len(s.Samples); n > 0 {
 			sorted := slices.Sorted(slices.Values(s.Samples))
 			s.Median = (sorted[(n-1)/2] + sorted[n/2]) / 2
-			s.Spread = (sorted[n-1] - sorted[0]) / 2 / s.Median
+			low, high := s.middle()
+			s.Spread = (high - low) / 2 / s.Median
 		}
 	}
 	for _, s := range r.Series {
