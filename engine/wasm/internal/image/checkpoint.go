@@ -27,7 +27,8 @@ func (m *Memory) NewCheckpoint() (*Checkpoint, error) {
 	c := &Checkpoint{memory: m, store: &plainCopy{room: len(m.space)}}
 	if m.image.pages != nil {
 		if file := anonymousFile(nil); file != nil {
-			c.store = &backingFile{file: file, pages: m.image.pages}
+			shared, _ := share(file, len(m.space)) // saves are only slower without it
+			c.store = &backingFile{file: file, shared: shared, pages: m.image.pages}
 		}
 	}
 	if err := c.Save(); err != nil {
@@ -74,6 +75,7 @@ func (c *Checkpoint) Close() { c.store.close() }
 // has not changed is thus held once, and the kernel knows what has.
 type backingFile struct {
 	file    *os.File
+	shared  []byte // a view of it, or nil
 	pages   *pageMap
 	changes changes
 	size    int
@@ -103,8 +105,13 @@ func (b *backingFile) save(mem []byte) error {
 	if grown && b.file.Truncate(int64(len(mem))) != nil {
 		return errNotStored
 	}
+	// Small changes skip the system calls. A page that was copied from the file is
+	// already in it, so that cannot run out of space, which would be fatal here.
+	direct := b.shared != nil && !grown && c.written <= maxWritten
 	for _, s := range c.spans {
-		if _, err := b.file.WriteAt(mem[s.from:s.to], int64(s.from)); err != nil {
+		if direct {
+			copy(b.shared[s.from:s.to], mem[s.from:s.to])
+		} else if _, err := b.file.WriteAt(mem[s.from:s.to], int64(s.from)); err != nil {
 			return errNotStored
 		}
 	}
@@ -120,7 +127,12 @@ func (b *backingFile) restore(mem []byte) error {
 	return overlay(mem, b.file)
 }
 
-func (b *backingFile) close() { _ = b.file.Close() }
+func (b *backingFile) close() {
+	if b.shared != nil {
+		release(b.shared)
+	}
+	_ = b.file.Close()
+}
 
 // plainCopy keeps a checkpoint as a second copy, where changed pages are not
 // known. Its cost grows with the size of the memory.

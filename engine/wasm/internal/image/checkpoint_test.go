@@ -55,7 +55,9 @@ func TestCheckpointsRestoreEveryByte(t *testing.T) {
 				}
 				failing := way == "file lost" && step == 30
 				if failing {
-					mem[start]++
+					for at := start; at < len(mem); at += 4096 { // too many to be stored through the view
+						mem[at]++
+					}
 					_ = c.store.(*backingFile).file.Close()
 				}
 				if failing || random.IntN(3) > 0 {
@@ -63,6 +65,9 @@ func TestCheckpointsRestoreEveryByte(t *testing.T) {
 					err = c.Save()
 				} else {
 					err = c.Restore()
+				}
+				if _, copied := c.store.(*plainCopy); failing && !copied {
+					t.Fatal("a file that cannot be written is still the store")
 				}
 				if err != nil || !bytes.Equal(m.Bytes()[start:], saved) {
 					t.Fatalf("step %d: the memory is not as saved (%v)", step, err)

@@ -47,6 +47,15 @@ func view(f *os.File) ([]byte, error) {
 	return unsafe.Slice((*byte)(p), info.Size()), nil
 }
 
+// share maps size bytes of f, which may be shorter, so that writes reach it.
+func share(f *os.File, size int) ([]byte, error) {
+	p, err := unix.MmapPtr(int(f.Fd()), 0, nil, uintptr(size), readWrite, unix.MAP_SHARED)
+	if err != nil {
+		return nil, err
+	}
+	return unsafe.Slice((*byte)(p), size), nil
+}
+
 // wipe replaces part of a reservation with zeros that take no memory.
 func wipe(part []byte) error {
 	_, err := unix.MmapPtr(-1, 0, unsafe.Pointer(&part[0]), uintptr(len(part)), readWrite, anonymous|unix.MAP_FIXED)

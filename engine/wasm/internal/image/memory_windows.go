@@ -34,6 +34,8 @@ func overlay([]byte, *os.File) error { return errors.ErrUnsupported }
 
 func view(*os.File) ([]byte, error) { return nil, errors.ErrUnsupported }
 
+func share(*os.File, int) ([]byte, error) { return nil, errors.ErrUnsupported }
+
 // wipe replaces part of a reservation with zeros that take no memory.
 func wipe(part []byte) error {
 	if err := windows.VirtualFree(uintptr(unsafe.Pointer(&part[0])), uintptr(len(part)), windows.MEM_DECOMMIT); err != nil {
