@@ -72,10 +72,10 @@ static no_inline void *heap_malloc(JSMallocState *state, size_t size) {
     return likely(slab && slab->free) ? take_block(state, slab) : allocate_slowly(state, size);
 }
 
-// An empty slab goes back to malloc, unless the next block is to come from it.
+// An empty slab goes back to malloc, unless no other of its size is open.
 static no_inline void refile_slab(Slab *slab) {
     if (!slab->link) open_slab(slab);
-    if (slab->used || *slabs_for(slab->block_size) == slab) return;
+    if (slab->used || (*slabs_for(slab->block_size) == slab && !slab->next)) return;
     close_slab(slab);
     (free)(slab);
 }

@@ -115,6 +115,12 @@ func TestMemoryLimit(t *testing.T) {
 	})
 }
 
+func TestMemoryOfSmallObjectsServesALargeOne(t *testing.T) {
+	req := js("let x = Array.from({length: 300000}, (_, i) => ({i})); x = null; console.log(new Uint8Array(28 << 20).length)")
+	req.Policy.Memory = 48 * policy.MiB
+	wantOutput(t, req, "29360128\n")
+}
+
 func TestDiskLimit(t *testing.T) {
 	both{
 		"import pathlib\nfor name in 'a', '/tmp/b': pathlib.Path(name).write_bytes(bytes(1 << 20))",
