@@ -91,6 +91,9 @@ adapt_quickjs() {
 			memcpy(s->byte_code.buf + last_atom_start, (uint8_t[]){REOP_save_reset, last_capture_count, s->capture_count - 1}, 3);\
 		}' libregexp.c
 
+	# Of a negative BigInt and a negative number, the one with the greater exponent is the lesser.
+	edit_quickjs '/^static int js_bigint_float64_cmp(/,/^}/ s/if (f < e)/if ((f < e) != a_sign)/'
+
 	# JSON.parse accepts only JSON. No function is being compiled while it runs.
 	edit_quickjs '/^static __exception int json_next_token(/,/^}/ s/s->token.val = TOK_NUMBER;/if (!is_json_number(s->token.ptr, p)) { js_parse_error(s, "invalid number"); goto fail; } &/'
 	edit_quickjs '/^static __exception int js_parse_string(/,/^}/ s#^            c = \*p;$#& if (!s->cur_func \&\& (!strchr("\\"\\\\/bfnrtu", c) || (c == 0x75 \&\& p[1] == 0x7b))) goto invalid_char;#'
