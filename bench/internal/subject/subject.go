@@ -91,6 +91,8 @@ func (s Subject) Lacks(failure error) bool {
 	switch s.Name {
 	case Goja, QuickJS, Emscripten: // the language alone
 		signs = []string{"ReferenceError", "could not load module", "has no modules"}
+	case Wazero: // it has no temp folder for SQLite to sort in
+		signs = []string{"sqlite3.OperationalError: disk I/O error"}
 	case Monty: // part of the language
 		signs = []string{"NotImplementedError", "ModuleNotFoundError", "AttributeError: module", "NameError"}
 	}

@@ -30,8 +30,6 @@ func linkServices(ctx context.Context, rt wazero.Runtime, code wazero.CompiledMo
 			serve = (*Instance).callService
 		case "reply":
 			serve = (*Instance).copyReply
-		case "writable": // SQLite asks before it sorts in /tmp; wazero refuses the rest when they are tried
-			serve = func(_ *Instance, stack []uint64) { stack[0] = uint64(vfs.OK) }
 		}
 		call := api.GoFunc(func(ctx context.Context, stack []uint64) { serve(ctx.Value(instanceKey{}).(*Instance), stack) })
 		host.NewFunctionBuilder().WithGoFunction(call, f.ParamTypes(), f.ResultTypes()).Export(name)

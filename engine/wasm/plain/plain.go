@@ -11,8 +11,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -36,7 +34,6 @@ type Program struct {
 	runtime   wazero.Runtime
 	code      wazero.CompiledModule
 	libraries map[string]fs.FS
-	temp      string // the host folder behind every instance's /tmp
 }
 
 // Compile compiles a language's module, untouched and with wazero's defaults, and drops the result.
@@ -62,10 +59,7 @@ func Load(ctx context.Context, lang engine.Language, cacheDir string) (*Program,
 		return nil, err
 	}
 	cfg := wazero.NewRuntimeConfig().WithCloseOnContextDone(true).WithCompilationCache(cache)
-	p := &Program{runtime: wazero.NewRuntimeWithConfig(ctx, cfg), temp: filepath.Join(cacheDir, "tmp")}
-	if err = os.MkdirAll(p.temp, 0o700); err != nil {
-		return nil, err
-	}
+	p := &Program{runtime: wazero.NewRuntimeWithConfig(ctx, cfg)}
 	if p.libraries, err = wasm.Libraries(lang); err != nil {
 		return nil, err
 	}
@@ -124,7 +118,7 @@ func (p *Program) instantiate(ctx context.Context, project string) (in *Instance
 	in = &Instance{}
 	in.services.Charge = func(int64) {}
 	in.services.StreamMemory = 256 << 20
-	files := wazero.NewFSConfig().WithFSMount(embed.FS{}, "/").WithReadOnlyDirMount(project, projectDir).WithDirMount(p.temp, "/tmp")
+	files := wazero.NewFSConfig().WithFSMount(embed.FS{}, "/").WithReadOnlyDirMount(project, projectDir)
 	for _, guest := range slices.Sorted(maps.Keys(p.libraries)) {
 		files = files.WithFSMount(p.libraries[guest], guest)
 	}
@@ -145,7 +139,7 @@ func (in *Instance) Run(ctx context.Context, script string) (string, error) {
 // Close frees the instance.
 func (in *Instance) Close() {
 	in.services.Close()
-	_ = in.module.Close(context.Background()) // no file that it wrote is wanted
+	_ = in.module.Close(context.Background()) // its files are read-only
 }
 
 // succeed calls an export that returns an exit status.
