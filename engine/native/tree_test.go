@@ -218,3 +218,25 @@ func TestCancelledBeforeTheStart(t *testing.T) {
 	j.ctx = ctx
 	j.ends(t, engine.ReasonCanceled, engine.Stopped, "")
 }
+
+// The launcher's own heap is often over a small limit, and a large environment makes it grow.
+func TestASmallMemoryLimitDoesNotStopTheLauncher(t *testing.T) {
+	env := map[string]string{}
+	for i := range 10 {
+		env["FILLER_"+strconv.Itoa(i)] = strings.Repeat("x", 100_000)
+	}
+	for range 15 {
+		j := python(`import os; print(len(os.environ["FILLER_9"]))`)
+		j.Policy.Memory, j.Policy.Env = 32*policy.MiB, env
+		j.prints(t, "100000\n")
+	}
+}
+
+// Go raises the limit in each helper, and select() fails on descriptors that it then allows.
+func TestTheScriptHasTheHostsLimitOnOpenFiles(t *testing.T) {
+	var before syscall.Rlimit
+	must(t, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &before))
+	must(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: 1000, Max: before.Max}))
+	defer func() { must(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &before)) }()
+	python(`import resource; print(resource.getrlimit(resource.RLIMIT_NOFILE)[0])`).prints(t, "1000\n")
+}

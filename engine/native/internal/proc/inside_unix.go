@@ -70,7 +70,10 @@ func launch([]string) int {
 	if err := os.Chdir(plan.Dir); err != nil {
 		return fail(err)
 	}
-	limits := resourceLimits(&plan)
+	limits, err := limitsFor(&plan)
+	if err != nil {
+		return fail(err)
+	}
 	if plan.Spec != nil {
 		if err := harden(plan.Spec); err != nil {
 			return fail(err)
@@ -85,18 +88,7 @@ func launch([]string) int {
 	if len(plan.Argv) == 0 {
 		return 0
 	}
-	for resource, value := range limits {
-		var limit unix.Rlimit
-		err := unix.Getrlimit(resource, &limit)
-		if err == nil {
-			value = min(value, limit.Max)
-			err = unix.Setrlimit(resource, &unix.Rlimit{Cur: value, Max: value})
-		}
-		if err != nil {
-			return fail(fmt.Errorf("setting resource limit %d: %w", resource, err))
-		}
-	}
-	return fail(fmt.Errorf("executing it: %w", syscall.Exec(plan.Argv[0], plan.Argv, plan.Env)))
+	return fail(fmt.Errorf("executing it: %w", execute(&plan, limits)))
 }
 
 // checkConfined makes every run a trial of its wrapper.

@@ -24,6 +24,16 @@ func resourceLimits(plan *Plan) map[int]uint64 {
 	return map[int]uint64{unix.RLIMIT_CORE: 0, unix.RLIMIT_FSIZE: uint64(plan.FileSize)}
 }
 
+// execute sets the limits and becomes the interpreter. It returns only on failure.
+func execute(plan *Plan, limits []resourceLimit) error {
+	for _, l := range limits {
+		if err := unix.Setrlimit(l.resource, &l.value); err != nil {
+			return l.refusal(err)
+		}
+	}
+	return syscall.Exec(plan.Argv[0], plan.Argv, plan.Env)
+}
+
 // candidates returns processes among which are all descendants of this one.
 func candidates() []member {
 	const zombie = 5
