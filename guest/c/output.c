@@ -76,6 +76,16 @@ ssize_t __wrap_writev(int fd, const struct iovec *parts, int count) {
     return written;
 }
 
+// Buffers data and returns true if that is all that writing it would do. Our patch to CPython calls this.
+bool ijfw_print(int fd, const void *data, size_t size) {
+    struct iovec part = {(void *)data, size};
+    if (!is_stream(fd) || output.fd != (uint32_t)fd || !fits(&part, 1)) {
+        return false;
+    }
+    append(&part, 1);
+    return true;
+}
+
 ssize_t __wrap_write(int fd, const void *data, size_t size) {
     struct iovec part = {(void *)data, size};
     return __wrap_writev(fd, &part, 1);
