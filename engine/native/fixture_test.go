@@ -134,12 +134,17 @@ func (j *job) try(t *testing.T) (result, error) {
 	return result{res, out.streams[engine.Stdout].String(), out.streams[engine.Stderr].String()}, err
 }
 
-func (j *job) run(t *testing.T) result {
+func skipWithoutInterpreter(t *testing.T, err error) {
 	t.Helper()
-	res, err := j.try(t)
 	if errors.Is(err, engine.CodePythonNotOnPath) || errors.Is(err, engine.CodeNodeNotOnPath) {
 		t.Skip(err)
 	}
+}
+
+func (j *job) run(t *testing.T) result {
+	t.Helper()
+	res, err := j.try(t)
+	skipWithoutInterpreter(t, err)
 	must(t, err)
 	return res
 }
@@ -163,6 +168,9 @@ func (j *job) ends(t *testing.T, reason engine.Reason, code int, signal string) 
 func (j *job) refused(t *testing.T, code engine.Code, words ...string) {
 	t.Helper()
 	res, err := j.try(t)
+	if !errors.Is(err, code) {
+		skipWithoutInterpreter(t, err)
+	}
 	if !errors.Is(err, code) || res.stdout+res.stderr != "" {
 		t.Fatalf("want %s and no output, got %v, %+v", code, err, res)
 	}
