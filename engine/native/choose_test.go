@@ -48,6 +48,7 @@ func TestBrokenWrapperIsSkipped(t *testing.T) {
 }
 
 func TestWithoutAWrapper(t *testing.T) {
+	needsPython(t)
 	j := python("print(1)")
 	j.on.wrappers = []jail.Wrapper{passthrough}
 	j.refused(t, engine.CodeSandboxUnavailable, "passthrough: it confines nothing", "--allow-degraded")

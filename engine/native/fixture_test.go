@@ -134,19 +134,22 @@ func (j *job) try(t *testing.T) (result, error) {
 	return result{res, out.streams[engine.Stdout].String(), out.streams[engine.Stderr].String()}, err
 }
 
-func skipWithoutInterpreter(t *testing.T, err error) {
-	t.Helper()
-	if errors.Is(err, engine.CodePythonNotOnPath) || errors.Is(err, engine.CodeNodeNotOnPath) {
-		t.Skip(err)
-	}
-}
-
 func (j *job) run(t *testing.T) result {
 	t.Helper()
 	res, err := j.try(t)
-	skipWithoutInterpreter(t, err)
+	if errors.Is(err, engine.CodePythonNotOnPath) || errors.Is(err, engine.CodeNodeNotOnPath) {
+		t.Skip(err)
+	}
 	must(t, err)
 	return res
+}
+
+// needsPython is for a test that needs the interpreter before it calls run, which would skip.
+func needsPython(t *testing.T) {
+	t.Helper()
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip("needs python3")
+	}
 }
 
 func (j *job) prints(t *testing.T, want string) {
@@ -168,9 +171,6 @@ func (j *job) ends(t *testing.T, reason engine.Reason, code int, signal string) 
 func (j *job) refused(t *testing.T, code engine.Code, words ...string) {
 	t.Helper()
 	res, err := j.try(t)
-	if !errors.Is(err, code) {
-		skipWithoutInterpreter(t, err)
-	}
 	if !errors.Is(err, code) || res.stdout+res.stderr != "" {
 		t.Fatalf("want %s and no output, got %v, %+v", code, err, res)
 	}

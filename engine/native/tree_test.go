@@ -101,8 +101,8 @@ func TestHost(t *testing.T) {
 }
 
 func TestEachWrapperDiesWithTheHost(t *testing.T) {
+	needsPython(t)
 	eachWrapper(t, func(t *testing.T, kind policy.Sandbox) {
-		python("print(1)").under(kind).prints(t, "1\n") // skips without Python, which the child host cannot
 		dir, temp := folder(t, "lock", ""), folder(t)
 		self, err := os.Executable()
 		must(t, err)
