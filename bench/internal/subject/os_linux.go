@@ -1,6 +1,7 @@
 package subject
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -33,7 +34,8 @@ func startOnOneCore(cmd *exec.Cmd) error {
 	return cmd.Start()
 }
 
-// PrivateMemory returns the resident bytes that the worker and its descendants share with no other mapping.
+// PrivateMemory returns the resident bytes of the worker and its descendants that no file backs.
+// A file's pages would count or not according to what other processes happen to map.
 func (w *Worker) PrivateMemory() (int64, error) {
 	children := map[int][]int{}
 	statuses, _ := filepath.Glob("/proc/[0-9]*/status") // the pattern is valid
@@ -49,7 +51,7 @@ func (w *Worker) PrivateMemory() (int64, error) {
 		if err != nil {
 			return 0, fmt.Errorf("%w: %w", errors.ErrUnsupported, err)
 		}
-		kibibytes += field(rollup, "Private_Clean:") + field(rollup, "Private_Dirty:")
+		kibibytes += cmp.Or(field(rollup, "Pss_Anon:"), field(rollup, "Anonymous:")) // old kernels lack the first
 	}
 	return kibibytes << 10, nil
 }
