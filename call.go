@@ -8,8 +8,8 @@ import (
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm"
-	"github.com/ijfw/ijfw-wasm/internal/capture"
-	"github.com/ijfw/ijfw-wasm/internal/resolve"
+	"github.com/ijfw/ijfw-wasm/internal/run/capture"
+	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
 )
 
 // Call is one piece of code for a [Session].

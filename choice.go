@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/ijfw/ijfw-wasm/engine"
-	"github.com/ijfw/ijfw-wasm/internal/needs"
+	"github.com/ijfw/ijfw-wasm/internal/run/needs"
 )
 
 // Engine names a way to execute scripts. Later releases may add values.

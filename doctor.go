@@ -9,7 +9,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/assets"
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm"
-	"github.com/ijfw/ijfw-wasm/internal/runlog"
+	"github.com/ijfw/ijfw-wasm/internal/run/runlog"
 )
 
 // Report says what works on this machine. Its JSON form is what the command's

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
-	"github.com/ijfw/ijfw-wasm/internal/testcache"
 	"github.com/ijfw/ijfw-wasm/policy"
+	"github.com/ijfw/ijfw-wasm/tests/testcache"
 )
 
 // The examples use the default cache, so point that at the tests' own.

@@ -5,7 +5,7 @@ import (
 	"io/fs"
 
 	"github.com/ijfw/ijfw-wasm/engine"
-	"github.com/ijfw/ijfw-wasm/internal/resolve"
+	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 

@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/ijfw/ijfw-wasm/engine"
-	"github.com/ijfw/ijfw-wasm/internal/capture"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
-	"github.com/ijfw/ijfw-wasm/internal/resolve"
-	"github.com/ijfw/ijfw-wasm/internal/rundir"
-	"github.com/ijfw/ijfw-wasm/internal/runlog"
+	"github.com/ijfw/ijfw-wasm/internal/run/capture"
+	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
+	"github.com/ijfw/ijfw-wasm/internal/run/rundir"
+	"github.com/ijfw/ijfw-wasm/internal/run/runlog"
 )
 
 // Run runs one script in a fresh interpreter and waits for it to end. It first

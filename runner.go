@@ -12,9 +12,9 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine/native"
 	"github.com/ijfw/ijfw-wasm/engine/wasm"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
-	"github.com/ijfw/ijfw-wasm/internal/resolve"
-	"github.com/ijfw/ijfw-wasm/internal/rundir"
-	"github.com/ijfw/ijfw-wasm/internal/runlog"
+	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
+	"github.com/ijfw/ijfw-wasm/internal/run/rundir"
+	"github.com/ijfw/ijfw-wasm/internal/run/runlog"
 )
 
 // Runner runs scripts. Make one with [New]. It is safe for concurrent use, and

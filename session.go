@@ -12,9 +12,9 @@ import (
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm"
-	"github.com/ijfw/ijfw-wasm/internal/resolve"
-	"github.com/ijfw/ijfw-wasm/internal/rundir"
-	"github.com/ijfw/ijfw-wasm/internal/runlog"
+	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
+	"github.com/ijfw/ijfw-wasm/internal/run/rundir"
+	"github.com/ijfw/ijfw-wasm/internal/run/runlog"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
-	"github.com/ijfw/ijfw-wasm/internal/testcache"
+	"github.com/ijfw/ijfw-wasm/tests/testcache"
 )
 
 var pythonRunner *ijfw.Runner

@@ -14,4 +14,4 @@ prepare_sources
 mkdir -p "$WORK/regression"
 cp -a "$SRC/python3.13/Lib/test" "$WORK/regression"
 cd "$GUEST/.."
-exec go run ./internal/regrtest -dir "$WORK/regression" "$@"
+exec go run ./tests/regrtest -dir "$WORK/regression" "$@"

@@ -31,7 +31,7 @@ missing=()
 need() { command -v "$1" >/dev/null || missing+=("$2"); }
 
 # build OS ARCH FILE [FLAG...] compiles the suite.
-build() { CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go test -c -o "$work/$3" "${@:4}" ./internal/enginetest; }
+build() { CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go test -c -o "$work/$3" "${@:4}" ./tests/behaviour; }
 
 # skip TEST... prints the flag that leaves those tests out.
 skip() {
@@ -41,7 +41,7 @@ skip() {
 }
 
 # suite COMMAND... runs a compiled suite beside its testdata.
-suite() (cd internal/enginetest && "$@")
+suite() (cd tests/behaviour && "$@")
 
 run_arm64() {
 	build linux arm64 arm64.test || return

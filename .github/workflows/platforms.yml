@@ -32,7 +32,7 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
-      - run: go test -count=1 -run '^TestCasesMatchAcrossPlatforms$' ./internal/enginetest
+      - run: go test -count=1 -run '^TestCasesMatchAcrossPlatforms$' ./tests/behaviour
         env:
           IJFW_TEST_RECORD: ${{ runner.temp }}/cases.json
       - uses: actions/upload-artifact@v4
@@ -69,7 +69,7 @@ jobs:
           path: ${{ runner.temp }}
       - run: go run ./cmd/ijfw-wasm doctor
       - name: The wasm engine behaves as on linux/amd64
-        run: go test -count=1 -timeout=20m ./internal/enginetest
+        run: go test -count=1 -timeout=20m ./tests/behaviour
         env:
           IJFW_TEST_WASM_ONLY: "1"
           IJFW_TEST_COMPARE: ${{ runner.temp }}/cases.json

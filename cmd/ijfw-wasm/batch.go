@@ -11,7 +11,7 @@ import (
 	"golang.org/x/term"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
-	"github.com/ijfw/ijfw-wasm/internal/batch"
+	"github.com/ijfw/ijfw-wasm/internal/serve/batch"
 )
 
 const maxJobs = 4096

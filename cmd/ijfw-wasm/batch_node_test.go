@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ijfw/ijfw-wasm/internal/testcache"
+	"github.com/ijfw/ijfw-wasm/tests/testcache"
 )
 
 func TestNodeModule(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ijfw/ijfw-wasm/internal/batch"
+	"github.com/ijfw/ijfw-wasm/internal/serve/batch"
 )
 
 // progress keeps a batch's counts on the last line of a terminal. The cursor

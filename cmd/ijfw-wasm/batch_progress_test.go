@@ -7,7 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/ijfw/ijfw-wasm/internal/batch"
+	"github.com/ijfw/ijfw-wasm/internal/serve/batch"
 )
 
 func TestProgressMakesWayForResults(t *testing.T) {

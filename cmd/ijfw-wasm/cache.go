@@ -11,8 +11,8 @@ import (
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/engine/wasm"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
-	"github.com/ijfw/ijfw-wasm/internal/rundir"
-	"github.com/ijfw/ijfw-wasm/internal/runlog"
+	"github.com/ijfw/ijfw-wasm/internal/run/rundir"
+	"github.com/ijfw/ijfw-wasm/internal/run/runlog"
 	"github.com/ijfw/ijfw-wasm/internal/size"
 )
 

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ijfw/ijfw-wasm/internal/testcache"
+	"github.com/ijfw/ijfw-wasm/tests/testcache"
 )
 
 // machine is the environment of real processes, with folders of its own.

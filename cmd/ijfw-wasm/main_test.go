@@ -9,7 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/ijfw/ijfw-wasm/internal/testcache"
+	"github.com/ijfw/ijfw-wasm/tests/testcache"
 )
 
 func TestMain(m *testing.M) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ijfw/ijfw-wasm/internal/mcpserver"
+	"github.com/ijfw/ijfw-wasm/internal/serve/mcpserver"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ijfw/ijfw-wasm/internal/testcache"
+	"github.com/ijfw/ijfw-wasm/tests/testcache"
 )
 
 func mcpTestCommand(t *testing.T, program string, args ...string) *exec.Cmd {

@@ -13,7 +13,7 @@ import (
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
-	"github.com/ijfw/ijfw-wasm/internal/resolve"
+	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
 )
 
 type runCommand struct {

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ijfw/ijfw-wasm/internal/testcache"
+	"github.com/ijfw/ijfw-wasm/tests/testcache"
 )
 
 const flood = "open('file', 'w').close()\nwhile True: print('y' * 99)"

@@ -7,7 +7,7 @@ import (
 
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/engine/goja"
-	"github.com/ijfw/ijfw-wasm/internal/testcache"
+	"github.com/ijfw/ijfw-wasm/tests/testcache"
 )
 
 func TestConsoleMatchesWasm(t *testing.T) {

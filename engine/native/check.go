@@ -14,7 +14,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine/native/internal/interp"
 	"github.com/ijfw/ijfw-wasm/engine/native/internal/jail"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
-	"github.com/ijfw/ijfw-wasm/internal/rundir"
+	"github.com/ijfw/ijfw-wasm/internal/run/rundir"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 

@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/ijfw/ijfw-wasm/engine"
-	"github.com/ijfw/ijfw-wasm/internal/rundir"
+	"github.com/ijfw/ijfw-wasm/internal/run/rundir"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 

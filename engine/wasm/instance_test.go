@@ -10,8 +10,8 @@ import (
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/meter"
-	"github.com/ijfw/ijfw-wasm/internal/testcache"
 	"github.com/ijfw/ijfw-wasm/policy"
+	"github.com/ijfw/ijfw-wasm/tests/testcache"
 )
 
 type discard struct{}

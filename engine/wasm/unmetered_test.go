@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/ijfw/ijfw-wasm/engine"
-	"github.com/ijfw/ijfw-wasm/internal/testcache"
 	"github.com/ijfw/ijfw-wasm/policy"
+	"github.com/ijfw/ijfw-wasm/tests/testcache"
 )
 
 // variedScript has loops, indirect calls, remainders, and copies and fills of every size.

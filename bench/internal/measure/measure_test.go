@@ -12,7 +12,7 @@ import (
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/bench/internal/report"
 	"github.com/ijfw/ijfw-wasm/bench/internal/workload"
-	"github.com/ijfw/ijfw-wasm/internal/testcache"
+	"github.com/ijfw/ijfw-wasm/tests/testcache"
 )
 
 const busy = "let n = 0; for (let i = 0; i < 1e6; i++) n++;\n"

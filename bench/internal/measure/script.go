@@ -9,7 +9,7 @@ import (
 
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/bench/internal/subject"
-	"github.com/ijfw/ijfw-wasm/internal/resolve"
+	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
 )
 
 // checkScript settles the path and the language of the user's script.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/ijfw/ijfw-wasm/engine"
-	"github.com/ijfw/ijfw-wasm/internal/testcache"
+	"github.com/ijfw/ijfw-wasm/tests/testcache"
 )
 
 func TestRunsTheModuleWithFilesAndServices(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/ijfw/ijfw-wasm/internal/rundir"
+	"github.com/ijfw/ijfw-wasm/internal/run/rundir"
 	"golang.org/x/sys/unix"
 )
 
