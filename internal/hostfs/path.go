@@ -1,4 +1,5 @@
-// Package hostfs finds and opens the host folders that a runner keeps for itself.
+// Package hostfs resolves and compares host paths, and opens the folders that a
+// runner keeps for itself.
 package hostfs
 
 import (

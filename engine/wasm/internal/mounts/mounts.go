@@ -11,6 +11,7 @@ import (
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/vfs"
+	"github.com/ijfw/ijfw-wasm/internal/hide"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
@@ -66,11 +67,11 @@ func ForBoot(libs []Library) *vfs.FS {
 // creates nothing; the caller closes the view's FS.
 func ForRun(req *engine.Request, libs []Library) (*View, error) {
 	pol := &req.Policy
-	hide, err := vfs.ParseHide(pol.Hide)
+	hidden, err := hide.Parse(pol.Hide)
 	if err != nil {
 		return nil, engine.Errorf(engine.CodeBadRequest, "%w", err)
 	}
-	l := &layout{req: req, libs: libs, hide: hide, mounts: libraryMounts(libs)}
+	l := &layout{req: req, libs: libs, hide: hidden, mounts: libraryMounts(libs)}
 	l.mounts = append(l.mounts,
 		vfs.Private(scratchDir, func() (string, error) { return req.Folders.Scratch() }),
 		vfs.Private(tempDir, func() (string, error) { return req.Folders.Temp() }),
@@ -102,7 +103,7 @@ func ForRun(req *engine.Request, libs []Library) (*View, error) {
 type layout struct {
 	req      *engine.Request
 	libs     []Library
-	hide     vfs.Hide
+	hide     hide.Patterns
 	mounts   []vfs.Mount
 	script   string // where the script is mounted alone, if it is
 	warnings []string

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ijfw/ijfw-wasm/internal/hide"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
 
@@ -17,7 +18,7 @@ type Rules struct {
 
 	// Hide applies to the paths below Project.
 	Project string
-	Hide    Hide
+	Hide    hide.Patterns
 
 	// Protected folders are hidden. They need not exist, and may have links
 	// in their paths. So are those that [hostfs.Reserved] knows by name.
@@ -39,7 +40,7 @@ type Grant struct {
 type guard struct {
 	grants    []guardedGrant
 	project   string // folded
-	hide      Hide
+	hide      hide.Patterns
 	protected []string // folded
 }
 
@@ -54,14 +55,14 @@ func (f *FS) guard() *guard {
 		return f.compiled
 	}
 	rules := f.cfg.Rules
-	g := &guard{project: fold(filepath.ToSlash(rules.Project)), hide: rules.Hide}
+	g := &guard{project: hostfs.Fold(filepath.ToSlash(rules.Project)), hide: rules.Hide}
 	for _, grant := range rules.Grants {
 		path := filepath.ToSlash(grant.Path)
-		g.grants = append(g.grants, guardedGrant{path, fold(path), grant.Writable})
+		g.grants = append(g.grants, guardedGrant{path, hostfs.Fold(path), grant.Writable})
 	}
 	for _, dir := range rules.Protected {
 		for _, path := range spellings(dir) {
-			g.protected = append(g.protected, fold(filepath.ToSlash(path)))
+			g.protected = append(g.protected, hostfs.Fold(filepath.ToSlash(path)))
 		}
 	}
 	f.compiled = g
@@ -87,7 +88,7 @@ func spellings(path string) []string {
 
 // hides reports whether a path is out of reach, given that its folder is not.
 func (g *guard) hides(path string, isDir bool) bool {
-	folded := fold(path)
+	folded := hostfs.Fold(path)
 	if g.protects(folded) || hostfs.Reserved(folded) {
 		return true
 	}
@@ -95,7 +96,7 @@ func (g *guard) hides(path string, isDir bool) bool {
 		return false
 	}
 	depth := strings.Count(strings.TrimSuffix(g.project, "/"), "/") + 1
-	return g.hide.matches(strings.SplitN(path, "/", depth+1)[depth], isDir)
+	return g.hide.Matches(strings.SplitN(path, "/", depth+1)[depth], isDir)
 }
 
 func (g *guard) protects(folded string) bool {
@@ -104,11 +105,11 @@ func (g *guard) protects(folded string) bool {
 
 // filters reports whether hide patterns apply at a path.
 func (g *guard) filters(folded string) bool {
-	return g.project != "" && !g.hide.empty() && within(folded, g.project)
+	return g.project != "" && !g.hide.Empty() && within(folded, g.project)
 }
 
 func (g *guard) writable(path string) bool {
-	folded := fold(path)
+	folded := hostfs.Fold(path)
 	writable, longest := false, -1
 	for _, grant := range g.grants {
 		length := len(grant.folded)
@@ -123,14 +124,14 @@ func (g *guard) writable(path string) bool {
 }
 
 func (g *guard) isGrant(path string) bool {
-	folded := fold(path)
+	folded := hostfs.Fold(path)
 	return slices.ContainsFunc(g.grants, func(grant guardedGrant) bool { return grant.folded == folded })
 }
 
 // pins reports whether a rule names the path or something in it. To rename
 // such a path would carry files out from under the rule, or in under it.
 func (g *guard) pins(path string) bool {
-	folded := fold(path)
+	folded := hostfs.Fold(path)
 	return strings.HasSuffix(folded, "/"+hostfs.StateDir) ||
 		slices.ContainsFunc(g.grants, func(grant guardedGrant) bool { return within(grant.folded, folded) }) ||
 		slices.ContainsFunc(g.protected, func(dir string) bool { return within(dir, folded) })

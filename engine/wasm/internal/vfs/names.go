@@ -3,11 +3,9 @@ package vfs
 import (
 	"runtime"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
 
 const (
@@ -17,10 +15,6 @@ const (
 	MaxPath = 4095
 
 	onWindows = runtime.GOOS == "windows"
-
-	// escapeBase starts the private-use block in which Cygwin and WSL also
-	// store the characters that Windows forbids.
-	escapeBase = 0xF000
 )
 
 // hostName returns the name under which the host stores a guest's name.
@@ -34,7 +28,7 @@ func hostName(name string) string {
 // guestName is the inverse of hostName.
 func guestName(name string) string {
 	if onWindows {
-		return strings.Map(unescapeRune, name)
+		return hostfs.Unescape(name)
 	}
 	return name
 }
@@ -48,18 +42,11 @@ func escapeName(name string) string {
 		forbidden := r < ' ' || strings.ContainsRune(`\:*?"<>|`, r)
 		trimmed := i == len(name)-1 && (r == '.' || r == ' ')
 		if forbidden || trimmed || (device && i == 0) {
-			r += escapeBase
+			r += hostfs.EscapeBase
 		}
 		out.WriteRune(r)
 	}
 	return out.String()
-}
-
-func unescapeRune(r rune) rune {
-	if plain := r - escapeBase; plain > 0 && plain < utf8.RuneSelf && plain != '/' {
-		return plain
-	}
-	return r
 }
 
 func isDeviceName(name string) bool {
@@ -73,21 +60,6 @@ func isDeviceName(name string) bool {
 		return false
 	}
 	return utf8.RuneCountInString(stem) == 4 && strings.ContainsAny(stem[3:], "0123456789¹²³")
-}
-
-// fold gives one spelling to all the names that some file system takes for
-// the same: it drops letter case, normalisation and invisible characters.
-func fold(s string) string {
-	if !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		return strings.ToLower(s)
-	}
-	s = strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Cf, r) {
-			return -1
-		}
-		return unicode.ToLower(unicode.ToUpper(unescapeRune(r)))
-	}, norm.NFD.String(s))
-	return norm.NFC.String(cases.Fold().String(s))
 }
 
 // Below reports whether the clean, slash-separated path is dir or lies in it,

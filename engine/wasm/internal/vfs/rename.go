@@ -4,6 +4,8 @@ import (
 	"os"
 	"path"
 	"strings"
+
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
 
 // Rename moves a file or folder within one mounted tree or between private ones,
@@ -92,7 +94,7 @@ func (f *FS) checkShapes(src, dst *node) Errno {
 	case !dst.missing && dst.kind != Directory:
 		return ENOTDIR
 	}
-	filtered := src.area == granted && f.guard().filters(fold(src.host))
+	filtered := src.area == granted && f.guard().filters(hostfs.Fold(src.host))
 	if filtered || strings.Count(dst.host, "/") > strings.Count(src.host, "/") {
 		return f.checkContents(src, dst.host)
 	}

@@ -3,6 +3,8 @@ package vfs
 import (
 	"hash/fnv"
 	"io/fs"
+
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
 
 // Kind is a WASI file type.
@@ -120,7 +122,7 @@ func (f *FS) hostStat(n *node, info fs.FileInfo, id fileID) Stat {
 		st.Links, st.Accessed, st.Modified, st.Changed = d.links, d.accessed, info.ModTime().UnixNano(), d.changed
 		switch {
 		case onWindows:
-			st.Inode = inodeFor(fold(n.host))
+			st.Inode = inodeFor(hostfs.Fold(n.host))
 		case n.area == private && n.top != nil: // keeps the identity it had before it existed
 		case n.area == private: // on the same device as its top, or it would pass for a mount
 			st.Inode, st.Mode = d.id.inode, uint32(info.Mode().Perm())

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
 
 const (
@@ -151,7 +153,7 @@ func (f *FS) stepOntoMount(n *node) (*node, Errno) {
 	if n.area != granted {
 		return n, OK
 	}
-	if f.guard().protects(fold(n.host)) {
+	if f.guard().protects(hostfs.Fold(n.host)) {
 		return &node{guest: n.guest, mount: n, missing: true, hidden: true}, OK
 	}
 	if n.top != nil {

@@ -1,4 +1,4 @@
-package vfs
+package hide
 
 import (
 	"path"
@@ -22,12 +22,12 @@ func TestHideInsideHidesTheSame(t *testing.T) {
 	for _, first := range globs {
 		for _, second := range append(globs, "#") {
 			for _, lines := range [][]string{{first, second}, {first, "!" + second}} {
-				outer, err := ParseHide(lines)
+				outer, err := Parse(lines)
 				if err != nil {
 					t.Fatal(err)
 				}
 				for _, dir := range []string{"a", "b", "A", "a/b", "a/a"} {
-					inner, err := ParseHide(outer.Inside(dir))
+					inner, err := Parse(outer.Inside(dir))
 					if err != nil {
 						t.Fatalf("%q inside %s: %v", lines, dir, err)
 					}

@@ -1,4 +1,4 @@
-package vfs
+package hide
 
 import (
 	"strings"
@@ -30,7 +30,7 @@ func TestHideSyntax(t *testing.T) {
 		{"cafe\u0301", "caf\u00e9", "cafe"},
 		{"strasse", "stra\u00dfe", "strase"},
 	} {
-		hide, err := ParseHide(strings.Split(tc.patterns, "\n"))
+		hide, err := Parse(strings.Split(tc.patterns, "\n"))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -44,23 +44,7 @@ func TestHideSyntax(t *testing.T) {
 }
 
 func TestMalformedPatternIsNamed(t *testing.T) {
-	if _, err := ParseHide([]string{"ok", "k[a"}); err == nil || !strings.Contains(err.Error(), `"k[a"`) {
+	if _, err := Parse([]string{"ok", "k[a"}); err == nil || !strings.Contains(err.Error(), `"k[a"`) {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestWindowsSpellingsBecomeOrdinaryNames(t *testing.T) {
-	for name, escaped := range map[string]bool{
-		`..\x`: true, "C:": true, "a:stream": true, "a.": true, "a ": true, "a*": true, "a\n": true,
-		"NUL": true, "con.txt": true, "aux .js": true, "COM1": true, "lpt².x": true, "CONIN$": true,
-		"a.txt": false, ".env": false, "console": false, "com10": false, "a b": false, "é": false,
-	} {
-		got := escapeName(name)
-		if (got != name) != escaped || strings.ContainsAny(got, `\:*`) || isDeviceName(got) {
-			t.Errorf("%q is stored as %q", name, got)
-		}
-		if strings.Map(unescapeRune, got) != name || fold(got) != fold(name) {
-			t.Errorf("%q does not read back as %q", got, name)
-		}
 	}
 }

@@ -1,15 +1,17 @@
-package vfs
+package hide
 
 import (
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
 
 // Inside returns patterns that, read from the folder rel, hide all that h hides
-// below it. They do not say whether rel itself is hidden: see [Hide.Covers].
-func (h Hide) Inside(rel string) []string {
+// below it. They do not say whether rel itself is hidden: see [Patterns.Covers].
+func (h Patterns) Inside(rel string) []string {
 	var lines []string
 	for _, p := range h.exact {
 		if !p.anchored {
@@ -25,7 +27,7 @@ func (h Hide) Inside(rel string) []string {
 			if escapes := len(head) - len(strings.TrimRight(head, `\`)); escapes%2 == 1 {
 				head = head[:len(head)-1] // the slash's own
 			}
-			exact, folded := leadsTo(head, rel), leadsTo(fold(head), fold(rel))
+			exact, folded := leadsTo(head, rel), leadsTo(hostfs.Fold(head), hostfs.Fold(rel))
 			// In doubt a pattern is kept, and an exception dropped.
 			if !exact && !folded || p.negated && exact != folded {
 				continue

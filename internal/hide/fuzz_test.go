@@ -1,4 +1,4 @@
-package vfs
+package hide
 
 import (
 	"io/fs"
@@ -13,14 +13,14 @@ func FuzzHide(f *testing.F) {
 	f.Add("**/{a,b}/[[:alpha:]-]\\ ", "x/{a,b}/c ")
 	f.Add("a/**\r\n#c", "a/ß")
 	f.Fuzz(func(t *testing.T, pattern, name string) {
-		h, err := ParseHide([]string{pattern})
+		h, err := Parse([]string{pattern})
 		if err != nil || !fs.ValidPath(name) {
 			return
 		}
 		if h.Covers(name, true) && !h.Covers(name+"/inner", false) {
 			t.Errorf("%q hides %q but not its contents", pattern, name)
 		}
-		more, err := ParseHide([]string{pattern, "other"})
+		more, err := Parse([]string{pattern, "other"})
 		if err != nil || h.Covers(name, false) && !more.Covers(name, false) {
 			t.Errorf("a pattern after %q reveals %q: %v", pattern, name, err)
 		}

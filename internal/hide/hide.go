@@ -1,14 +1,17 @@
-package vfs
+// Package hide reads the patterns that keep files in a project from a script.
+package hide
 
 import (
 	"fmt"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
 
-// Hide is a list of patterns in gitignore syntax. The zero value hides nothing.
-type Hide struct {
+// Patterns is a list of patterns in gitignore syntax. The zero value hides nothing.
+type Patterns struct {
 	exact, folded patterns
 }
 
@@ -28,9 +31,9 @@ var namedClasses = strings.NewReplacer(
 	"[:punct:]", ":-@!-/[-`{-~", "[:space:]", " \t-\r", "[:upper:]", "A-Z", "[:xdigit:]", "0-9a-fA-F",
 )
 
-// ParseHide compiles patterns, of which the last to match a path decides.
-func ParseHide(lines []string) (Hide, error) {
-	var h Hide
+// Parse compiles patterns, of which the last to match a path decides.
+func Parse(lines []string) (Patterns, error) {
+	var h Patterns
 	for line := range strings.SplitSeq(strings.Join(lines, "\n"), "\n") {
 		text := trimPattern(line)
 		if text == "" || text[0] == '#' {
@@ -47,10 +50,10 @@ func ParseHide(lines []string) (Hide, error) {
 		}
 		p.glob = escapeBraces(namedClasses.Replace(text))
 		if p.glob == "" || !doublestar.ValidatePattern(p.glob) {
-			return Hide{}, fmt.Errorf("hide pattern %q is malformed: use gitignore syntax, such as \"*.pem\" or \"/secrets/\"", line)
+			return Patterns{}, fmt.Errorf("hide pattern %q is malformed: use gitignore syntax, such as \"*.pem\" or \"/secrets/\"", line)
 		}
 		h.exact = append(h.exact, p)
-		p.glob = fold(p.glob)
+		p.glob = hostfs.Fold(p.glob)
 		h.folded = append(h.folded, p)
 	}
 	return h, nil
@@ -79,26 +82,27 @@ func escapeBraces(glob string) string {
 	return out.String()
 }
 
-func (h Hide) empty() bool { return len(h.exact) == 0 }
+// Empty reports whether there are no patterns.
+func (h Patterns) Empty() bool { return len(h.exact) == 0 }
 
 // Covers reports whether rel, a slash-separated path in the project, or a
 // folder above it is hidden.
-func (h Hide) Covers(rel string, isDir bool) bool {
-	if h.empty() || rel == "" {
+func (h Patterns) Covers(rel string, isDir bool) bool {
+	if h.Empty() || rel == "" {
 		return false
 	}
 	for i := range len(rel) {
-		if rel[i] == '/' && h.matches(rel[:i], true) {
+		if rel[i] == '/' && h.Matches(rel[:i], true) {
 			return true
 		}
 	}
-	return h.matches(rel, isDir)
+	return h.Matches(rel, isDir)
 }
 
-// matches tries both spellings, so that folding never lets a negated pattern
-// reveal more than it names.
-func (h Hide) matches(rel string, isDir bool) bool {
-	return h.exact.match(rel, isDir) || h.folded.match(fold(rel), isDir)
+// Matches is [Patterns.Covers] for a path whose folder is known not to be hidden.
+func (h Patterns) Matches(rel string, isDir bool) bool {
+	// Both spellings are tried, so that folding never lets a negated pattern reveal more than it names.
+	return h.exact.match(rel, isDir) || h.folded.match(hostfs.Fold(rel), isDir)
 }
 
 func (list patterns) match(rel string, isDir bool) bool {
