@@ -6,33 +6,22 @@ import (
 	"fmt"
 
 	"github.com/ijfw/ijfw-wasm/engine"
-	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/image"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/mounts"
-	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/wasmbin"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/prepare"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
-// boot starts the interpreter from nothing and returns its memory. The clock and
+// boot starts an interpreter from nothing, for [prepare.Config]. The clock and
 // seed are fixed, so every machine makes the same image.
-func (in *interpreter) boot(ctx context.Context) (*image.Snapshot, layout, error) {
-	module, err := wasmbin.Decode(in.lang.module().Wasm)
+func boot(ctx context.Context, blank *prepare.Prepared) (memory []byte, output uint32, err error) {
+	inst, err := instantiate(blank, policy.DefaultMemory)
 	if err != nil {
-		return nil, layout{}, err
-	}
-	data, err := image.TakeData(module)
-	if err != nil {
-		return nil, layout{}, err
-	}
-	blank := image.FromSnapshot(data)
-	defer func() { _ = blank.Close() }()
-	inst, err := in.program.instantiate(blank, policy.DefaultMemory)
-	if err != nil {
-		return nil, layout{}, err
+		return nil, 0, err
 	}
 	defer inst.close()
 
 	var printed bootOutput
-	files := mounts.ForBoot(in.library.mounts)
+	files := mounts.ForBoot(blank.Library.Mounts)
 	defer func() { _ = files.Close() }()
 	p := newProcess(ctx, inst, files, &engine.Request{Output: &printed, Policy: policy.Policy{Deterministic: true}})
 	defer p.close()
@@ -49,10 +38,9 @@ func (in *interpreter) boot(ctx context.Context) (*image.Snapshot, layout, error
 		err = fmt.Errorf("status %d", status)
 	}
 	if err != nil {
-		return nil, layout{}, fmt.Errorf("the interpreter did not boot: %w\n%s", err, printed.text)
+		return nil, 0, fmt.Errorf("the interpreter did not boot: %w\n%s", err, printed.text)
 	}
-	snapshot := &image.Snapshot{Start: data.Start, Data: bytes.Clone(inst.memory.Bytes()[data.Start:])}
-	return snapshot, layout{Start: data.Start, Output: p.output}, nil
+	return bytes.Clone(inst.memory.Bytes()), p.output, nil
 }
 
 // bootOutput keeps what a boot prints, to explain a failure.

@@ -5,9 +5,12 @@ package wasm
 import (
 	"context"
 	"errors"
+	"path/filepath"
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/cache"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/machine"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/prepare"
 )
 
 // Config configures an [Engine].
@@ -23,14 +26,35 @@ type Config struct {
 
 // Engine implements [engine.Engine].
 type Engine struct {
-	slots map[engine.Language]*slot
+	pools map[string]*pool // by the name of their image
 }
 
 // New returns an engine. It prepares each language on first use.
-func New(cfg Config) *Engine {
-	e := &Engine{slots: map[engine.Language]*slot{}}
-	for _, lang := range languages {
-		e.slots[lang.id] = &slot{lang: lang, cfg: cfg}
+func New(cfg Config) *Engine { return newEngine(cfg, false) }
+
+// NewUnmetered returns an engine whose guests count no fuel, so that a benchmark
+// can tell what metering costs.
+//
+// # Not enforced
+//
+// Nothing stops a script that computes, and it stalls Go's collector.
+func NewUnmetered(cfg Config) *Engine {
+	if cfg.CacheDir != "" { // so that no metered engine ever loads this code
+		cfg.CacheDir = filepath.Join(cfg.CacheDir, "unmetered")
+	}
+	return newEngine(cfg, true)
+}
+
+func newEngine(cfg Config, unmetered bool) *Engine {
+	e := &Engine{pools: map[string]*pool{}}
+	for id, lang := range languages {
+		preparing := func() {
+			if cfg.Preparing != nil {
+				cfg.Preparing(id)
+			}
+		}
+		lang.image.Unmetered = unmetered
+		e.pools[lang.image.Name] = newPool(lang.image, prepare.Config{CacheDir: cfg.CacheDir, Link: linkHost, Boot: boot, Preparing: preparing})
 	}
 	return e
 }
@@ -39,11 +63,11 @@ func New(cfg Config) *Engine {
 // cannot use the cache, because filling that is what its callers want.
 func (e *Engine) Prepare(ctx context.Context, lang engine.Language) error {
 	in, err := e.interpreter(ctx, lang)
-	if err == nil && in.cacheErr != nil {
-		return engine.Errorf(engine.CodeStartFailed, "%w", in.cacheErr)
+	if err == nil && in.CacheErr != nil {
+		return engine.Errorf(engine.CodeStartFailed, "%w", in.CacheErr)
 	}
 	if err == nil {
-		_, err = e.interpreter(ctx, lang) // a second use detaches it from the cache; see slot
+		_, err = e.interpreter(ctx, lang) // a second use detaches it from the cache; see prepare.Slot
 	}
 	return err
 }
@@ -76,25 +100,36 @@ func refuse(req *engine.Request) error {
 	return nil
 }
 
-func (e *Engine) interpreter(ctx context.Context, lang engine.Language) (*interpreter, error) {
-	s, ok := e.slots[lang]
+// interpreter is a language that is ready to run.
+type interpreter struct {
+	*prepare.Prepared
+	title string
+	pool  *pool
+}
+
+func (e *Engine) interpreter(ctx context.Context, id engine.Language) (*interpreter, error) {
+	lang, ok := languages[id]
 	if !ok {
-		return nil, engine.Errorf(engine.CodeBadLanguage, "unknown language %q; use python or js", lang)
+		return nil, engine.Errorf(engine.CodeBadLanguage, "unknown language %q; use python or js", id)
 	}
-	in, err := s.get(ctx)
+	pool := e.pools[lang.image.Name]
+	prepared, err := pool.slot.Get(ctx)
 	if err != nil {
-		return nil, engine.Errorf(engine.CodeStartFailed, "preparing %s: %w", s.lang.title, err)
+		return nil, engine.Errorf(engine.CodeStartFailed, "preparing %s: %w", lang.title, err)
 	}
-	return in, nil
+	return &interpreter{prepared, lang.title, pool}, nil
 }
 
 // Close implements [engine.Engine].
 func (e *Engine) Close() (err error) {
-	for _, s := range e.slots {
-		err = errors.Join(err, s.close())
+	for _, p := range e.pools {
+		err = errors.Join(err, p.close())
 	}
 	return err
 }
 
 // Clean removes what engines have stored in cacheDir, and returns its size.
 func Clean(cacheDir string) (freed int64, err error) { return cache.Clean(cacheDir) }
+
+// Slowness explains why scripts run slowly here. It is empty where wazero compiles to machine code.
+func Slowness() string { return machine.Slowness() }

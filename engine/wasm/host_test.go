@@ -42,12 +42,12 @@ func FuzzImports(f *testing.F) {
 			t.Fatal(err)
 		}
 		defer in.recycle(inst)
-		files := mounts.ForBoot(in.library.mounts)
+		files := mounts.ForBoot(in.Library.Mounts)
 		defer func() { _ = files.Close() }()
 		p := newProcess(t.Context(), inst, files, &engine.Request{Output: checkedOutput{t}, Policy: policy.Policy{Fuel: 2_000_000, Deterministic: true}})
 		defer p.close()
 		defer p.threads.unwind()
-		p.output, p.services.Script.File = in.layout.Output, "/script/main.py"
+		p.output, p.services.Script.File = in.Layout.Output, "/script/main.py"
 
 		mem := inst.memory.Bytes()
 		copy(mem, memory)

@@ -3,17 +3,18 @@ package wasm
 import (
 	"context"
 	"errors"
+	"runtime"
 
-	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
-	"github.com/tetratelabs/wazero/experimental"
 
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/image"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/meter"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/prepare"
 )
 
 // instance is a program with a memory of its own.
 type instance struct {
+	of      *prepare.Prepared
 	module  api.Module
 	memory  *image.Memory
 	fuel    api.MutableGlobal
@@ -27,15 +28,13 @@ type global struct {
 	initial uint64
 }
 
-var anonymous = wazero.NewModuleConfig().WithName("").WithStartFunctions()
-
-// instantiate returns an instance whose memory is a copy of img and can grow to limit bytes.
-func (p *program) instantiate(img *image.Image, limit int) (*instance, error) {
-	memory, err := img.NewMemory(limit)
+// instantiate returns an instance whose memory is a copy of the image and can grow to limit bytes.
+func instantiate(of *prepare.Prepared, limit int) (*instance, error) {
+	memory, err := of.Image.NewMemory(limit)
 	if err != nil {
 		return nil, err
 	}
-	inst, err := p.bind(memory, img.Size())
+	inst, err := bind(of, memory, of.Image.Size())
 	if err != nil {
 		memory.Release()
 	}
@@ -43,14 +42,12 @@ func (p *program) instantiate(img *image.Image, limit int) (*instance, error) {
 }
 
 // bind returns an instance around the first size bytes of memory, which it does not change.
-func (p *program) bind(memory *image.Memory, size int) (*instance, error) {
-	ctx := experimental.WithMemoryAllocator(context.Background(),
-		experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return memory }))
-	module, err := p.runtime.InstantiateModule(ctx, p.code, anonymous)
+func bind(of *prepare.Prepared, memory *image.Memory, size int) (*instance, error) {
+	module, err := of.Program.Instantiate(memory)
 	if err != nil {
 		return nil, err
 	}
-	inst := &instance{module: module, memory: memory, fuel: module.ExportedGlobal(meter.FuelExport).(api.MutableGlobal)}
+	inst := &instance{of: of, module: module, memory: memory, fuel: module.ExportedGlobal(meter.FuelExport).(api.MutableGlobal)}
 	for i := 0; module.ExportedGlobal(meter.GlobalExport(i)) != nil; i++ {
 		if g, ok := module.ExportedGlobal(meter.GlobalExport(i)).(api.MutableGlobal); ok {
 			inst.globals = append(inst.globals, global{g, g.Get()})
@@ -89,25 +86,46 @@ func (inst *instance) resetGlobals() {
 	}
 }
 
+// pool is an image, and the instances of it that are ready for another run.
+type pool struct {
+	slot *prepare.Slot
+	idle chan *instance
+}
+
+func newPool(src prepare.Source, cfg prepare.Config) *pool {
+	return &pool{prepare.NewSlot(src, cfg), make(chan *instance, 2*runtime.GOMAXPROCS(0))}
+}
+
+func (p *pool) close() error {
+	for {
+		select {
+		case inst := <-p.idle:
+			inst.close()
+		default:
+			return p.slot.Close()
+		}
+	}
+}
+
 // acquire returns an instance in the state of the image. It prefers an idle one:
 // filling a new one's table and faulting its pages in takes longer than a short script.
 func (in *interpreter) acquire(limit int) (*instance, error) {
 	select {
-	case inst := <-in.idle:
-		if inst.memory.SetLimit(limit) {
+	case inst := <-in.pool.idle:
+		if inst.of == in.Prepared && inst.memory.SetLimit(limit) {
 			return inst, nil
 		}
 		inst.close()
 	default:
 	}
-	return in.program.instantiate(in.image, limit)
+	return instantiate(in.Prepared, limit)
 }
 
 // recycle resets an instance for another run, or frees it.
 func (in *interpreter) recycle(inst *instance) {
 	if inst.reset() {
 		select {
-		case in.idle <- inst:
+		case in.pool.idle <- inst:
 			return
 		default:
 		}

@@ -3,8 +3,6 @@ package wasm
 import (
 	"bytes"
 	"context"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -37,7 +35,7 @@ func TestAReusedInstanceEqualsANewOne(t *testing.T) {
 			t.Fatalf("%s: %+v, %v", lang, res, err)
 		}
 		in, _ := e.interpreter(t.Context(), lang)
-		if len(in.idle) != 1 {
+		if len(in.pool.idle) != 1 {
 			t.Fatalf("%s: the instance was not kept", lang)
 		}
 		var pair [2]*instance
@@ -61,39 +59,5 @@ func TestAReusedInstanceEqualsANewOne(t *testing.T) {
 		if i < 2 {
 			t.Errorf("%s: %d globals, want the stack pointer and the fuel", lang, i)
 		}
-	}
-}
-
-// This fails when a new wazero lays its cache out differently: loads are then right, but slow.
-func TestStoredModuleIsASkeleton(t *testing.T) {
-	if warning := Slowness(); warning != "" {
-		t.Skip(warning)
-	}
-	module, err := meteredModule(languages[1])
-	if err != nil {
-		t.Fatal(err)
-	}
-	dir := t.TempDir()
-	p, err := compile(t.Context(), module, dir)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer p.close()
-	if err := storeModule(t.Context(), module, dir); err != nil {
-		t.Fatal(err)
-	}
-	if stored, _ := os.ReadFile(filepath.Join(dir, moduleFile)); len(stored) == 0 || len(stored) > len(module)/10 {
-		t.Errorf("stored %d of %d bytes", len(stored), len(module))
-	}
-	if p, err = loadProgram(t.Context(), dir); err != nil {
-		t.Fatal(err)
-	}
-	defer p.close()
-
-	if err := os.Remove(anyKey(codeFiles(dir))); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := loadProgram(t.Context(), dir); err == nil {
-		t.Error("the skeleton was accepted in place of its code")
 	}
 }

@@ -3,80 +3,67 @@ package wasm
 import (
 	"archive/zip"
 	"bytes"
-	"crypto/sha256"
-	"fmt"
 	"io/fs"
 	"sync"
 
 	"github.com/ijfw/ijfw-wasm/assets"
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/mounts"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/prepare"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/tz"
 	"github.com/ijfw/ijfw-wasm/guest"
 )
 
-// language says what an interpreter is made of.
+// language is a kind of script, and the image that runs it.
 type language struct {
-	id      engine.Language
-	title   string
-	module  func() assets.Interpreter
-	library func() (library, error)
-
-	unmetered bool // see NewUnmetered
+	title string
+	image prepare.Source
 }
 
-// library is the files that an interpreter boots from and imports.
-type library struct {
-	mounts []mounts.Library
-	digest string // changes when any file does
+var languages = map[engine.Language]language{
+	engine.Python:     {"Python", prepare.Source{Name: "python", Module: assets.Python, Library: sync.OnceValues(pythonLibrary)}},
+	engine.JavaScript: {"JavaScript", prepare.Source{Name: "js", Module: assets.QuickJS, Library: sync.OnceValues(javaScriptLibrary)}},
 }
 
-var languages = []*language{
-	{id: engine.Python, title: "Python", module: assets.Python, library: sync.OnceValues(pythonLibrary)},
-	{id: engine.JavaScript, title: "JavaScript", module: assets.QuickJS, library: sync.OnceValues(javaScriptLibrary)},
-}
-
-func pythonLibrary() (library, error) {
+func pythonLibrary() (prepare.Library, error) {
 	archive, sum := assets.PythonStdlib()
 	stdlib, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
 	if err != nil {
-		return library{}, err
+		return prepare.Library{}, err
 	}
 	_, zonesSum := assets.Zoneinfo()
-	digest, err := digestOf(guest.Python())
-	return library{
-		mounts: []mounts.Library{
+	digest, err := prepare.Digest(guest.Python())
+	return prepare.Library{
+		Mounts: []mounts.Library{
 			mounts.NewLibrary("/lib/python3.13", stdlib),
 			mounts.NewLibrary("/lib/zoneinfo", tz.Files()),
 			mounts.NewLibrary("/lib/ijfw", guest.Python()),
 		},
-		digest: sum + zonesSum + digest,
+		Digest: sum + zonesSum + digest,
 	}, err
 }
 
-func javaScriptLibrary() (library, error) {
-	digest, err := digestOf(assets.NodePackages(), guest.JavaScript())
-	return library{
-		mounts: []mounts.Library{mounts.NewLibrary("/lib/node", assets.NodePackages()), mounts.NewLibrary("/lib/ijfw", guest.JavaScript())},
-		digest: digest,
+func javaScriptLibrary() (prepare.Library, error) {
+	digest, err := prepare.Digest(assets.NodePackages(), guest.JavaScript())
+	return prepare.Library{
+		Mounts: []mounts.Library{mounts.NewLibrary("/lib/node", assets.NodePackages()), mounts.NewLibrary("/lib/ijfw", guest.JavaScript())},
+		Digest: digest,
 	}, err
 }
 
-func digestOf(trees ...fs.FS) (string, error) {
-	sum := sha256.New()
-	for _, tree := range trees {
-		err := fs.WalkDir(tree, ".", func(name string, d fs.DirEntry, err error) error {
-			if err != nil || d.IsDir() {
-				return err
-			}
-			data, err := fs.ReadFile(tree, name)
-			sum.Write(fmt.Appendf(nil, "%q %d\n", name, len(data)))
-			sum.Write(data)
-			return err
-		})
-		if err != nil {
-			return "", err
-		}
+// Libraries returns the files that a language's interpreter boots from, by guest path.
+func Libraries(id engine.Language) (map[string]fs.FS, error) {
+	trees := map[string]fs.FS{}
+	lang, ok := languages[id]
+	if !ok {
+		return trees, nil
 	}
-	return fmt.Sprintf("%x", sum.Sum(nil)), nil
+	lib, err := lang.image.Library()
+	if err != nil {
+		return nil, err
+	}
+	for _, mount := range lib.Mounts {
+		trees[mount.Guest] = mount.FS
+	}
+	return trees, nil
 }

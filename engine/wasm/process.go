@@ -95,9 +95,9 @@ func (p *process) callRun() (uint32, error) {
 			return p.call("ijfw_run")
 		}
 	}
-	code, err := p.callMain(s.entry, s)
-	if err == nil && s.bytes.Len() <= maxKeptStack {
-		p.entry = &nativeStack{entry: s.entry, bytes: s.bytes}
+	code, err := p.callMain(s.Function, s)
+	if err == nil && s.Size() <= maxKeptStack {
+		p.entry = &nativeStack{Stack: s.Stack}
 	}
 	return code, err
 }

@@ -41,21 +41,21 @@ func (in *interpreter) run(ctx context.Context, req *engine.Request) (engine.Res
 
 // start returns a process that is ready for its script. Its instance and files are the caller's to free.
 func (in *interpreter) start(ctx context.Context, req *engine.Request) (_ *process, warnings []string, err error) {
-	if need := int64(in.image.Size()); req.Policy.Memory < need {
+	if need := int64(in.Image.Size()); req.Policy.Memory < need {
 		return nil, nil, engine.Errorf(engine.CodeBadRequest,
 			"a memory limit of %d bytes is less than %s needs to start; allow at least %dMiB",
-			req.Policy.Memory, in.lang.title, need/policy.MiB+1)
+			req.Policy.Memory, in.title, need/policy.MiB+1)
 	}
-	view, err := mounts.ForRun(req, in.library.mounts)
+	view, err := mounts.ForRun(req, in.Library.Mounts)
 	if err != nil {
 		return nil, nil, err
 	}
 	inst, err := in.acquire(int(min(req.Policy.Memory, maxMemory)))
 	if err != nil {
-		return nil, nil, engine.Errorf(engine.CodeStartFailed, "starting %s: %w", in.lang.title, err)
+		return nil, nil, engine.Errorf(engine.CodeStartFailed, "starting %s: %w", in.title, err)
 	}
 	p := newProcess(ctx, inst, view.FS, req)
-	p.output = in.layout.Output
+	p.output = in.Layout.Output
 	p.services.Script = service.Script{Source: req.Source, File: view.File, Cwd: view.Cwd, Args: req.Args, Env: view.Env, Imports: view.Imports}
 	return p, append(in.warnings(req), view.Warnings...), nil
 }
@@ -91,15 +91,15 @@ func (in *interpreter) execute(p *process) (_ engine.Result, returned bool) {
 	}
 	if p.reason == engine.ReasonCrashed {
 		cause, _, _ := strings.Cut(trap.Error(), "\n")
-		res.Warnings = append(res.Warnings, fmt.Sprintf("the %s interpreter crashed: %s", in.lang.title, cause))
+		res.Warnings = append(res.Warnings, fmt.Sprintf("the %s interpreter crashed: %s", in.title, cause))
 	}
 	return res, trap == nil
 }
 
 // warnings returns what the caller should know about the host and the policy.
 func (in *interpreter) warnings(req *engine.Request) (list []string) {
-	if in.cacheErr != nil {
-		list = append(list, in.cacheErr.Error())
+	if in.CacheErr != nil {
+		list = append(list, in.CacheErr.Error())
 	}
 	if warning := Slowness(); warning != "" {
 		list = append(list, warning)

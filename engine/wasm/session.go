@@ -64,7 +64,7 @@ func (e *Engine) Open(ctx context.Context, req *engine.Request, maxValue int) (*
 	}
 	if err != nil {
 		s.Close()
-		return nil, engine.Errorf(engine.CodeStartFailed, "opening a %s session: %w", in.lang.title, err)
+		return nil, engine.Errorf(engine.CodeStartFailed, "opening a %s session: %w", in.title, err)
 	}
 	p.system.Save()
 	p.files.Rest()
@@ -148,7 +148,7 @@ func (s *Session) restore() error {
 		return nil
 	}
 	// wazero's memory never shrinks, and the guest could not use again what it had been given.
-	smaller, err := s.in.program.bind(p.memory, size)
+	smaller, err := bind(p.of, p.memory, size)
 	if err == nil {
 		p.unbind()
 		p.instance = smaller

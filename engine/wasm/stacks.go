@@ -1,11 +1,10 @@
 package wasm
 
 import (
-	"reflect"
-
 	"github.com/tetratelabs/wazero/api"
 
 	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/machine"
 )
 
 const (
@@ -32,25 +31,22 @@ type stacks struct {
 	spare        []*nativeStack // extensions that are not in use
 }
 
-// nativeStack is a handle to an export: wazero gives each handle its own stack.
+// nativeStack is a stack and its entry in the account.
 type nativeStack struct {
-	entry api.Function
-	bytes reflect.Value
-	size  int // as counted in stacks.used
+	machine.Stack
+	size int // as counted in stacks.used
 }
 
 func stackBudget(memoryLimit int64) int {
 	return int(min(max(memoryLimit, minStackBudget), maxStackBudget))
 }
 
-// stackOf finds a handle's stack. wazero has no API for that, so the result is
-// nil if it is not where we expect it.
+// stackOf returns nil if a handle's stack cannot be measured.
 func stackOf(entry api.Function) *nativeStack {
-	handle := reflect.Indirect(reflect.ValueOf(entry))
-	if handle.Kind() != reflect.Struct || handle.FieldByName("stack").Kind() != reflect.Slice {
-		return nil
+	if s, ok := machine.StackOf(entry); ok {
+		return &nativeStack{Stack: s}
 	}
-	return &nativeStack{entry: entry, bytes: handle.FieldByName("stack")}
+	return nil
 }
 
 // newStack returns nil when the budget is spent, or cannot be kept.
@@ -71,9 +67,9 @@ func (p *process) newStack(export string, size int) *nativeStack {
 // whenever control moves to another, so only one at a time can have grown unseen.
 func (p *process) leaveStack() *nativeStack {
 	s := p.stacks.current
-	if s != nil && s.bytes.Len() > s.size {
-		p.stacks.used += s.bytes.Len() - s.size
-		s.size = s.bytes.Len()
+	if s != nil && s.Size() > s.size {
+		p.stacks.used += s.Size() - s.size
+		s.size = s.Size()
 		if p.stacks.used > p.stacks.budget+stackOverdraft {
 			p.end(engine.ReasonMemory, engine.Stopped)
 		}
@@ -85,7 +81,7 @@ func (p *process) leaveStack() *nativeStack {
 func (p *process) callOn(s *nativeStack, argument uint32) (uint32, error) {
 	p.stacks.current = s
 	values := [1]uint64{uint64(argument)}
-	err := s.entry.CallWithStack(p, values[:])
+	err := s.CallWithStack(p, values[:])
 	p.leaveStack()
 	return uint32(values[0]), err
 }

@@ -2,7 +2,10 @@
 // a booted interpreter's. Where the OS allows, pages are copied only when written.
 package image
 
-import "os"
+import (
+	"io"
+	"os"
+)
 
 // PageSize is WebAssembly's, a multiple of every host's.
 const PageSize = 1 << 16
@@ -55,6 +58,26 @@ func fromFile(f *os.File, start int) (*Image, error) {
 		return nil, err
 	}
 	return &Image{start: start, file: f, data: data, pages: openPageMap()}, nil
+}
+
+// Copy returns an image that no change to a named file can reach, or img itself
+// where the OS has no way to make one. It fails if img's file has been truncated,
+// in which case to touch img or a memory made from it would kill the process.
+func (img *Image) Copy() (*Image, error) {
+	if img.file == nil {
+		return img, nil
+	}
+	size := int64(len(img.data))
+	if private := anonymousFile(nil); private != nil {
+		if _, err := io.CopyN(private, io.NewSectionReader(img.file, 0, size), size); err == nil {
+			return fromFile(private, img.start)
+		}
+		_ = private.Close()
+	}
+	if _, err := img.file.ReadAt(make([]byte, 1), size-1); err != nil {
+		return nil, err
+	}
+	return img, nil
 }
 
 // Size returns the length of a memory that has just been made from the image.

@@ -1,4 +1,4 @@
-package wasm
+package machine
 
 import (
 	"context"
@@ -17,23 +17,23 @@ import (
 // real machine code is filed as the skeleton's. This file alone knows that wazero
 // keeps one file a module, in one subfolder.
 
-// moduleFile is the module that loadProgram gives to wazero.
+// moduleFile is the module that Load gives to wazero.
 const moduleFile = "module.wasm"
 
-// storeModule completes dir, to which wazero has just written module's code.
+// Store completes dir, to which [Compile] has just written module's code.
 // If wazero's cache is not laid out as expected, it stores the whole module.
-func storeModule(ctx context.Context, module []byte, dir string) error {
+func Store(ctx context.Context, link Linker, module []byte, dir string) error {
 	if before := codeFiles(dir); len(before) == 1 {
 		skeleton, err := skeletonOf(module)
 		if err != nil {
 			return err
 		}
 		// Compiling the skeleton is how to learn the name under which wazero will look for it.
-		p, err := compile(ctx, skeleton, dir)
+		p, err := Compile(ctx, link, skeleton, dir)
 		if err != nil {
 			return err
 		}
-		if err := p.close(); err != nil {
+		if err := p.Close(); err != nil {
 			return err
 		}
 		if added := codeFiles(dir); len(added) == 2 {
@@ -48,16 +48,16 @@ func storeModule(ctx context.Context, module []byte, dir string) error {
 	return os.WriteFile(filepath.Join(dir, moduleFile), module, 0o600)
 }
 
-// loadProgram loads what storeModule has left in dir.
-func loadProgram(ctx context.Context, dir string) (*program, error) {
+// Load loads what Store has left in dir.
+func Load(ctx context.Context, link Linker, dir string) (*Program, error) {
 	before := codeFiles(dir)
 	module, err := os.ReadFile(filepath.Join(dir, moduleFile))
 	if err != nil {
 		return nil, err
 	}
-	p, err := compile(ctx, module, dir)
+	p, err := Compile(ctx, link, module, dir)
 	if err == nil && !maps.Equal(before, codeFiles(dir)) {
-		return nil, errors.Join(errors.New("wazero did not accept the stored code"), p.close())
+		return nil, errors.Join(errors.New("wazero did not accept the stored code"), p.Close())
 	}
 	return p, err
 }

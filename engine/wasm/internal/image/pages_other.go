@@ -2,6 +2,8 @@
 
 package image
 
+import "os"
+
 // pageMap is always nil: only Linux says which pages have been written.
 type pageMap struct{}
 
@@ -10,3 +12,6 @@ func openPageMap() *pageMap { return nil }
 func (*pageMap) find([]byte, *changes) bool { return false }
 
 func (*pageMap) close() {}
+
+// anonymousFile returns nil: only Linux has files that live in memory alone.
+func anonymousFile([]byte) *os.File { return nil }

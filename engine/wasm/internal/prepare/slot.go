@@ -1,4 +1,4 @@
-package wasm
+package prepare
 
 import (
 	"context"
@@ -7,15 +7,15 @@ import (
 	"sync"
 )
 
-// slot prepares one language once, however many callers ask at the same time.
+// Slot prepares one image once, however many callers ask at the same time.
 // The work belongs to none of them: one that gives up leaves it running for the rest.
 //
-// The first caller gets an interpreter that maps the cache's file. All later ones
+// The first caller gets an image that maps the cache's file. All later ones
 // get one that is detached from the cache. That takes milliseconds, which a
 // process that runs a single script is spared.
-type slot struct {
-	lang *language
-	cfg  Config
+type Slot struct {
+	src Source
+	cfg Config
 
 	mu              sync.Mutex
 	first, detached *preparation // nil until needed
@@ -25,11 +25,15 @@ type slot struct {
 type preparation struct {
 	cancel context.CancelFunc
 	done   chan struct{}
-	in     *interpreter // set, or else err, before done is closed
+	in     *Prepared // set, or else err, before done is closed
 	err    error
 }
 
-func (s *slot) get(ctx context.Context) (*interpreter, error) {
+// NewSlot returns a slot that has done no work yet.
+func NewSlot(src Source, cfg Config) *Slot { return &Slot{src: src, cfg: cfg} }
+
+// Get returns the prepared image, which stays the slot's.
+func (s *Slot) Get(ctx context.Context) (*Prepared, error) {
 	p, err := s.begin()
 	if err != nil {
 		return nil, err
@@ -38,19 +42,19 @@ func (s *slot) get(ctx context.Context) (*interpreter, error) {
 }
 
 // begin returns the preparation to wait for, and starts it if there is none or the last failed.
-func (s *slot) begin() (*preparation, error) {
+func (s *Slot) begin() (*preparation, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
 		return nil, errors.New("the engine is closed")
 	}
 	if s.first == nil || s.first.failed() {
-		s.first = startPreparation(func(ctx context.Context) (*interpreter, error) { return prepare(ctx, s.lang, s.cfg) })
+		s.first = startPreparation(func(ctx context.Context) (*Prepared, error) { return prepare(ctx, s.src, s.cfg) })
 		s.detached = nil
 		return s.first, nil
 	}
 	if first := s.first; s.detached == nil || s.detached.failed() {
-		s.detached = startPreparation(func(ctx context.Context) (*interpreter, error) {
+		s.detached = startPreparation(func(ctx context.Context) (*Prepared, error) {
 			in, err := first.wait(ctx)
 			if err != nil {
 				return nil, err
@@ -61,7 +65,7 @@ func (s *slot) begin() (*preparation, error) {
 	return s.detached, nil
 }
 
-func startPreparation(work func(context.Context) (*interpreter, error)) *preparation {
+func startPreparation(work func(context.Context) (*Prepared, error)) *preparation {
 	ctx, cancel := context.WithCancel(context.Background())
 	p := &preparation{cancel: cancel, done: make(chan struct{})}
 	go func() {
@@ -72,7 +76,7 @@ func startPreparation(work func(context.Context) (*interpreter, error)) *prepara
 	return p
 }
 
-func (p *preparation) wait(ctx context.Context) (*interpreter, error) {
+func (p *preparation) wait(ctx context.Context) (*Prepared, error) {
 	select {
 	case <-p.done:
 		return p.in, p.err
@@ -90,12 +94,13 @@ func (p *preparation) failed() bool {
 	}
 }
 
-func (s *slot) close() (err error) {
+// Close frees what was prepared, which nothing may be using.
+func (s *Slot) Close() (err error) {
 	s.mu.Lock()
 	preparations := []*preparation{s.detached, s.first}
 	s.first, s.detached, s.closed = nil, nil, true
 	s.mu.Unlock()
-	var made []*interpreter
+	var made []*Prepared
 	for _, p := range preparations {
 		if p == nil {
 			continue
