@@ -1,7 +1,7 @@
 // Part of internals.c: what interpreter.h shares with QuickJS's own interpreter, which
-// the recipe turns into a function that runs one instruction.
+// a patch turns into a function that runs one instruction.
 
-// A call of a function in bytecode. The recipe relies on the names of the fields.
+// A call of a function in bytecode. The patch relies on the names of the fields.
 typedef struct Call {
     JSStackFrame *sf;
     JSContext *ctx, *caller_ctx;

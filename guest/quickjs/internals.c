@@ -1,5 +1,5 @@
 // QuickJS, compiled in one unit with the code that needs its private types.
-// guest/recipe/quickjs.sh edits it to call the functions declared first.
+// The patches in guest/recipe/patches/quickjs make it call the functions declared first.
 #include <malloc.h>
 #include <string.h>
 #include <time.h>

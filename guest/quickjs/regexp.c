@@ -1,4 +1,4 @@
-// QuickJS's regular expressions, with two shortcuts that the recipe calls. They apply where
+// QuickJS's regular expressions, with two shortcuts that a patch calls. They apply where
 // one instruction tests one code unit, and case does not have to be folded.
 #include <stdbool.h>
 #include <stddef.h>

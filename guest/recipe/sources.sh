@@ -65,9 +65,12 @@ unpack_sources() {
 }
 
 prepare_sources() (
-	local stamp=$WORK/sources.stamp wanted
-	# Nothing is compiled from the time zone data, which changes often.
-	wanted=$(grep -v tzdata "$GUEST/recipe/sources.sha256" | cat - "$GUEST"/recipe/patches/*/*.patch | sha256sum)
+	local stamp=$WORK/sources.stamp wanted patches
+	# Nothing is compiled from the time zone data, which changes often. QuickJS keeps no
+	# objects between builds, so it is patched anew each time and spares the others' objects.
+	rm -rf "$SRC/quickjs"
+	mapfile -t patches < <(printf '%s\n' "$GUEST"/recipe/patches/*/*.patch | grep -v /patches/quickjs/)
+	wanted=$(grep -v tzdata "$GUEST/recipe/sources.sha256" | cat - "${patches[@]}" | sha256sum)
 	if [[ -f $stamp && $(<"$stamp") != "$wanted" ]]; then
 		say "the sources or our patches have changed: starting afresh"
 		rm -rf "$SRC" "$SYSROOT" "$BUILD"

@@ -26,26 +26,21 @@ var archive = sync.OnceValue(func() *zip.Reader {
 	return reader
 })
 
-type zone struct {
-	name string
-	load func() (*time.Location, error)
-}
-
-// zones is keyed by name in lower case.
-var zones = sync.OnceValue(func() map[string]zone {
-	index := map[string]zone{}
+// zones has a loader for each name.
+var zones = sync.OnceValue(func() map[string]func() (*time.Location, error) {
+	index := map[string]func() (*time.Location, error){}
 	for _, file := range archive().File {
 		name := file.Name
 		if name[0] >= 'a' { // a table, such as zone.tab
 			continue
 		}
-		index[strings.ToLower(name)] = zone{name, sync.OnceValues(func() (*time.Location, error) {
+		index[name] = sync.OnceValues(func() (*time.Location, error) {
 			data, err := fs.ReadFile(archive(), name)
 			if err != nil {
 				return nil, err
 			}
 			return time.LoadLocationFromTZData(name, data)
-		})}
+		})
 	}
 	return index
 })
@@ -58,16 +53,6 @@ type lazyFiles struct{}
 
 func (lazyFiles) Open(name string) (fs.File, error) { return archive().Open(name) }
 
-// Canonical returns the database's spelling of a name given in any case. A link
-// such as US/Pacific keeps its own name.
-func Canonical(name string) (string, bool) {
-	if len(name) > maxName {
-		return "", false
-	}
-	found, ok := zones()[strings.ToLower(name)]
-	return found.name, ok
-}
-
 // Load returns the zone for a value of TZ: an IANA name, spelled exactly, or a
 // POSIX rule such as "CET-1CEST,M3.5.0,M10.5.0/3". Either may follow a colon,
 // and the empty name is UTC. Named zones are parsed once; rules, of which there
@@ -78,9 +63,8 @@ func Load(name string) (*time.Location, error) {
 		return time.UTC, nil
 	}
 	if len(name) <= maxName {
-		file := strings.TrimPrefix(name, "/usr/share/zoneinfo/")
-		if found := zones()[strings.ToLower(file)]; found.name == file && file != "" {
-			return found.load()
+		if load := zones()[strings.TrimPrefix(name, "/usr/share/zoneinfo/")]; load != nil {
+			return load()
 		}
 		if location, ok := fromRule(name); ok {
 			return location, nil

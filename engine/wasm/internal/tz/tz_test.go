@@ -41,11 +41,3 @@ func TestLoadRefusesWhatIsNoZone(t *testing.T) {
 		}
 	}
 }
-
-func TestCanonical(t *testing.T) {
-	for name, want := range map[string]string{"america/NEW_york": "America/New_York", "utc": "UTC", "zone.tab": "", "": ""} {
-		if got, ok := tz.Canonical(name); got != want || ok != (want != "") {
-			t.Errorf("%q: got %q, %v", name, got, ok)
-		}
-	}
-}
