@@ -20,7 +20,7 @@ func Python() fs.FS { return sub("python/lib") }
 func JavaScript() fs.FS { return sub("js/lib") }
 
 // Goja returns the goja engine's layer, in goja/, and beside it the Node layer,
-// in lib/, whose console it shares.
+// in lib/, whose console and timers it shares.
 func Goja() fs.FS { return sub("js") }
 
 func sub(dir string) fs.FS {

@@ -10,8 +10,17 @@ const { apply } = Reflect;
 const { then } = Promise.prototype;
 const settled = Promise.resolve();
 
-/** @type {typeof import('./timers') | undefined} */
+/** @type {typeof import('../lib/core/schedule') | undefined} */
 let timers;
+
+function* loop() {
+  for (let first = true; timers?.hasTimers(); first = false) {
+    yield* timers.dueTimers(first);
+    timers.waitForTimer();
+    yield* timers.dueImmediates();
+  }
+}
+const tasks = loop();
 
 /** @param {unknown} error */
 function fail(error) {
@@ -42,7 +51,7 @@ function checkCallback(callback) {
 /** @param {unknown} callback */
 function timersFor(callback) {
   checkCallback(callback);
-  timers ??= require('./timers');
+  timers ??= require('../lib/core/schedule');
   return timers;
 }
 
@@ -90,7 +99,7 @@ module.exports = {
   start: () => guarded(host.runScript),
   /** Waits for the next timer or immediate and runs it. False means that none is left. */
   step() {
-    const task = timers?.next();
+    const task = tasks.next().value;
     if (task) guarded(task.callback, task.args, task.self);
     return task !== undefined;
   },

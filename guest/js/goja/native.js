@@ -1,4 +1,4 @@
-// The part of `ijfw:native` that the shared formatter needs.
+// The part of `ijfw:native` that the shared formatter and timers need.
 'use strict';
 
 const host = require('ijfw:goja');
@@ -22,6 +22,6 @@ function previewEntries(iterator) {
   return [pairs ? entries.flat() : entries, pairs];
 }
 
-const { classOf, promiseDetails, proxyDetails } = host;
+const { classOf, now: monotonicClock, promiseDetails, proxyDetails, sleep } = host;
 
-module.exports = { classOf, nonIndexKeys, previewEntries, promiseDetails, proxyDetails };
+module.exports = { classOf, monotonicClock, nonIndexKeys, previewEntries, promiseDetails, proxyDetails, sleep };

@@ -1,8 +1,8 @@
 // The event loop, with Node's phases: timers, I/O completions, immediates.
 'use strict';
 
+const { dropTimers, dueImmediates, dueTimers, hasTimers, waitForTimer } = require('./schedule');
 const { dropTicks, runTask } = require('./ticks');
-const { dropTimers, hasTimers, runImmediates, runTimers, waitForTimer } = require('./timers');
 
 /** @type {[Function, unknown[]][]} */
 let completions = [];
@@ -27,14 +27,13 @@ function isAlive() {
  * @returns {boolean} whether onIdle scheduled more work
  */
 function runLoop(onIdle) {
-  // Node takes over a millisecond to reach its first turn, so a zero timeout is due by then.
-  for (let slack = 1; isAlive(); slack = 0) {
-    runTimers(slack);
+  for (let first = true; isAlive(); first = false) {
+    for (const task of dueTimers(first)) runTask(task.callback, task.args, task.self);
     if (completions.length === 0) waitForTimer();
     const batch = completions;
     completions = [];
     for (const [callback, args] of batch) runTask(callback, args);
-    runImmediates();
+    for (const task of dueImmediates()) runTask(task.callback, task.args, task.self);
   }
   runTask(onIdle);
   return isAlive();

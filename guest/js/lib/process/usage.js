@@ -3,7 +3,7 @@
 
 const native = require('ijfw:native');
 const { invalidType, outOfRange } = require('../core/errors');
-const { idleTime } = require('../core/timers');
+const { idleTime } = require('../core/schedule');
 const { started } = require('./start');
 
 /** Milliseconds since the run began. */
