@@ -20,6 +20,8 @@ defaults:
 
 env:
   CGO_ENABLED: "0"
+  # The newest patch release. go.mod names the oldest that builds, which lacks later fixes to os.Root.
+  GO_VERSION: 1.26.x
 
 jobs:
   record:
@@ -31,7 +33,8 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v5
         with:
-          go-version-file: go.mod
+          go-version: ${{ env.GO_VERSION }}
+          check-latest: true
       - run: go test -count=1 -run '^TestCasesMatchAcrossPlatforms$' ./tests/behaviour
         env:
           IJFW_TEST_RECORD: ${{ runner.temp }}/cases.json
@@ -55,7 +58,8 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v5
         with:
-          go-version-file: go.mod
+          go-version: ${{ env.GO_VERSION }}
+          check-latest: true
       # For the native engine.
       - uses: actions/setup-python@v5
         with:
@@ -87,7 +91,8 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v5
         with:
-          go-version-file: go.mod
+          go-version: ${{ env.GO_VERSION }}
+          check-latest: true
       - run: go run ./scripts/release
       - run: sha256sum --check SHA256SUMS
         working-directory: dist

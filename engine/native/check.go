@@ -2,6 +2,7 @@ package native
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine/native/internal/interp"
 	"github.com/ijfw/ijfw-wasm/engine/native/internal/jail"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/internal/reexec"
 	"github.com/ijfw/ijfw-wasm/internal/run/rundir"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
@@ -26,7 +28,9 @@ func (e *Engine) Wrappers(ctx context.Context) []engine.Check {
 	for _, w := range e.wrappers {
 		check := engine.Check{Engine: "native", Sandbox: w.Kind}
 		if err := e.trial(ctx, &w, currentFolder()); err != nil {
-			check.Problem, check.Fix = err.Error(), w.Fix
+			if check.Problem = err.Error(); !errors.Is(err, reexec.ErrNoProc) {
+				check.Fix = w.Fix
+			}
 		} else {
 			check.Works, check.Enforces = true, strings.Fields("files network processes time memory disk")
 			if gap := gapOf(&w); gap != "" {

@@ -12,6 +12,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine/native/internal/interp"
 	"github.com/ijfw/ijfw-wasm/engine/native/internal/jail"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/internal/reexec"
 )
 
 // Config configures an [Engine].
@@ -40,6 +41,9 @@ func New(cfg Config) *Engine {
 func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, error) {
 	if err := e.refuse(req); err != nil {
 		return engine.Result{}, err
+	}
+	if _, err := reexec.Self(); errors.Is(err, reexec.ErrNoProc) {
+		return engine.Result{}, engine.Errorf(engine.CodeSandboxUnavailable, "the native engine cannot run here: %w", err)
 	}
 	res, err := e.choose(ctx, req)
 	if err != nil && ctx.Err() != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine/native/internal/jail"
 	"github.com/ijfw/ijfw-wasm/engine/native/internal/proc"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/internal/reexec"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
@@ -76,10 +77,7 @@ func search(req *engine.Request, confined bool) interp.Search {
 
 // plan describes the run under w, which may be nil. With no interpreter it is a trial.
 func (r *run) plan(w *jail.Wrapper, found interp.Interpreter) (*proc.Plan, error) {
-	self, err := os.Executable()
-	if err == nil {
-		self, err = filepath.EvalSymlinks(self)
-	}
+	self, err := reexec.Self()
 	if err != nil {
 		return nil, err
 	}

@@ -5,8 +5,11 @@
 package reexec
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 )
 
@@ -26,11 +29,25 @@ func Args(role string, args ...string) []string {
 	return append([]string{marker, role}, args...)
 }
 
+// ErrNoProc says that Linux offers no way to find the running executable, or to watch a helper.
+var ErrNoProc = errors.New("/proc is not mounted, and helper processes cannot be started or watched without it: mount it, or use the wasm engine")
+
+// Self returns the path of the running executable, with its links resolved.
+func Self() (string, error) {
+	path, err := os.Executable()
+	if runtime.GOOS == "linux" && errors.Is(err, fs.ErrNotExist) {
+		return "", ErrNoProc
+	} else if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
 // Command returns a command for a helper, with an empty environment.
 func Command(role string, args ...string) (*exec.Cmd, error) {
 	path := "/proc/self/exe" // right even when the file has been replaced or removed
 	if _, err := os.Stat(path); runtime.GOOS != "linux" || err != nil {
-		if path, err = os.Executable(); err != nil {
+		if path, err = Self(); err != nil {
 			return nil, err
 		}
 	}

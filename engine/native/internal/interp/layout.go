@@ -82,7 +82,11 @@ func isShared(dir string) bool {
 	if filepath.Base(dir) == ".local" || filepath.Dir(dir) == dir {
 		return true
 	}
-	for _, sign := range []string{".ssh", ".profile", ".bashrc", ".zshrc", ".config"} {
+	// A prefix for many packages has their data and settings too, in var and etc.
+	if filepath.Base(dir) == "local" && slices.Contains([]string{"usr", "opt"}, filepath.Base(filepath.Dir(dir))) {
+		return true
+	}
+	for _, sign := range []string{".ssh", ".profile", ".bashrc", ".zshrc", ".config", "Cellar"} {
 		if exists(dir, sign) {
 			return true
 		}

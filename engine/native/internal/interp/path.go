@@ -88,7 +88,9 @@ func Follow(path string, links map[string]string) (string, error) {
 }
 
 // head returns the start of a regular file, or nothing.
-func head(path string) string {
+func head(path string) string { return prefixOfFile(path, 4096) }
+
+func prefixOfFile(path string, size int64) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
@@ -97,7 +99,7 @@ func head(path string) string {
 		return ""
 	}
 	defer file.Close()
-	text, _ := io.ReadAll(io.LimitReader(file, 4096))
+	text, _ := io.ReadAll(io.LimitReader(file, size))
 	return string(text)
 }
 

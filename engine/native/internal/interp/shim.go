@@ -13,9 +13,12 @@ import (
 	"time"
 )
 
-// behindShim returns the interpreter that a version manager's shim would start,
+// behindShim returns the interpreter that a shim of the system or of a version manager would start,
 // or path itself if that is no shim.
 func (f *Finder) behindShim(ctx context.Context, s Search, path string) (string, error) {
+	if isStoreStub(path) {
+		return "", errors.New("it only opens the Microsoft Store")
+	}
 	binary, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return "", err
@@ -34,8 +37,43 @@ func (f *Finder) behindShim(ctx context.Context, s Search, path string) (string,
 		return f.ask(ctx, s, path, name, filepath.Join(filepath.Dir(binary), "volta"), "volta")
 	case base == "mise":
 		return f.ask(ctx, s, path, name, binary)
+	case isXcrunShim(binary, text):
+		return developerTool(s.Untrusted, base)
 	}
 	return path, nil
+}
+
+// isStoreStub reports whether path is the alias that Windows puts on PATH in Python's place.
+// A Python from the Store has the same alias, and beside it a folder named after its package.
+func isStoreStub(path string) bool {
+	dir := filepath.Dir(path)
+	return strings.HasSuffix(strings.ToLower(filepath.ToSlash(dir)), "/microsoft/windowsapps") &&
+		strings.HasPrefix(strings.ToLower(filepath.Base(path)), "python") &&
+		matches(dir, "PythonSoftwareFoundation.Python*") == nil
+}
+
+// isXcrunShim reports whether the file, which starts with text, is one of the small programs in
+// macOS's /usr/bin that start a developer tool. They need caches that no sandbox grants.
+func isXcrunShim(path, text string) bool {
+	const universal, thin, largest = "\xca\xfe\xba\xbe", "\xcf\xfa\xed\xfe", 1 << 20
+	if !strings.HasPrefix(text, universal) && !strings.HasPrefix(text, thin) {
+		return false
+	}
+	return strings.Contains(prefixOfFile(path, largest), "/usr/lib/libxcselect.dylib")
+}
+
+// developerTool looks for a tool where xcode-select(1) would.
+func developerTool(untrusted Untrusted, name string) (string, error) {
+	chosen := os.Getenv("DEVELOPER_DIR") // an Xcode, or the folder inside it
+	for _, dir := range []string{
+		filepath.Join(chosen, "Contents", "Developer"), chosen, "/var/select/developer_dir", "/var/db/xcode_select_link",
+		"/Applications/Xcode.app/Contents/Developer", "/Library/Developer/CommandLineTools",
+	} {
+		if found := executables(filepath.Join(dir, "usr", "bin", name)); filepath.IsAbs(dir) && found != nil && !untrusted.Holds(found[0]) {
+			return found[0], nil
+		}
+	}
+	return "", errors.New("it stands for a developer tool that is not installed, which xcode-select --install would add")
 }
 
 // selected reads the choice of pyenv or nodenv from their files, which is far

@@ -20,15 +20,19 @@ var SandboxExec = Wrapper{
 }
 
 // seatbeltBase lets an interpreter start. It names sysctls because some give other
-// processes' arguments, and Mach services because most act for their clients.
+// processes' arguments, and Mach services because most act for their clients. Python's
+// process pools read kern.sysv.sem*, through sysconf. The default does not deny fcntl,
+// whose F_MAKECOMPRESSED (80) and F_TRANSFEREXTENTS (110) change a file that is open for reading.
 const seatbeltBase = `(version 1)
 (deny default)
+(deny system-fcntl (fcntl-command 80 110))
 (allow process-fork process-exec)
 (allow signal (target same-sandbox))
 (deny process-info*)
 (allow process-info* (target same-sandbox))
 (allow sysctl-read
   (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.") (sysctl-name-prefix "kern.os")
+  (sysctl-name-prefix "kern.sysv.sem")
   (sysctl-name "kern.argmax" "kern.boottime" "kern.hostname" "kern.maxfilesperproc" "kern.ngroups"
     "kern.secure_kernel" "kern.usrstack64" "kern.version" "sysctl.proc_translated" "vm.loadavg"))
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))

@@ -19,6 +19,8 @@ func TestSandboxExecProfile(t *testing.T) {
 	rest := profile
 	for _, rule := range []string{
 		"(deny default)",
+		"(deny system-fcntl (fcntl-command 80 110))",
+		`(sysctl-name-prefix "kern.sysv.sem")`,
 		`(allow file-read* file-map-executable file-write* (subpath (param "P0")))`,
 		`(allow file-read* file-map-executable (subpath (param "P1")))`,
 		`(deny file-write* (subpath (param "P1")))`,

@@ -2,9 +2,11 @@ package proc
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -67,25 +69,49 @@ func sweepCgroups(parent string) {
 }
 
 // delegated returns the group under which we may make one that limits memory, or nothing.
-// A group with processes in it cannot have such children, so that is usually own's parent.
+//
+// Only the root group can have both processes and such children, so that is usually own's
+// parent. Whoever manages the parent must have handed it over, which systemd marks with an
+// attribute: being able to write it is no sign, since a user owns all that is under their
+// own service manager. And leaving own must lift none of its limits.
 func delegated(own string) string {
-	for _, dir := range []string{own, filepath.Dir(own)} {
-		enabled, _ := os.ReadFile(filepath.Join(dir, "cgroup.subtree_control"))
-		if !strings.Contains(string(enabled), "memory") || !strings.Contains(string(enabled), "pids") {
-			continue
-		}
-		if dir == own {
-			return dir
-		}
-		// Leaving own must not lift a limit, and root's access is no sign of delegation.
-		if limit, _ := os.ReadFile(filepath.Join(own, "memory.max")); string(limit) != "max\n" {
-			return ""
-		}
-		if _, err := unix.Getxattr(dir, "user.delegate", nil); err == nil || os.Getuid() != 0 {
-			return dir
-		}
+	switch parent := filepath.Dir(own); {
+	case controlsChildren(own):
+		return own
+	case controlsChildren(parent) && handedOver(parent) && !isUnit(own) && !hasLimits(own):
+		return parent
 	}
 	return ""
+}
+
+func controlsChildren(dir string) bool {
+	text, _ := os.ReadFile(filepath.Join(dir, "cgroup.subtree_control"))
+	enabled := strings.Fields(string(text))
+	return slices.Contains(enabled, "memory") && slices.Contains(enabled, "pids")
+}
+
+func handedOver(dir string) bool {
+	return slices.ContainsFunc([]string{"user.delegate", "trusted.delegate"}, func(name string) bool {
+		var value [1]byte
+		n, err := unix.Getxattr(dir, name, value[:])
+		return err == nil && n == 1 && value[0] == '1'
+	})
+}
+
+// isUnit reports whether dir belongs to a service manager that runs in a delegated group.
+func isUnit(dir string) bool {
+	return slices.Contains([]string{".service", ".scope", ".slice"}, filepath.Ext(dir))
+}
+
+// hasLimits reports whether a limit is set on the group itself. Each of these files is
+// absent, empty or starts with "max" until one is.
+func hasLimits(dir string) bool {
+	const files = `memory.max memory.high memory.swap.max memory.swap.high pids.max cpu.max io.max cpuset.cpus cpuset.mems`
+	return slices.ContainsFunc(strings.Fields(files), func(name string) bool {
+		text, err := os.ReadFile(filepath.Join(dir, name))
+		values := strings.Fields(string(text))
+		return err != nil && !errors.Is(err, fs.ErrNotExist) || len(values) > 0 && values[0] != "max"
+	})
 }
 
 func (g cgroup) set(file, value string) bool {
