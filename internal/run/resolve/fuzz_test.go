@@ -64,7 +64,8 @@ func FuzzPolicy(f *testing.F) {
 			return
 		}
 		p := r.Policy
-		if min(int64(p.Timeout), p.Memory, p.Disk, p.MaxOutput) <= 0 || p.Timeout > host.MaxTimeout || p.MaxOutput > host.MaxOutput || !slices.Contains(p.Hide, hide) {
+		lost := slices.ContainsFunc(strings.Split(hide, "\n"), func(line string) bool { return !slices.Contains(p.Hide, line) })
+		if min(int64(p.Timeout), p.Memory, p.Disk, p.MaxOutput) <= 0 || p.Timeout > host.MaxTimeout || p.MaxOutput > host.MaxOutput || lost {
 			t.Errorf("accepted %+v", p)
 		}
 		for name, value := range p.Env {
