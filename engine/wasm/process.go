@@ -63,6 +63,11 @@ func newProcess(ctx context.Context, inst *instance, files *vfs.FS, req *engine.
 			p.checkpoint()
 		},
 	})
+	// A step on the host's files can take far longer than its fuel says, so a stop does not wait for a refill.
+	files.Meter(func(units int64) {
+		p.charge(units)
+		p.checkpoint()
+	})
 	return p
 }
 

@@ -22,7 +22,8 @@ func CacheDir() string {
 	return ""
 }
 
-// Real returns the absolute path of an existing file, with links resolved.
+// Real returns the absolute path of an existing file, with links resolved
+// and each name as its folder lists it.
 func Real(path string) (string, error) {
 	var err error
 	switch {
@@ -37,7 +38,10 @@ func Real(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return filepath.EvalSymlinks(path)
+	if path, err = Follow(path); err != nil || !maySecondName(path) {
+		return path, err
+	}
+	return listedPath(path)
 }
 
 // Planned is like [Real] for a path whose last parts may not exist yet.

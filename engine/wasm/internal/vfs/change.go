@@ -28,6 +28,7 @@ func (f *FS) Mkdir(from, name string) Errno {
 		f.disk.used -= f.disk.entry()
 		return errnoOf(err)
 	}
+	f.listed.add(n)
 	if f.refresh(n) == OK {
 		id := f.idOf(n)
 		delete(f.overrides, id)
@@ -99,6 +100,7 @@ func (f *FS) remove(n *node) Errno {
 	switch errno := errnoOf(root.Remove(name)); errno {
 	case OK:
 		f.gone(n, id)
+		f.listed.remove(n)
 		return OK
 	case EEXIST:
 		return ENOTEMPTY

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
 
 const (
@@ -20,6 +22,7 @@ func (f *FS) Forget() {
 		f.dropOldest()
 	}
 	clear(f.known)
+	f.listed = listedNames{}
 }
 
 func (f *FS) dropOldest() {
@@ -98,7 +101,7 @@ func inspectGrant(host string) (os.FileInfo, Errno) {
 	if err != nil {
 		return nil, errnoOf(err)
 	}
-	if resolved, err := filepath.EvalSymlinks(host); err != nil || resolved != filepath.Clean(host) {
+	if resolved, err := hostfs.Follow(host); err != nil || resolved != filepath.Clean(host) {
 		return nil, ENOENT
 	}
 	return info, OK
@@ -153,7 +156,7 @@ func (f *FS) refresh(n *node) Errno {
 	if err != nil {
 		return errnoOf(err)
 	}
-	n.info, n.kind = info, kindOf(info.Mode())
+	n.info, n.kind = info, kindOf(hostfs.Type(info))
 	return OK
 }
 

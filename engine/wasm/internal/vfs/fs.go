@@ -47,6 +47,8 @@ type FS struct {
 	held  []*node          // folders with an open root, oldest first
 	files map[*File]struct{}
 
+	listed listedNames
+
 	disk      ledger
 	overrides map[fileID]override
 	refusals  []Refusal

@@ -55,7 +55,7 @@ func (f *FS) guard() *guard {
 		return f.compiled
 	}
 	rules := f.cfg.Rules
-	g := &guard{project: hostfs.Fold(filepath.ToSlash(rules.Project)), hide: rules.Hide}
+	g := &guard{project: hostfs.Fold(filepath.ToSlash(rules.Project)), hide: rules.Hide.Metered(func(units int64) { f.charge(units) })}
 	for _, grant := range rules.Grants {
 		path := filepath.ToSlash(grant.Path)
 		g.grants = append(g.grants, guardedGrant{path, hostfs.Fold(path), grant.Writable})
@@ -74,7 +74,7 @@ func (f *FS) guard() *guard {
 func spellings(path string) []string {
 	found := []string{path}
 	for dir, rest := path, ""; dir != filepath.Dir(dir); {
-		resolved, err := filepath.EvalSymlinks(dir)
+		resolved, err := hostfs.Follow(dir)
 		if err == nil && resolved == dir {
 			break
 		}

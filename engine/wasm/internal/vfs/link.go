@@ -4,6 +4,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
 
 // target reads a link. Its text is a host path, so one that is absolute or
@@ -26,10 +28,17 @@ func (f *FS) target(link *node) (target string, reachable bool, errno Errno) {
 		}
 		host = filepath.ToSlash(filepath.Join(link.folder.host, text))
 	}
-	if link.area == granted {
-		if guest, ok := f.guestPath(host, link.mount); ok {
-			return guest, true, OK
+	if link.area != granted {
+		return target, false, OK
+	}
+	guest, ok := f.guestPath(host, link.mount)
+	if !ok && onWindows { // where a junction may spell the project in another case, or by way of another junction
+		if resolved, err := hostfs.Follow(filepath.FromSlash(host)); err == nil {
+			guest, ok = f.guestPath(filepath.ToSlash(resolved), link.mount)
 		}
+	}
+	if ok {
+		return guest, true, OK
 	}
 	return target, false, OK
 }

@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
 
 const (
@@ -50,14 +52,20 @@ func (f *FS) List(dir string) ([]Entry, Errno) {
 	for _, name := range n.inner {
 		entries = append(entries, Entry{name, f.fixed[join(n.guest, name)].kind})
 	}
-	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	compared := 0
+	slices.SortFunc(entries, func(a, b Entry) int {
+		if compared++; compared%listBatch == 0 {
+			f.charge(0) // the count depends on the host's order, so it only lets a stop land
+		}
+		return strings.Compare(a.Name, b.Name)
+	})
 	return entries, OK
 }
 
 // listHost returns the visible entries of a host folder, in no order.
 func (f *FS) listHost(n *node) ([]Entry, Errno) {
 	var entries []Entry
-	errno := f.scan(n, func(e Entry) Errno {
+	errno := f.scan(n, 1, func(e Entry) Errno {
 		if n.area == granted && f.guard().hides(join(n.host, e.Name), e.Kind == Directory) {
 			return OK
 		}
@@ -71,7 +79,8 @@ func (f *FS) listHost(n *node) ([]Entry, Errno) {
 }
 
 // scan visits every entry of a host folder, hidden or not, until visit fails.
-func (f *FS) scan(n *node, visit func(Entry) Errno) Errno {
+// It charges cost for each.
+func (f *FS) scan(n *node, cost int64, visit func(Entry) Errno) Errno {
 	root, errno := f.enter(n)
 	if errno != OK {
 		return errno
@@ -83,9 +92,9 @@ func (f *FS) scan(n *node, visit func(Entry) Errno) Errno {
 	defer func() { _ = dir.Close() }()
 	for {
 		batch, err := dir.ReadDir(listBatch)
-		f.charge(int64(len(batch)))
 		for _, e := range batch {
-			if errno := visit(Entry{guestName(e.Name()), kindOf(e.Type())}); errno != OK {
+			f.charge(cost)
+			if errno := visit(Entry{guestName(e.Name()), kindOf(hostfs.EntryType(e))}); errno != OK {
 				return errno
 			}
 		}

@@ -121,6 +121,7 @@ func (f *FS) create(n *node, flags Flags) (*File, Errno) {
 		f.disk.used -= f.disk.entry()
 		return nil, errno
 	}
+	f.listed.add(n)
 	delete(f.overrides, file.id)
 	file.account = f.disk.created(file.id)
 	file.account.opens++

@@ -108,7 +108,7 @@ func (f *FS) checkContents(dir *node, dest string) Errno {
 		return ENAMETOOLONG
 	}
 	var folders []string
-	errno := f.scan(dir, func(e Entry) Errno {
+	errno := f.scan(dir, 1, func(e Entry) Errno {
 		isDir := e.Kind == Directory
 		if dir.area == granted && f.guard().hides(join(dir.host, e.Name), isDir) {
 			if !f.guard().hides(join(dest, e.Name), isDir) {
@@ -149,6 +149,10 @@ func (f *FS) move(src, dst *node) Errno {
 	}
 	if replaces {
 		f.gone(dst, replaced)
+	}
+	f.listed.remove(src)
+	if dst.missing {
+		f.listed.add(dst)
 	}
 	return OK
 }

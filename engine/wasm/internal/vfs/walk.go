@@ -2,9 +2,7 @@ package vfs
 
 import (
 	"path"
-	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
@@ -177,7 +175,7 @@ func (f *FS) stepOnHost(n *node) (*node, Errno) {
 		return nil, errno
 	}
 	errno := f.refresh(n)
-	n.hidden = f.hides(n, n.kind == Directory) || (onWindows && errno == OK && f.isOtherName(n))
+	n.hidden = f.hides(n, n.kind == Directory) || (errno == OK && f.isSecondName(n))
 	switch {
 	case n.hidden || errno == ENOENT:
 		n.kind, n.info = Unknown, nil
@@ -194,18 +192,4 @@ func (f *FS) stepOnHost(n *node) (*node, Errno) {
 
 func (f *FS) hides(n *node, isDir bool) bool {
 	return n.area == granted && f.guard().hides(n.host, isDir)
-}
-
-// isOtherName reports whether Windows found n under a name that no rule would
-// recognise: a short name such as SECRET~1.TXT, or one that is not UTF-8.
-func (f *FS) isOtherName(n *node) bool {
-	name := n.name()
-	if !utf8.ValidString(name) {
-		return true
-	}
-	if n.area != granted || !strings.Contains(name, "~") || utf8.RuneCountInString(name) > len("12345678.123") {
-		return false
-	}
-	entries, _ := f.listHost(n.folder)
-	return !slices.ContainsFunc(entries, func(e Entry) bool { return strings.EqualFold(e.Name, name) })
 }
