@@ -27,7 +27,7 @@ var (
 	licenses embed.FS
 )
 
-// Interpreter is a WebAssembly module that follows docs/guest-abi.md.
+// Interpreter is a WebAssembly module that follows docs/contributing/guest-abi.md.
 type Interpreter struct {
 	// Name is "python" or "quickjs", Version is its upstream release, and SHA256
 	// is the sum of Wasm in hexadecimal.

@@ -1,5 +1,5 @@
 // Package bench measures our engines beside their alternatives, interleaved in one
-// run, and checks every output. It is what "ijfw-wasm bench" runs; docs/bench.md
+// run, and checks every output. It is what "ijfw-wasm bench" runs; docs/reference/bench.md
 // gives the method of each measure.
 //
 // It starts the running executable again for its workers, which take over while

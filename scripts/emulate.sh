@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the wasm behaviour suite as linux/arm64 under qemu-user and as windows/amd64 under Wine, and
-# compares the output, errors and fuel of every script case with this machine's. See docs/platforms.md.
+# compares the output, errors and fuel of every script case with this machine's. See docs/contributing/emulation.md.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

@@ -169,7 +169,7 @@ func (p *process) refill() {
 	p.checkpoint()
 }
 
-// The guest's output buffer; see docs/guest-abi.md.
+// The guest's output buffer; see docs/contributing/guest-abi.md.
 const (
 	outputStream   = 0
 	outputEnd      = 4

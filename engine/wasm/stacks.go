@@ -24,7 +24,7 @@ const (
 )
 
 // stacks accounts for the native stacks of a guest that asks for more than one. They
-// lie on Go's heap, outside guest memory. See "Threads and stacks" in docs/guest-abi.md.
+// lie on Go's heap, outside guest memory. See "Threads and stacks" in docs/contributing/guest-abi.md.
 type stacks struct {
 	budget, used int
 	current      *nativeStack   // nil if it cannot be measured

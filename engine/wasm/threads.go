@@ -23,7 +23,7 @@ var errNoThread = errors.New("switch to a thread that does not exist")
 
 // threads runs each thread of a guest as a coroutine that calls into the same
 // instance. The guest does the scheduling, and only one thread runs at a time, so
-// nothing in the process needs a lock. See "Threads and stacks" in docs/guest-abi.md.
+// nothing in the process needs a lock. See "Threads and stacks" in docs/contributing/guest-abi.md.
 type threads struct {
 	all     map[uint32]*thread
 	running *thread // nil for the main thread

@@ -1,5 +1,5 @@
 // runCompute(options) for Node, on one long-lived `ijfw-wasm batch` process.
-// It has no dependencies: copy it into your project. docs/batch.md describes it.
+// It has no dependencies: copy it into your project. docs/tasks/node.md describes it.
 'use strict';
 
 const { spawn } = require('node:child_process');

@@ -1,4 +1,4 @@
-// What both interpreters share with the host. docs/guest-abi.md is the reference.
+// What both interpreters share with the host. docs/contributing/guest-abi.md is the reference.
 #ifndef IJFW_H
 #define IJFW_H
 

@@ -1,5 +1,5 @@
 // Gives libc's stat and chmod families the permission bits that WASI lacks. See
-// "Files" in docs/guest-abi.md.
+// "Files" in docs/contributing/guest-abi.md.
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 // Buffers standard output and error in a place that the host can drain, so that
 // printing needs no host call and a stop loses nothing. See "Output" in
-// docs/guest-abi.md.
+// docs/contributing/guest-abi.md.
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <string.h>

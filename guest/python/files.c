@@ -1,5 +1,5 @@
 // Copies of descriptors, pipes, creation modes, access checks and free space. See
-// "Files" in docs/guest-abi.md.
+// "Files" in docs/contributing/guest-abi.md.
 #include "files.h"
 
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 // Cooperative threads: one runs at a time, until it waits or its time slice ends.
-// See "Threads" in docs/guest-abi.md.
+// See "Threads" in docs/contributing/guest-abi.md.
 #ifndef IJFW_PYTHON_SCHEDULER_H
 #define IJFW_PYTHON_SCHEDULER_H
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-var updateAbsent = flag.Bool("update", false, "rewrite docs/node-absent.md")
+var updateAbsent = flag.Bool("update", false, "rewrite docs/reference/node-absent.md")
 
 const absentIntroduction = `# What Node 20 has and the wasm engine lacks
 
@@ -36,12 +36,12 @@ func TestNodeAbsentList(t *testing.T) {
 		}
 	}
 	want := fmt.Sprintf("%s\nWhole modules: %s.\n\n| Module | Absent |\n|---|---|\n%s", absentIntroduction, quoted(whole), &rows)
-	const file = "../../docs/node-absent.md"
+	const file = "../../docs/reference/node-absent.md"
 	if *updateAbsent {
 		must(t, os.WriteFile(file, []byte(want), 0o644))
 	}
 	if strings.ReplaceAll(read(t, file), "\r\n", "\n") != want {
-		t.Error("docs/node-absent.md is out of date: run this test with -update")
+		t.Error("docs/reference/node-absent.md is out of date: run this test with -update")
 	}
 }
 

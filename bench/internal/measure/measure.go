@@ -18,7 +18,7 @@ import (
 
 // Config says what to measure. Its zero value means everything.
 type Config struct {
-	// These filter by name; an empty one lets all through. docs/bench.md lists the names.
+	// These filter by name; an empty one lets all through. docs/reference/bench.md lists the names.
 	Measures, Languages, Engines, Workloads []string
 
 	// Rounds is the number of samples of each series. Zero means five, or as many

@@ -15,7 +15,7 @@ import (
 // instanceKey finds the Instance in the context of a call.
 type instanceKey struct{}
 
-// linkServices supplies what the modules import beyond WASI; see docs/guest-abi.md.
+// linkServices supplies what the modules import beyond WASI; see docs/contributing/guest-abi.md.
 // The host services are the engine's own. Everything else, such as threads, is refused.
 func linkServices(ctx context.Context, rt wazero.Runtime, code wazero.CompiledModule) error {
 	host := rt.NewHostModuleBuilder("ijfw")

@@ -1,5 +1,5 @@
 // Package service holds the Go functions that a guest reaches by name through
-// ijfw.call. docs/guest-abi.md lists them.
+// ijfw.call. docs/contributing/guest-abi.md lists them.
 //
 // A service trusts nothing in its arguments, charges fuel for the work that it
 // does, in steps short enough for a stop to land, and bounds the host memory

@@ -92,7 +92,7 @@ function completeModule(name, exports) {
 
 function completeGlobals() {
   absent.globalThis = fill(globalThis, node.globals, '');
-  // docs/node-absent.md is written from this.
+  // docs/reference/node-absent.md is written from this.
   Object.defineProperty(require('../process/object'), Symbol.for('ijfw.absent'), { value: absent });
 }
 
