@@ -32,14 +32,6 @@ const (
 	EngineAuto Engine = "auto"
 )
 
-func (e Engine) check() error {
-	switch e {
-	case "", EngineWasm, EngineNative, EngineGoja, EngineAuto:
-		return nil
-	}
-	return engine.Errorf(ErrBadRequest, "unknown engine %q: choose wasm, native, auto or goja", e)
-}
-
 // choose calls run with the engine that the caller asked for or, for EngineAuto,
 // the one that job needs. It tries a second only if the first did not start the script.
 func (r *Runner) choose(job *engine.Request, asked Engine, run func(Engine) (Result, error)) (Result, error) {

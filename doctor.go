@@ -9,6 +9,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/assets"
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm"
+	"github.com/ijfw/ijfw-wasm/internal/advice"
 	"github.com/ijfw/ijfw-wasm/internal/run/runlog"
 )
 
@@ -73,6 +74,11 @@ func (r *Runner) Doctor(ctx context.Context) (Report, error) {
 	}
 	for i := range report.Engines { // a list in JSON, never null
 		report.Engines[i].Enforces = append([]string{}, report.Engines[i].Enforces...)
+	}
+	for i, about := range report.Interpreters {
+		if about.Cause != nil {
+			report.Interpreters[i].Problem, report.Interpreters[i].Cause = advice.From(ctx).Error(about.Cause).Error(), nil
+		}
 	}
 	if ctx.Err() != nil {
 		return Report{}, ctx.Err()

@@ -1,9 +1,11 @@
 package ijfw
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/internal/wire"
 )
 
 // Reason says why a run ended. Later releases may add values.
@@ -77,3 +79,95 @@ type Sandbox struct {
 
 // OK reports whether the script ended by itself with exit code 0.
 func (r Result) OK() bool { return r.Reason == ReasonExited && r.ExitCode == 0 }
+
+// CallResult describes a finished call. Its JSON form is that of a [Result], with
+// two more fields: value, which is null for none, and rolledBack.
+type CallResult struct {
+	Result
+
+	// Value is the last expression as a notebook shows it: Python's repr, or Node's
+	// util.inspect. It is empty for None, undefined or no expression. It is cut as
+	// Stdout is, which also sets Truncated.
+	Value string
+
+	// RolledBack reports that the interpreter is as it was before the call. What
+	// the call did to files, or through host functions, stays done.
+	RolledBack bool
+}
+
+// MarshalJSON writes every field, always. Invalid UTF-8 becomes U+FFFD, and the
+// duration whole milliseconds.
+func (r Result) MarshalJSON() ([]byte, error) { return wire.Marshal(r.toWire()) }
+
+func (r Result) toWire() wire.Result {
+	return wire.Result{
+		Stdout:     r.Stdout,
+		Stderr:     r.Stderr,
+		Truncated:  r.Truncated,
+		ExitCode:   nullIf(r.ExitCode, engine.Stopped),
+		Signal:     nullIf(r.Signal, ""),
+		TimedOut:   r.TimedOut,
+		DurationMs: r.Duration.Milliseconds(),
+		LogPath:    nullIf(r.LogPath, ""),
+		Sandbox:    wire.Sandbox{Kind: nullIf(r.Sandbox.Kind, ""), Available: r.Sandbox.Available, Degraded: r.Sandbox.Degraded},
+		Reason:     r.Reason,
+		Engine:     nullIf(string(r.Engine), ""),
+		FuelUsed:   nullIf(r.FuelUsed, engine.Unknown),
+		PeakMemory: nullIf(r.PeakMemory, engine.Unknown),
+		Warnings:   append([]string{}, r.Warnings...),
+	}
+}
+
+// UnmarshalJSON reads what [Result.MarshalJSON] writes.
+func (r *Result) UnmarshalJSON(data []byte) error {
+	var j *wire.Result
+	if err := json.Unmarshal(data, &j); err != nil || j == nil {
+		return err
+	}
+	*r = Result{
+		Stdout:     j.Stdout,
+		Stderr:     j.Stderr,
+		Truncated:  j.Truncated,
+		ExitCode:   orElse(j.ExitCode, engine.Stopped),
+		Signal:     orElse(j.Signal, ""),
+		TimedOut:   j.TimedOut,
+		Duration:   time.Duration(j.DurationMs) * time.Millisecond,
+		LogPath:    orElse(j.LogPath, ""),
+		Sandbox:    Sandbox{orElse(j.Sandbox.Kind, ""), j.Sandbox.Available, j.Sandbox.Degraded},
+		Reason:     j.Reason,
+		Engine:     Engine(orElse(j.Engine, "")),
+		FuelUsed:   orElse(j.FuelUsed, engine.Unknown),
+		PeakMemory: orElse(j.PeakMemory, engine.Unknown),
+		Warnings:   append([]string(nil), j.Warnings...),
+	}
+	return nil
+}
+
+// MarshalJSON writes every field, always.
+func (r CallResult) MarshalJSON() ([]byte, error) {
+	return wire.Marshal(wire.Call{Result: r.toWire(), Value: nullIf(r.Value, ""), RolledBack: r.RolledBack})
+}
+
+// UnmarshalJSON reads what [CallResult.MarshalJSON] writes.
+func (r *CallResult) UnmarshalJSON(data []byte) error {
+	var j *wire.Call
+	if err := json.Unmarshal(data, &j); err != nil || j == nil {
+		return err
+	}
+	r.Value, r.RolledBack = orElse(j.Value, ""), j.RolledBack
+	return r.Result.UnmarshalJSON(data)
+}
+
+func nullIf[T comparable](value, none T) *T {
+	if value == none {
+		return nil
+	}
+	return &value
+}
+
+func orElse[T any](value *T, none T) T {
+	if value == nil {
+		return none
+	}
+	return *value
+}

@@ -6,11 +6,14 @@ import (
 	"slices"
 
 	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/internal/advice"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 	"github.com/ijfw/ijfw-wasm/internal/run/capture"
+	"github.com/ijfw/ijfw-wasm/internal/run/engines"
 	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
 	"github.com/ijfw/ijfw-wasm/internal/run/rundir"
 	"github.com/ijfw/ijfw-wasm/internal/run/runlog"
+	"github.com/ijfw/ijfw-wasm/policy"
 )
 
 // Run runs one script in a fresh interpreter and waits for it to end. It first
@@ -25,7 +28,8 @@ func (r *Runner) Run(ctx context.Context, req Request) (Result, error) {
 		return Result{}, err
 	}
 	defer leave()
-	return r.run(ctx, req, r.config.log)
+	res, err := r.run(ctx, req, r.config.log)
+	return res, advice.From(ctx).Error(err)
 }
 
 func (r *Runner) run(ctx context.Context, req Request, keepLog bool) (res Result, err error) {
@@ -76,7 +80,7 @@ func neverStarted() Result {
 // logged is execute with a log. A run that cannot be logged goes on with a warning.
 func (r *Runner) logged(ctx context.Context, e executor, job *engine.Request, sinks capture.Config, session string, grantWarnings []string) (Result, error) {
 	roots := r.logRoots.For(job.Policy.ProjectRoot)
-	if e.name == EngineNative { // not every wrapper can hide a folder inside a grant
+	if choice, _ := engines.Named(string(e.name)); choice.Reach() == engine.ReachHost { // not every wrapper can hide a folder inside a grant
 		p := &job.Policy
 		roots = runlog.Outside(roots, slices.Concat([]string{p.ProjectRoot}, p.AllowedPaths, p.ReadPaths, p.PythonPaths))
 	}
@@ -106,31 +110,31 @@ func (r *Runner) resolve(req *Request) (_ *engine.Request, resolved resolve.Reso
 	if job.Language, err = resolve.Language(string(req.Language), req.FileName); err != nil {
 		return nil, resolved, err
 	}
-	if err = req.Engine.check(); err != nil {
+	if _, err = engines.Named(string(cmp.Or(req.Engine, EngineWasm))); err != nil {
 		return nil, resolved, err
 	}
 	if job.File, err = resolve.Script(req.Script, req.FileName, req.Args); err != nil {
 		return nil, resolved, err
 	}
-	if resolved, err = r.host.Policy(req.Policy); err != nil {
+	if resolved, err = r.prepare(job, req.Policy, req.Functions); err != nil {
 		return nil, resolved, err
 	}
-	if job.Source, err = resolve.Source(req.Script, req.FileName, job.Language); err != nil {
-		return nil, resolved, err
-	}
-	if job.Functions, err = resolve.Functions(req.Functions); err != nil {
-		return nil, resolved, err
-	}
-	r.confine(job, resolved)
-	return job, resolved, nil
+	job.Source, err = resolve.Source(req.Script, req.FileName, job.Language)
+	return job, resolved, err
 }
 
-// confine gives job its policy, and the folders that it must not reach.
-func (r *Runner) confine(job *engine.Request, resolved resolve.Resolved) {
+// prepare is the step that a run and a session share. It gives job its policy, its
+// functions, and the folders that it must not reach.
+func (r *Runner) prepare(job *engine.Request, p policy.Policy, functions map[string]Function) (resolved resolve.Resolved, err error) {
+	if resolved, err = r.host.Policy(p); err != nil {
+		return resolved, err
+	}
 	job.Policy, job.Aliases, job.Protected = resolved.Policy, resolved.Aliases, r.host.Protected
 	if project := job.Policy.ProjectRoot; project != "" {
 		job.Protected = slices.Concat(job.Protected, []string{runlog.ProjectPath(project)})
 	}
+	job.Functions, err = resolve.Functions(functions)
+	return resolved, err
 }
 
 func (r *Runner) openOut(dir string, protected []string) (*rundir.Out, error) {
@@ -179,7 +183,7 @@ func (e executor) execute(ctx context.Context, job *engine.Request, output *capt
 		Engine:     e.name,
 		FuelUsed:   ran.FuelUsed,
 		PeakMemory: ran.PeakMemory,
-		Warnings:   slices.Concat(ran.Warnings, printed.Warnings),
+		Warnings:   slices.Concat(advice.From(ctx).Warnings(&ran), printed.Warnings),
 	}
 	if ran.ExitCode == engine.Stopped {
 		res.Signal = cmp.Or(ran.Signal, "SIGKILL")

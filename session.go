@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"slices"
@@ -11,7 +12,8 @@ import (
 	"time"
 
 	"github.com/ijfw/ijfw-wasm/engine"
-	"github.com/ijfw/ijfw-wasm/engine/wasm"
+	"github.com/ijfw/ijfw-wasm/internal/advice"
+	"github.com/ijfw/ijfw-wasm/internal/run/capture"
 	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
 	"github.com/ijfw/ijfw-wasm/internal/run/rundir"
 	"github.com/ijfw/ijfw-wasm/internal/run/runlog"
@@ -52,8 +54,8 @@ type Session struct {
 	end   context.CancelCauseFunc
 	freed chan struct{}
 
-	turn   chan struct{} // holds a token during a call, and for good once ended
-	guest  *wasm.Session // guarded by turn, as is called
+	turn   chan struct{}  // holds a token during a call, and for good once ended
+	guest  engine.Session // guarded by turn, as is called
 	called bool
 
 	mu      sync.Mutex
@@ -74,10 +76,7 @@ func (r *Runner) Open(ctx context.Context, cfg SessionConfig) (_ *Session, err e
 	if s.job.Language, err = ParseLanguage(string(cfg.Language)); err != nil {
 		return nil, err
 	}
-	if s.resolved, err = r.host.Policy(cfg.Policy); err != nil {
-		return nil, err
-	}
-	if s.job.Functions, err = resolve.Functions(cfg.Functions); err != nil {
+	if s.resolved, err = r.prepare(&s.job, cfg.Policy, cfg.Functions); err != nil {
 		return nil, err
 	}
 	select {
@@ -85,14 +84,13 @@ func (r *Runner) Open(ctx context.Context, cfg SessionConfig) (_ *Session, err e
 	default:
 		return nil, engine.Errorf(ErrTooManySessions, "%d sessions are open, which is the most allowed: close one first", cap(r.sessions))
 	}
-	r.confine(&s.job, s.resolved)
 	s.folders = r.folders.NewRun()
 	s.job.Folders = s.folders
 	// One byte more than is kept shows that a value was cut.
-	if s.guest, err = r.wasm.Open(ctx, &s.job, int(min(r.config.maxCapture, math.MaxInt32-1))+1); err != nil {
+	if s.guest, err = r.engines[EngineWasm].(engine.Opener).OpenSession(ctx, &s.job, int(min(r.config.maxCapture, math.MaxInt32-1))+1); err != nil {
 		s.folders.Finish(nil)
 		<-r.sessions
-		return nil, err
+		return nil, advice.From(ctx).Error(err)
 	}
 
 	r.calls.Add(1) // safe, since this call is counted
@@ -102,6 +100,92 @@ func (r *Runner) Open(ctx context.Context, cfg SessionConfig) (_ *Session, err e
 	s.mu.Unlock()
 	context.AfterFunc(s.ended, s.free)
 	return s, nil
+}
+
+// Call is one piece of code for a [Session].
+type Call struct {
+	// Script is the source text, as in a [Request].
+	Script string
+
+	// Timeout, if set and shorter than the session's, takes its place.
+	Timeout time.Duration
+
+	// Stdout and Stderr, if set, receive all output as in a [Request].
+	Stdout, Stderr io.Writer
+}
+
+// Run executes a call and waits for it to end. Results and errors are as for
+// [Runner.Run], with [ErrSessionClosed] once the session has ended.
+//
+// A call that raises an error keeps what it did until then. One that meets a
+// limit, is cancelled or ends the interpreter is rolled back.
+func (s *Session) Run(ctx context.Context, call Call) (CallResult, error) {
+	defer s.hold()()
+	if err := s.closedError(); err != nil {
+		return CallResult{}, err
+	}
+	job, err := s.resolve(call)
+	if err != nil {
+		return CallResult{}, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.ended, cancel)()
+	for _, tokens := range []chan struct{}{s.turn, s.runner.running} {
+		select {
+		case tokens <- struct{}{}:
+			defer func() { <-tokens }()
+		case <-ctx.Done():
+		}
+		if err := s.closedError(); err != nil {
+			return CallResult{}, err
+		}
+		if ctx.Err() != nil {
+			return CallResult{Result: neverStarted(), RolledBack: true}, nil
+		}
+	}
+	return s.execute(ctx, job, call)
+}
+
+func (s *Session) resolve(call Call) (_ *engine.Request, err error) {
+	job := s.job
+	if call.Timeout < 0 {
+		return nil, engine.Errorf(ErrBadRequest, "the timeout %v is negative: give a positive one, or zero for the session's", call.Timeout)
+	}
+	if call.Timeout > 0 {
+		job.Policy.Timeout = min(job.Policy.Timeout, call.Timeout)
+	}
+	if _, err = resolve.Script(call.Script, "", nil); err != nil {
+		return nil, err
+	}
+	job.Source, err = resolve.Source(call.Script, "", job.Language)
+	return &job, err
+}
+
+func (s *Session) execute(ctx context.Context, job *engine.Request, call Call) (res CallResult, err error) {
+	r := s.runner
+	var ran engine.Call
+	e := executor{EngineWasm, func(ctx context.Context, job *engine.Request) (engine.Result, error) {
+		ran = s.guest.Execute(ctx, job)
+		return ran.Result, nil
+	}}
+	sinks := capture.Config{Keep: r.config.maxCapture, Limit: job.Policy.MaxOutput, Stdout: call.Stdout, Stderr: call.Stderr}
+	if r.config.log {
+		res.Result, err = r.logged(ctx, e, job, sinks, s.logID, s.resolved.GrantWarnings)
+	} else {
+		res.Result, err = e.execute(ctx, job, capture.New(sinks))
+	}
+	res.Value, res.RolledBack = ran.Value, ran.RolledBack
+	if int64(len(res.Value)) > r.config.maxCapture {
+		res.Value, res.Truncated = capture.Whole(res.Value[:r.config.maxCapture]), true
+	}
+	res.Warnings = append(s.policyWarnings(), res.Warnings...)
+	if ran.Lost != nil {
+		lost := fmt.Sprintf("the session has ended, because its state could not be kept (%v)", ran.Lost)
+		s.endWith("%s", lost)
+		res.Warnings = append(res.Warnings, lost)
+	}
+	return res, err
 }
 
 // Files returns a read-only view of the session's /scratch. Its files go when the

@@ -36,4 +36,7 @@ type Interpreter struct {
 
 	// Problem says why there is none, with the fix.
 	Problem string `json:"problem,omitempty"`
+
+	// Cause is the error behind Problem, from which the runner words the fix.
+	Cause error `json:"-"`
 }

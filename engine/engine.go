@@ -4,6 +4,7 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"time"
@@ -21,6 +22,37 @@ type Engine interface {
 	// Close frees what the engine holds. No Run may be in progress.
 	Close() error
 }
+
+// Opener is an [Engine] that also has sessions.
+type Opener interface {
+	// OpenSession starts one with the language, policy and folders of req. A
+	// call's Value is cut to maxValue bytes.
+	OpenSession(ctx context.Context, req *Request, maxValue int) (Session, error)
+}
+
+// Session is an interpreter that lives on between calls. It is not safe for
+// concurrent use, and must be closed before its engine.
+type Session interface {
+	// Execute runs req.Source with the Output, Functions and limits of req. The
+	// grants, memory and disk are the session's.
+	Execute(ctx context.Context, req *Request) Call
+
+	// Close frees the session. No call may be in progress.
+	Close()
+}
+
+// Call is what became of one call of a [Session].
+type Call struct {
+	Result
+	Value      string // the last expression's, as text
+	RolledBack bool
+
+	// Lost, if set, says why the session can take no more calls.
+	Lost error
+}
+
+// Function is a Go function that a script can call; see ijfw.Function.
+type Function func(ctx context.Context, args []json.RawMessage) (any, error)
 
 // Language is a script's language, in its one canonical spelling.
 type Language string
@@ -153,4 +185,5 @@ type Result struct {
 	PeakMemory int64 // in bytes, or Unknown
 	Sandbox    Sandbox
 	Warnings   []string
+	Notices    []Notice // what lies behind some of the warnings; see [Result.Note]
 }

@@ -89,7 +89,7 @@ func (c *batchCommand) run(ctx context.Context) error {
 }
 
 func (c *batchCommand) config() (config batch.Config, err error) {
-	config = batch.Config{Trust: c.trust, Jobs: c.jobs}
+	config.Trust, config.Jobs = c.trust, c.jobs
 	if !c.set.Changed("jobs") {
 		config.Jobs = runtime.GOMAXPROCS(0)
 	} else if c.jobs < 1 || c.jobs > maxJobs {

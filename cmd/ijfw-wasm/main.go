@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/ijfw/ijfw-wasm/internal/advice"
 )
 
 // The exit statuses that are not the script's own.
@@ -56,7 +58,7 @@ func execute(args []string) int {
 	}
 	root.SetArgs(args)
 
-	err := root.ExecuteContext(ctx)
+	err := root.ExecuteContext(advice.For(ctx, advice.Command))
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return int(status)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ijfw/ijfw-wasm/internal/advice"
 	"github.com/ijfw/ijfw-wasm/internal/serve/mcpserver"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
@@ -37,7 +38,9 @@ defaults of --project, --session-id, --allow-net and --vm-only.`,
 			if err != nil {
 				return err
 			}
-			printWarnings(cfg.Warnings)
+			if printWarnings(cfg.Warnings); len(cfg.Warnings) > 0 {
+				cfg.Warnings = append(cfg.Warnings, advice.OperatorNote)
+			}
 			if err := mcpserver.Serve(cmd.Context(), cfg, os.Stdin, os.Stdout); err != nil {
 				return err
 			}

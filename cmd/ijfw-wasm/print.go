@@ -17,6 +17,7 @@ import (
 
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/internal/size"
+	"github.com/ijfw/ijfw-wasm/internal/wire"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
@@ -50,13 +51,8 @@ func withHint(err error, hint string) error {
 // printError reports a command that could not run. An error without a code is
 // about the command line, and so a bad request.
 func printError(err error, asJSON bool) {
-	report := struct {
-		Error string    `json:"error"`
-		Code  ijfw.Code `json:"code"`
-	}{strings.TrimSpace(err.Error()), ijfw.ErrBadRequest}
-	if coded, ok := errors.AsType[*ijfw.Error](err); ok {
-		report.Code = coded.Code
-	}
+	report := wire.ErrorOf(err, ijfw.ErrBadRequest)
+	report.Error = strings.TrimSpace(report.Error)
 	if !asJSON || printJSON(report) != nil {
 		say("%s", report.Error)
 	}

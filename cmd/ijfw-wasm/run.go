@@ -14,6 +14,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
+	"github.com/ijfw/ijfw-wasm/internal/service"
 )
 
 type runCommand struct {
@@ -114,7 +115,7 @@ func (c *runCommand) request(args []string) (req ijfw.Request, warnings []string
 func (c *runCommand) execute(ctx context.Context, req ijfw.Request) (res ijfw.Result, err error) {
 	if req.FileName != "" {
 		if req.Script, err = readScript(ctx, req.FileName); ctx.Err() != nil {
-			return ijfw.Result{Reason: ijfw.ReasonCanceled, ExitCode: engine.Stopped, Signal: "SIGKILL"}, nil
+			return service.Canceled(), nil
 		} else if err != nil {
 			return res, fmt.Errorf("cannot read the script %q (%w): check its path", req.FileName, hostfs.Cause(err))
 		}

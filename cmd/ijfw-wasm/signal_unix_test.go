@@ -108,6 +108,19 @@ func TestSignalWhileReadingTheScript(t *testing.T) {
 	c.wantQuietEnd(t, statusInterrupted)
 }
 
+func TestARunInterruptedBeforeItStartsMeasuredNothing(t *testing.T) {
+	c := start(t, false, "--json", "-")
+	if _, err := c.stdin.WriteString(strings.Repeat("#", 1<<20)); err != nil {
+		t.Fatal(err)
+	}
+	c.signal(t, os.Interrupt)
+	line, _ := bufio.NewReader(c.stdout).ReadString('\n')
+	if !strings.Contains(line, `"reason":"canceled","engine":null,"fuelUsed":null,"peakMemoryBytes":null`) {
+		t.Errorf("got %s", line)
+	}
+	c.wantQuietEnd(t, statusInterrupted)
+}
+
 func TestClosedPipeEndsTheRunQuietly(t *testing.T) {
 	c := start(t, false, "-c", flood)
 	c.awaitLine(t)

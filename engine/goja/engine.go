@@ -13,7 +13,6 @@ import (
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/goja/internal/vm"
-	"github.com/ijfw/ijfw-wasm/policy"
 )
 
 // Config configures an [Engine].
@@ -33,6 +32,18 @@ type Engine struct{ cfg Config }
 // New returns an engine. It starts nothing.
 func New(cfg Config) *Engine { return &Engine{cfg} }
 
+// The project and its hidden files are accepted, and stay out of reach, since the
+// command grants a project by default.
+var capabilities = engine.Capabilities{
+	Name:      "goja",
+	Languages: []engine.Language{engine.JavaScript},
+	Reach:     engine.ReachNothing,
+	Settings:  []engine.Setting{engine.Hide},
+}
+
+// Capabilities implements [engine.Declarer].
+func (*Engine) Capabilities() engine.Capabilities { return capabilities }
+
 var errTimeLimit = errors.New("time limit passed")
 
 // Run implements [engine.Engine].
@@ -41,11 +52,7 @@ func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, e
 		return engine.Result{}, engine.Errorf(engine.CodeVMOnlyJS,
 			"the goja engine (vmOnly) runs only JavaScript, not %s: use the wasm engine", req.Language)
 	}
-	if len(req.Functions) > 0 {
-		return engine.Result{}, engine.Errorf(engine.CodeUnsupported,
-			"the goja engine cannot offer host functions: use the wasm engine, or leave out Request.Functions")
-	}
-	if err := checkPolicy(&req.Policy); err != nil {
+	if err := capabilities.Refuse(req); err != nil {
 		return engine.Result{}, err
 	}
 	sandbox := engine.Sandbox{Kind: "goja", Available: true, Degraded: e.cfg.InProcess}
@@ -80,6 +87,7 @@ func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, e
 		Sandbox:    sandbox,
 		Warnings:   outcome.Warnings,
 	}
+	res.Note(outcome.Notices...)
 	if s.deadline != nil {
 		res.Duration = time.Since(s.started)
 	}
@@ -88,27 +96,6 @@ func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, e
 
 // Close implements [engine.Engine].
 func (e *Engine) Close() error { return nil }
-
-// checkPolicy refuses what the engine cannot honour. The project and its hidden
-// files are accepted, since the command grants a project by default.
-func checkPolicy(p *policy.Policy) error {
-	for _, rule := range []struct {
-		asked     bool
-		lack, use string
-	}{
-		{p.AllowNet, "has no network, so it cannot grant allowNet (--allow-net)", "native"},
-		{len(p.AllowedPaths) > 0, "has no files, so it cannot grant allowedPaths (--allow-path)", "wasm"},
-		{len(p.ReadPaths) > 0, "has no files, so it cannot grant readPaths (--read-path)", "wasm"},
-		{p.Fuel != 0, "cannot count fuel (--fuel)", "wasm"},
-		{p.Deterministic, "cannot be deterministic (--deterministic)", "wasm"},
-		{p.Sandbox != "", "runs under no OS wrapper, so it cannot use the sandbox " + string(p.Sandbox) + " (--sandbox)", "native"},
-	} {
-		if rule.asked {
-			return engine.Errorf(engine.CodeUnsupported, "the goja engine %s: use --engine %s", rule.lack, rule.use)
-		}
-	}
-	return nil
-}
 
 // scriptOf names a script as Node does, but without its folder, which it cannot see.
 func scriptOf(req *engine.Request) vm.Script {

@@ -72,7 +72,7 @@ func (e *Engine) describe(ctx context.Context, language engine.Language, script 
 		return nil
 	})
 	if err != nil {
-		about.Problem = err.Error()
+		about.Problem, about.Cause = err.Error(), err
 	}
 	return about
 }

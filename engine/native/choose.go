@@ -28,7 +28,7 @@ func (e *Engine) choose(ctx context.Context, req *engine.Request) (_ engine.Resu
 		i := slices.IndexFunc(wrappers, func(w jail.Wrapper) bool { return w.Kind == string(p.Sandbox) })
 		if i < 0 {
 			return engine.Result{}, engine.Errorf(engine.CodeSandboxUnavailable,
-				"there is no %s on %s: leave out --sandbox", p.Sandbox, runtime.GOOS)
+				"there is no %s on %s: name no sandbox, to get the best that works", p.Sandbox, runtime.GOOS)
 		}
 		wrappers = wrappers[i : i+1]
 	}
@@ -82,7 +82,7 @@ func (e *Engine) choose(ctx context.Context, req *engine.Request) (_ engine.Resu
 	case p.Sandbox != "":
 		return engine.Result{}, engine.Errorf(code, "cannot use the sandbox asked for: %s", why)
 	case !p.AllowDegraded:
-		return engine.Result{}, engine.Errorf(code, "no sandbox works here: %s. Use the wasm engine, or accept the risk with --allow-degraded", why)
+		return engine.Result{}, engine.Errorf(code, "%s; so %w", why, engine.Notice{Kind: engine.NoSandbox, Fact: "no sandbox works here"})
 	}
 	return r.under(ctx, &e.finder, nil, "no sandbox works here, so files, network and processes are not confined: "+why)
 }

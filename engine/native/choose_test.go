@@ -51,7 +51,7 @@ func TestWithoutAWrapper(t *testing.T) {
 	needsPython(t)
 	j := python("print(1)")
 	j.on.wrappers = []jail.Wrapper{passthrough}
-	j.refused(t, engine.CodeSandboxUnavailable, "passthrough: it confines nothing", "--allow-degraded")
+	j.refused(t, engine.CodeSandboxUnavailable, "passthrough: it confines nothing", "no sandbox works here")
 	j.Policy.AllowDegraded = true
 	if res := j.run(t); res.stdout != "1\n" || res.Sandbox != (engine.Sandbox{Degraded: true}) || len(res.Warnings) != 1 {
 		t.Errorf("got %+v", res)
@@ -131,7 +131,7 @@ func TestEachWrapperRunsNumpyAndPandas(t *testing.T) {
 func TestInterpretersAreDescribed(t *testing.T) {
 	python("pass").run(t)
 	found := New(Config{Node: "no-such-node"}).Interpreters(t.Context())
-	if !strings.Contains(found[0].Version, " 3.") || found[0].Path == "" || found[1].Version != "" || !strings.Contains(found[1].Problem, "--node") {
+	if !strings.Contains(found[0].Version, " 3.") || found[0].Path == "" || found[1].Version != "" || !strings.Contains(found[1].Problem, "no-such-node") {
 		t.Errorf("got %+v", found)
 	}
 }

@@ -37,6 +37,17 @@ func New(cfg Config) *Engine {
 	return &Engine{cacheDir: cfg.CacheDir, finder: interp.Finder{Python: cfg.Python, Node: cfg.Node}, wrappers: osWrappers()}
 }
 
+var capabilities = engine.Capabilities{
+	Name:             "native",
+	Languages:        []engine.Language{engine.Python, engine.JavaScript},
+	Reach:            engine.ReachHost,
+	Settings:         []engine.Setting{engine.AllowNet, engine.AllowedPaths, engine.ReadPaths, engine.Wrapper},
+	SealsPythonPaths: true,
+}
+
+// Capabilities implements [engine.Declarer].
+func (*Engine) Capabilities() engine.Capabilities { return capabilities }
+
 // Run implements [engine.Engine].
 func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, error) {
 	if err := e.refuse(req); err != nil {
@@ -57,16 +68,8 @@ func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, e
 
 // refuse names the first rule of req that this engine cannot enforce.
 func (e *Engine) refuse(req *engine.Request) error {
-	const format = "the native engine cannot %s: use the wasm engine, or leave out %s"
-	switch p := &req.Policy; {
-	case len(req.Functions) > 0:
-		return engine.Errorf(engine.CodeUnsupported, format, "offer host functions", "Request.Functions")
-	case p.Fuel != 0:
-		return engine.Errorf(engine.CodeUnsupported, format, "count fuel", "--fuel")
-	case p.Deterministic:
-		return engine.Errorf(engine.CodeUnsupported, format, "make a run deterministic", "--deterministic")
-	case len(p.Hide) > 0:
-		return engine.Errorf(engine.CodeUnsupported, format, "hide files", "--hide")
+	if err := capabilities.Refuse(req); err != nil {
+		return err
 	}
 	// The request may have waited its turn, and a wrapper would follow a link put in meanwhile.
 	for _, path := range slices.Concat([]string{req.Policy.ProjectRoot}, req.Policy.AllowedPaths, req.Policy.ReadPaths, req.Policy.PythonPaths) {

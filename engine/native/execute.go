@@ -96,8 +96,8 @@ func (r *run) execute(ctx context.Context, plan *proc.Plan, sandbox engine.Sandb
 	case stage == proc.Unconfined && plan.Spec != nil:
 		return engine.Result{}, wrapperError{error: errors.New(complaint(exit, stderr.String(), cause))}
 	default:
-		return engine.Result{}, fmt.Errorf("%s did not start (%s): check that it runs, or name another with --python or --node",
-			plan.Argv[0], complaint(exit, stderr.String(), cause))
+		return engine.Result{}, interp.Unusable(engine.CodeStartFailed, r.Language,
+			"%s did not start (%s)", plan.Argv[0], complaint(exit, stderr.String(), cause))
 	}
 	res := outcome(exit, cause, stderr.String())
 	res.Duration, res.Sandbox = duration, sandbox

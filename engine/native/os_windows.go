@@ -13,7 +13,7 @@ func osWrappers() []jail.Wrapper {
 		// Package proc puts every process in a Job Object, so there is nothing to add.
 		Command: func(_ *jail.Spec, argv []string, _ func(string) (string, error)) ([]string, error) { return argv, nil },
 		Gap:     func() string { return "a Job Object confines neither files nor the network" },
-		Fix:     "use the wasm engine, or accept this with --allow-degraded",
+		Fix:     "use the wasm engine, or allow a degraded run",
 	}}
 }
 

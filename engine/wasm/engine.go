@@ -74,7 +74,7 @@ func (e *Engine) Prepare(ctx context.Context, lang engine.Language) error {
 
 // Run implements [engine.Engine].
 func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, error) {
-	if err := refuse(req); err != nil {
+	if err := capabilities.Refuse(req); err != nil {
 		return engine.Result{}, err
 	}
 	in, err := e.interpreter(ctx, req.Language)
@@ -87,18 +87,19 @@ func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, e
 	return in.run(ctx, req)
 }
 
-// refuse names what req asks for that this engine cannot give.
-func refuse(req *engine.Request) error {
-	if req.Policy.AllowNet {
-		return engine.Errorf(engine.CodeUnsupported,
-			"the wasm engine has no network, so it cannot grant allowNet (--allow-net): use --engine native or auto")
-	}
-	if kind := req.Policy.Sandbox; kind != "" {
-		return engine.Errorf(engine.CodeUnsupported,
-			"the wasm engine runs under no OS wrapper, so it cannot use the sandbox %q: use --engine native or auto", kind)
-	}
-	return nil
+var capabilities = engine.Capabilities{
+	Name:      "wasm",
+	Languages: []engine.Language{engine.Python, engine.JavaScript},
+	Reach:     engine.ReachFiles,
+	Settings: []engine.Setting{
+		engine.Functions, engine.AllowedPaths, engine.ReadPaths, engine.Fuel, engine.Deterministic, engine.Hide,
+	},
+	Mounts:     true,
+	PinsGrants: true,
 }
+
+// Capabilities implements [engine.Declarer].
+func (*Engine) Capabilities() engine.Capabilities { return capabilities }
 
 // interpreter is a language that is ready to run.
 type interpreter struct {

@@ -86,7 +86,7 @@ func (in *interpreter) execute(p *process) (_ engine.Result, returned bool) {
 		case p.files.DiskRefused():
 			res.Reason = engine.ReasonDisk
 		default:
-			res.Warnings = append(res.Warnings, hint.Explain(p.files, failure, p.services.Script.Lacked)...)
+			res.Note(hint.Explain(p.files, failure, p.services.Script.Lacked)...)
 		}
 	}
 	if p.reason == engine.ReasonCrashed {

@@ -24,19 +24,21 @@ type Session struct {
 }
 
 // Call is what became of one call of a [Session].
-type Call struct {
-	engine.Result
-	Value      string // the last expression's, as text
-	RolledBack bool
+type Call engine.Call
 
-	// Lost, if set, says why the session can take no more calls.
-	Lost error
+// OpenSession implements [engine.Opener].
+func (e *Engine) OpenSession(ctx context.Context, req *engine.Request, maxValue int) (engine.Session, error) {
+	s, err := e.Open(ctx, req, maxValue)
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
 // Open starts a session with the language, policy and folders of req. A call's
 // Value is cut to maxValue bytes.
 func (e *Engine) Open(ctx context.Context, req *engine.Request, maxValue int) (*Session, error) {
-	if err := refuse(req); err != nil {
+	if err := capabilities.Refuse(req); err != nil {
 		return nil, err
 	}
 	in, err := e.interpreter(ctx, req.Language)
@@ -71,8 +73,12 @@ func (e *Engine) Open(ctx context.Context, req *engine.Request, maxValue int) (*
 	return s, nil
 }
 
-// Run executes req.Source with the Output, Functions and limits of req. The grants,
-// memory and disk are the session's.
+// Execute implements [engine.Session].
+func (s *Session) Execute(ctx context.Context, req *engine.Request) engine.Call {
+	return engine.Call(s.Run(ctx, req))
+}
+
+// Run executes one call.
 func (s *Session) Run(ctx context.Context, req *engine.Request) Call {
 	started := clock.Start()
 	res, returned := s.enter(ctx, req)

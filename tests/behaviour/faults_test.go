@@ -15,10 +15,10 @@ import (
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
-// Each test here is a fault of the compute runner in @ijfw/memory-server 1.3.0, which
-// this project replaces. Faults 10 and 13 concern the command: see its faults.txtar.
+// Each test here shows a way in which a sandbox is easily got wrong. Those that
+// concern the command are in its faults.txtar.
 
-func TestFault01AWrapperThatFailsIsNotReportedHealthy(t *testing.T) {
+func TestAWrapperThatFailsIsNotReportedHealthy(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("needs Linux")
 	}
@@ -33,7 +33,7 @@ func TestFault01AWrapperThatFailsIsNotReportedHealthy(t *testing.T) {
 	}
 }
 
-func TestFault02NoWrapperMeansNoRun(t *testing.T) {
+func TestNoWrapperMeansNoRun(t *testing.T) {
 	req := target{engine: ijfw.EngineNative, sandbox: foreignSandbox()}.aim(t, python(hello.python))
 	var printed strings.Builder
 	req.Stdout = &printed
@@ -42,7 +42,7 @@ func TestFault02NoWrapperMeansNoRun(t *testing.T) {
 	}
 }
 
-func TestFault03InterpretersOutsideUsrStart(t *testing.T) {
+func TestInterpretersOutsideUsrStart(t *testing.T) {
 	venv := filepath.Join(t.TempDir(), "venv")
 	if out, err := exec.Command("python3", "-m", "venv", "--without-pip", venv).CombinedOutput(); err != nil {
 		t.Skipf("needs python3 with venv: %v: %s", err, out)
@@ -55,7 +55,7 @@ func TestFault03InterpretersOutsideUsrStart(t *testing.T) {
 	}, nativeTargets()...)
 }
 
-func TestFault04CertificatesUsersAndAwkWork(t *testing.T) {
+func TestCertificatesUsersAndAwkWork(t *testing.T) {
 	const script = `
 import os, pwd, subprocess
 print(pwd.getpwuid(os.getuid()).pw_name != "", "CERTIFICATE" in open("/etc/ssl/certs/ca-certificates.crt").read(), flush=True)
@@ -66,7 +66,7 @@ subprocess.run(["awk", "BEGIN { print 6 * 7 }"], check=True)`
 	both{python: script}.on(t, func(t *testing.T, req ijfw.Request) { wantOutput(t, req, "True True\n42\n") }, nativeTargets()...)
 }
 
-func TestFault05EachStreamHasItsOwnBudget(t *testing.T) {
+func TestEachStreamHasItsOwnBudget(t *testing.T) {
 	for _, size := range []int{policy.MiB, policy.MiB + 1} {
 		both{
 			fmt.Sprintf("import sys; print('x' * %d); print('err', file=sys.stderr)", size-1),
@@ -79,7 +79,7 @@ func TestFault05EachStreamHasItsOwnBudget(t *testing.T) {
 	}
 }
 
-func TestFault06AFloodOfStderrTakesLittleMemory(t *testing.T) {
+func TestAFloodOfStderrTakesLittleMemory(t *testing.T) {
 	both{js: "const s = 'x'.repeat(65535); for (let i = 0; i < 90 * 16; i++) console.error(s)"}.everywhere(t, func(t *testing.T, req ijfw.Request) {
 		warmUp := req
 		warmUp.Script = hello.js
@@ -94,14 +94,14 @@ func TestFault06AFloodOfStderrTakesLittleMemory(t *testing.T) {
 	})
 }
 
-func TestFault07PythonsOutputSurvivesATimeout(t *testing.T) {
+func TestPythonsOutputSurvivesATimeout(t *testing.T) {
 	both{python: "print('before', end='')\nwhile True: pass"}.withFiles(t, func(t *testing.T, req ijfw.Request) {
 		req.Policy.Timeout = time.Second
 		wantStop(t, run(t, req), ijfw.ReasonTimeout, "before")
 	})
 }
 
-func TestFault08ASessionStaysUnderTheLogRoot(t *testing.T) {
+func TestASessionStaysUnderTheLogRoot(t *testing.T) {
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	t.Setenv("IJFW_COMPUTE_LOG_ROOT", root)
@@ -116,7 +116,7 @@ func TestFault08ASessionStaysUnderTheLogRoot(t *testing.T) {
 	}
 }
 
-func TestFault09SecretsStayOnTheHost(t *testing.T) {
+func TestSecretsStayOnTheHost(t *testing.T) {
 	for _, name := range []string{"NODE_AUTH_TOKEN", "IJFW_API_KEY", "OTHER", "LC_TIME", "IJFW_COLOUR"} {
 		t.Setenv(name, "C")
 	}
@@ -133,7 +133,7 @@ func TestFault09SecretsStayOnTheHost(t *testing.T) {
 }
 
 // That a script ends with its host is tested in engine/native.
-func TestFault11ADetachedChildHoldsNothingUp(t *testing.T) {
+func TestADetachedChildHoldsNothingUp(t *testing.T) {
 	temp := t.TempDir()
 	t.Setenv("TMPDIR", temp)
 	run := newRunner(t)
@@ -152,7 +152,7 @@ print("before"); time.sleep(900)`}.on(t, func(t *testing.T, req ijfw.Request) {
 	}, nativeTargets()...)
 }
 
-func TestFault12VMOnlyKeepsOutputAndLimits(t *testing.T) {
+func TestVMOnlyKeepsOutputAndLimits(t *testing.T) {
 	for script, want := range map[string]struct {
 		reason ijfw.Reason
 		exit   int

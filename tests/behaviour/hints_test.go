@@ -16,10 +16,10 @@ func TestFailuresTeach(t *testing.T) {
 		"fast/_core.cpython-313-x86_64-linux-gnu.so", "", "node_modules/addon/index.js", "require('./a.node')", "node_modules/addon/a.node", "")
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a script reached the server") }))
 	defer server.Close()
-	relative := []string{`"data/a.csv"`, "--cwd project", "IJFW_PROJECT_ROOT"}
-	process := []string{"processes", "--engine native"}
-	network := []string{"network", "--engine native"}
-	compiled := []string{"compiled code", "--engine native"}
+	relative := []string{`"data/a.csv"`, `Policy.Cwd set to "project"`, "IJFW_PROJECT_ROOT"}
+	process := []string{"processes", `Request.Engine set to "native"`}
+	network := []string{"network", `Request.Engine set to "native"`}
+	compiled := []string{"compiled code", `Request.Engine set to "native"`}
 	for name, c := range map[string]struct {
 		script both
 		want   []string // in the one warning; nil for no warning
@@ -37,14 +37,14 @@ func TestFailuresTeach(t *testing.T) {
 		"async socket":      {both{python: "import asyncio; asyncio.run(asyncio.open_connection(*'SERVER'.split(':')))"}, network},
 		"numpy":             {both{python: "import numpy as np"}, compiled},
 		"extension":         {both{"import fast", "require('addon')"}, compiled},
-		"python package":    {both{python: "import yaml"}, []string{"yaml", "--python-path"}},
+		"python package":    {both{python: "import yaml"}, []string{"yaml", "Policy.PythonPaths"}},
 		"npm package":       {both{js: "require('lodash')"}, []string{"lodash", "node_modules"}},
-		"write":             {both{"open('/project/out.txt', 'w')", fs + "fs.writeFileSync('/project/out.txt', '')"}, []string{"read-only", "--out", "--allow-path"}},
+		"write":             {both{"open('/project/out.txt', 'w')", fs + "fs.writeFileSync('/project/out.txt', '')"}, []string{"read-only", "Request.OutDir", "Policy.AllowedPaths"}},
 		"folder":            {both{"import os; os.makedirs('/project/out/a', exist_ok=True)", fs + "fs.mkdirSync('/project/out/a', {recursive: true})"}, []string{"read-only"}},
 		"relative database": {both{python: "import sqlite3; sqlite3.connect('data/a.csv')"}, relative},
 		"copy":              {both{"import shutil; shutil.copy('/project/data/a.csv', '/project/b')", fs + "fs.copyFileSync('/project/data/a.csv', '/project/b')"}, []string{"read-only"}},
 		"hidden":            {both{"open('/project/.env')", fs + "fs.readFileSync('/project/.env')"}, []string{"hidden", ".env"}},
-		"outside":           {both{"open('/data/b.csv')", fs + "fs.readFileSync('/data/b.csv')"}, []string{"--read-path"}},
+		"outside":           {both{"open('/data/b.csv')", fs + "fs.readFileSync('/data/b.csv')"}, []string{"Policy.ReadPaths"}},
 		"relative":          {both{"open('data/a.csv')", "require('fs/promises').readFile('data/a.csv')"}, relative},
 		"relative, checked": {both{"import os; exit(not os.path.exists('data/a.csv'))", fs + "process.exit(fs.existsSync('data/a.csv') ? 0 : 1)"}, relative},
 		"missing anyway":    {both{"open('data/b.csv')", fs + "fs.readFileSync('data/b.csv')"}, nil},

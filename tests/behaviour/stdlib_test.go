@@ -31,7 +31,7 @@ func TestWhatCannotBeHonouredFailsByName(t *testing.T) {
 	wantOutput(t, python(`import locale; locale.setlocale(locale.LC_ALL, ""); print(locale.getlocale()[1])`), "UTF-8\n")
 	wantFailure(t, python(`import locale; locale.setlocale(locale.LC_ALL, "de_DE.UTF-8")`), "unsupported locale setting 'de_DE.UTF-8'")
 	wantOutput(t, python(`import resource as r; print(r.setrlimit(r.RLIMIT_STACK, (-1, -1)))`), "None\n")
-	wantFailure(t, python(`import resource as r; r.setrlimit(r.RLIMIT_AS, (1, 1))`), "--memory")
+	wantFailure(t, python(`import resource as r; r.setrlimit(r.RLIMIT_AS, (1, 1))`), "memory and disk limits")
 }
 
 func TestTheHighestXzPresetFitsTheDefaultMemory(t *testing.T) {

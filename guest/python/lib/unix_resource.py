@@ -68,5 +68,5 @@ def setrlimit(resource: int, limits: tuple[int, int], /) -> None:
     elif (soft, hard) != getrlimit(resource):
         raise ValueError(
             "resource.setrlimit cannot change this limit in the sandbox: "
-            "use --timeout, --memory or --disk"
+            "whoever starts the run sets its time, memory and disk limits"
         )

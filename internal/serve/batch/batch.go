@@ -3,7 +3,6 @@
 package batch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,25 +12,17 @@ import (
 
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/engine"
-	"github.com/ijfw/ijfw-wasm/internal/run/runlog"
+	"github.com/ijfw/ijfw-wasm/internal/advice"
+	"github.com/ijfw/ijfw-wasm/internal/service"
+	"github.com/ijfw/ijfw-wasm/internal/wire"
 )
 
 // lastWords is how long a cancelled batch waits for a reader to take an answer.
 const lastWords = time.Second
 
-// Runner runs one script, as [ijfw.Runner] does.
-type Runner interface {
-	Run(context.Context, ijfw.Request) (ijfw.Result, error)
-}
-
 // Config describes a batch.
 type Config struct {
-	// Base has the policy, engine and session id for lines that give none. If it
-	// has no session id, the whole batch shares a random one.
-	Base ijfw.Request
-
-	// Trust lets a line ask for more than Base grants.
-	Trust bool
+	service.Config
 
 	// Jobs is how many lines run at once, at least 1.
 	Jobs int
@@ -49,9 +40,13 @@ type Counts struct {
 
 type server struct {
 	Config
-	runner  Runner
-	ceiling *ceiling
-	claims  claims
+	service *service.Service
+}
+
+// answer is the outcome of one line, ready to write.
+type answer struct {
+	text            []byte
+	failed, refused bool
 }
 
 // Serve answers every line of in, each with one Write to out. It reads only a
@@ -61,19 +56,20 @@ type server struct {
 // The error is about Base, in or out, or is ctx's. When ctx ends, the runs in
 // flight are cancelled and answered. A Read or Write that blocks is then left
 // behind, and may still be pending when Serve returns.
-func Serve(ctx context.Context, runner Runner, config Config, in io.Reader, out io.Writer) error {
-	s, err := newServer(runner, config)
+func Serve(ctx context.Context, runner service.Runner, config Config, in io.Reader, out io.Writer) error {
+	core, err := service.New(runner, config.Config)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
+	s := &server{config, core}
+	ctx, cancel := context.WithCancelCause(advice.For(ctx, advice.JSON))
 	defer cancel(nil)
 
-	lines, answers, written := make(chan line), make(chan answer), make(chan struct{})
+	lines, answers, written := make(chan wire.Line), make(chan answer), make(chan struct{})
 	var readErr error // set before lines is closed
 	go func() {
 		defer close(lines)
-		readErr = feed(ctx, newLineReader(in, MaxLine), lines)
+		readErr = feed(ctx, wire.NewLines(in, wire.MaxLine), lines)
 	}()
 	go func() {
 		s.write(answers, out, cancel)
@@ -99,20 +95,9 @@ func Serve(ctx context.Context, runner Runner, config Config, in io.Reader, out 
 	return readErr
 }
 
-func newServer(runner Runner, config Config) (_ *server, err error) {
-	if config.Jobs < 1 {
-		return nil, badRequest("cannot run %d jobs at once: give a positive number", config.Jobs)
-	}
-	s := &server{Config: config, runner: runner}
-	s.Base.Engine = cmp.Or(s.Base.Engine, ijfw.EngineWasm)
-	s.Base.SessionID = cmp.Or(s.Base.SessionID, runlog.RandomSession())
-	s.ceiling, err = newCeiling(s.Base)
-	return s, err
-}
-
-func feed(ctx context.Context, reader *lineReader, lines chan<- line) error {
+func feed(ctx context.Context, reader *wire.Lines, lines chan<- wire.Line) error {
 	for {
-		l, err := reader.next()
+		l, err := reader.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
@@ -126,7 +111,7 @@ func feed(ctx context.Context, reader *lineReader, lines chan<- line) error {
 	}
 }
 
-func (s *server) work(ctx context.Context, lines <-chan line, answers chan<- answer) {
+func (s *server) work(ctx context.Context, lines <-chan wire.Line, answers chan<- answer) {
 	for ctx.Err() == nil {
 		select {
 		case l, more := <-lines:
@@ -172,37 +157,14 @@ func (s *server) write(answers <-chan answer, out io.Writer, cancel context.Canc
 	}
 }
 
-func (s *server) answer(ctx context.Context, l line) answer {
-	r, err := parse(l.text)
-	if l.tooLong {
-		err = badRequest("the line is longer than %d MiB: move its data into a file that the script reads", MaxLine>>20)
+func (s *server) answer(ctx context.Context, l wire.Line) answer {
+	r, err := wire.Parse(l.Text)
+	if l.TooLong {
+		err = engine.Errorf(ijfw.ErrBadRequest, "the line is longer than %d MiB: move its data into a file that the script reads", wire.MaxLine>>20)
 	}
-	var res ijfw.Result
+	var out service.Outcome
 	if err == nil {
-		res, err = s.run(ctx, &r)
+		out, err = s.service.Do(ctx, &service.Job{Request: r})
 	}
-	return newAnswer(r.id, l.number, res, err)
-}
-
-func (s *server) run(ctx context.Context, r *request) (ijfw.Result, error) {
-	if s.Trust {
-		req, err := r.over(s.Base)
-		if err != nil {
-			return ijfw.Result{}, err
-		}
-		return s.runner.Run(ctx, req)
-	}
-	req, granted, err := s.ceiling.narrow(r)
-	if err != nil {
-		return ijfw.Result{}, err
-	}
-	release, err := s.claims.take(ctx, granted, req.Engine)
-	defer release()
-	switch {
-	case ctx.Err() != nil:
-		return ijfw.Result{Reason: ijfw.ReasonCanceled, ExitCode: engine.Stopped, Signal: "SIGKILL", FuelUsed: engine.Unknown, PeakMemory: engine.Unknown}, nil
-	case err != nil:
-		return ijfw.Result{}, err
-	}
-	return s.runner.Run(ctx, req)
+	return answer{wire.Answer(r.ID, l.Number, out.Result, err), err == nil && !out.OK(), err != nil}
 }

@@ -17,14 +17,20 @@ import (
 	"time"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/internal/service"
 	"github.com/ijfw/ijfw-wasm/policy"
 	"github.com/ijfw/ijfw-wasm/tests/testcache"
+	"github.com/ijfw/ijfw-wasm/tests/testtree"
 )
 
 type runnerFunc func(context.Context, ijfw.Request) (ijfw.Result, error)
 
 func (f runnerFunc) Run(ctx context.Context, req ijfw.Request) (ijfw.Result, error) {
 	return f(ctx, req)
+}
+
+func (runnerFunc) Open(context.Context, ijfw.SessionConfig) (*ijfw.Session, error) {
+	return nil, ijfw.ErrUnsupported
 }
 
 // sleeper runs a script that is a duration, and prints the session id.
@@ -55,7 +61,7 @@ func replies(t *testing.T, out io.Reader) (all []reply) {
 	return all
 }
 
-func serve(t *testing.T, runner Runner, config Config, lines ...string) []reply {
+func serve(t *testing.T, runner service.Runner, config Config, lines ...string) []reply {
 	t.Helper()
 	var out bytes.Buffer
 	if err := Serve(t.Context(), runner, config, strings.NewReader(strings.Join(lines, "\n")), &out); err != nil {
@@ -142,7 +148,7 @@ func TestAFailedStreamEndsTheBatch(t *testing.T) {
 }
 
 func TestHiddenFilesStayHiddenInASmallerProject(t *testing.T) {
-	enterTree(t)
+	testtree.Enter(t)
 	const list = `"script":"console.log(require('fs').readdirSync('/project', {recursive: true}).sort().join(' '))"`
 	for hide, want := range map[string]string{
 		"/absent":           "a.pem deep deep/key key main",
@@ -155,7 +161,7 @@ func TestHiddenFilesStayHiddenInASmallerProject(t *testing.T) {
 		"/out/source/key":   "a.pem deep deep/key main",
 	} {
 		base := ijfw.Request{Language: ijfw.JavaScript, Policy: policy.Policy{ProjectRoot: "app", Hide: []string{hide}}}
-		got := serve(t, newRunner(t), Config{Jobs: 1, Base: base}, `{"projectRoot":"app/src",`+list+`}`, `{"projectRoot":"app/src","hide":["/main"],`+list+`}`)
+		got := serve(t, newRunner(t), Config{Jobs: 1, Config: service.Config{Base: base}}, `{"projectRoot":"app/src",`+list+`}`, `{"projectRoot":"app/src","hide":["/main"],`+list+`}`)
 		if got[0].Stdout != want+"\n" || strings.TrimSpace(got[1].Stdout) != strings.TrimSpace(strings.TrimSuffix(want, "main")) {
 			t.Errorf("--hide %q: got %+v, want %q", hide, got, want)
 		}
@@ -163,9 +169,9 @@ func TestHiddenFilesStayHiddenInASmallerProject(t *testing.T) {
 }
 
 func TestAnEarlierScriptCannotSwapAGrant(t *testing.T) {
-	enterTree(t)
+	testtree.Enter(t)
 	base := ijfw.Request{Language: ijfw.JavaScript, Policy: policy.Policy{ProjectRoot: "app", AllowedPaths: []string{"app/out"}, PythonPaths: []string{"app/out/job"}}}
-	got := serve(t, newRunner(t), Config{Jobs: 1, Base: base},
+	got := serve(t, newRunner(t), Config{Jobs: 1, Config: service.Config{Base: base}},
 		`{"script":"console.log('before')"}`,
 		`{"script":"const fs = require('fs'); process.chdir('/project/out'); fs.renameSync('job', 'old'); fs.renameSync('escape', 'job')"}`,
 		`{"script":"console.log('after')"}`)
@@ -175,7 +181,7 @@ func TestAnEarlierScriptCannotSwapAGrant(t *testing.T) {
 }
 
 func TestRunsThatCouldSwapEachOthersPathsTakeTurns(t *testing.T) {
-	enterTree(t)
+	testtree.Enter(t)
 	for _, c := range []struct {
 		engine        ijfw.Engine
 		first, second string
@@ -191,7 +197,7 @@ func TestRunsThatCouldSwapEachOthersPathsTakeTurns(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			base := ijfw.Request{Engine: c.engine, Policy: policy.Policy{ProjectRoot: "app", AllowedPaths: []string{"app/out"}}}
 			start := time.Now()
-			got := serve(t, sleeper, Config{Jobs: 2, Base: base}, `{"script":"1s",`+c.first+`}`, `{"script":"1s",`+c.second+`}`)
+			got := serve(t, sleeper, Config{Jobs: 2, Config: service.Config{Base: base}}, `{"script":"1s",`+c.first+`}`, `{"script":"1s",`+c.second+`}`)
 			if time.Since(start) != c.turns*time.Second || got[0].Error+got[1].Error != "" {
 				t.Errorf("%+v took %v: %+v", c, time.Since(start), got)
 			}
@@ -200,7 +206,7 @@ func TestRunsThatCouldSwapEachOthersPathsTakeTurns(t *testing.T) {
 }
 
 // liveHeap serves count lines, and returns the live heap after a tenth and after all of them.
-func liveHeap(t testing.TB, runner Runner, base ijfw.Request, line string, count int64) (early, late int64) {
+func liveHeap(t testing.TB, runner service.Runner, base ijfw.Request, line string, count int64) (early, late int64) {
 	progress := func(c Counts) {
 		if c.Failed+c.Refused > 0 {
 			t.Errorf("got %+v", c)
@@ -212,7 +218,7 @@ func liveHeap(t testing.TB, runner Runner, base ijfw.Request, line string, count
 			early, late = late, int64(stats.HeapAlloc)
 		}
 	}
-	config := Config{Base: base, Jobs: runtime.GOMAXPROCS(0), Progress: progress}
+	config := Config{Config: service.Config{Base: base}, Jobs: runtime.GOMAXPROCS(0), Progress: progress}
 	if err := Serve(t.Context(), runner, config, &repeated{line: line + "\n", count: count}, io.Discard); err != nil {
 		t.Fatal(err)
 	}

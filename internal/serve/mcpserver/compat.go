@@ -1,29 +1,36 @@
 package mcpserver
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/internal/advice"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/internal/service"
+	"github.com/ijfw/ijfw-wasm/internal/wire"
 )
 
-var compatParameters = []parameter{
-	{name: "command", kind: "string", required: true, about: "compute:python SCRIPT or compute:js SCRIPT"},
-	{name: "label", kind: "string", about: "A note of your own. It has no effect."},
-	{name: "cwd", kind: "string", about: "A folder in the project, to be the project of this call."},
+type compatArguments struct {
+	Command string `json:"command" jsonschema:"compute:python SCRIPT or compute:js SCRIPT"`
+	Label   string `json:"label,omitempty" jsonschema:"A note of your own. It has no effect."`
+	Cwd     string `json:"cwd,omitempty" jsonschema:"A folder in the project, to be the project of this call."`
 }
 
 // addCompatTool offers the compute commands of @ijfw/memory-server's ijfw_run.
 func (s *server) addCompatTool(to *mcp.Server) error {
+	schema, err := jsonschema.For[compatArguments](nil)
+	if err != nil {
+		return err
+	}
 	var p prose
 	p.topic("Runs a script, and returns JSON with ok, stdout, stderr and exitCode. There is no shell, and every call starts afresh.")
 	for _, language := range s.languages() {
@@ -34,37 +41,40 @@ func (s *server) addCompatTool(to *mcp.Server) error {
 	to.AddTool(&mcp.Tool{
 		Name:        "ijfw_run",
 		Description: p.String(),
-		InputSchema: inputSchema(compatParameters),
+		InputSchema: schema,
 		Annotations: s.annotations(),
 	}, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		s.wire.admit()
-		return compatResult(s.runCommand(ctx, req.Params.Arguments))
+		s.transport.admit()
+		return compatResult(s.runCommand(advice.For(ctx, advice.Model), schema, req.Params.Arguments))
 	})
 	return nil
 }
 
-func (s *server) runCommand(ctx context.Context, raw json.RawMessage) (res ijfw.Result, err error) {
-	args, err := decodeArguments(raw, compatParameters)
+func (s *server) runCommand(ctx context.Context, schema *jsonschema.Schema, raw json.RawMessage) (res ijfw.Result, err error) {
+	args, err := decode[compatArguments](schema, raw)
 	if err != nil {
 		return res, err
 	}
-	language, script, err := parseCommand(args.text("command"))
+	language, script, err := parseCommand(args.Command)
 	if err != nil {
 		return res, err
 	}
-	project, err := s.folderInProject(args.text("cwd"))
+	project, err := s.folderInProject(args.Cwd)
 	if err != nil {
 		return res, err
 	}
-	res, err = s.gate.Run(ctx, language, script, "cwd", project)
-	res.Warnings = warningsForModel(slices.Concat(s.Warnings, res.Warnings))
-	return res, err
+	out, err := s.service.Do(ctx, &service.Job{Request: wire.Request{Language: (*string)(&language), Script: script, ProjectRoot: wire.Name(project)}})
+	if bad, ok := errors.AsType[service.FieldError](err); ok && bad.Field == service.ProjectField && project != "" {
+		err = badRequest("cwd %w", bad.Problem)
+	}
+	out.Warnings = slices.Concat(s.Warnings, out.Warnings)
+	return out.Result, err
 }
 
 // folderInProject returns the host path that cwd names, however a model spells
-// it. The gate does the rest of the checking.
+// it. The service does the rest of the checking.
 func (s *server) folderInProject(cwd string) (string, error) {
-	project, path := s.resolved.ProjectRoot, cwd
+	project, path := s.Policy.ProjectRoot, cwd
 	switch rest, underMount := strings.CutPrefix(cwd+"/", "/project/"); {
 	case cwd == "":
 		return "", nil
@@ -118,17 +128,8 @@ func compatResult(res ijfw.Result, failure error) (*mcp.CallToolResult, error) {
 	ok := failure == nil && res.OK()
 	var fields any = res
 	if failure != nil {
-		fields = struct {
-			Error string    `json:"error"`
-			Code  ijfw.Code `json:"code"`
-		}{errorForModel(failure), codeOf(failure)}
+		fields = wire.ErrorOf(failure, ijfw.ErrStartFailed)
 	}
-	var object bytes.Buffer
-	encoder := json.NewEncoder(&object)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(fields); err != nil {
-		return nil, err
-	}
-	text := fmt.Sprintf(`{"ok":%t,%s`, ok, bytes.TrimSpace(object.Bytes()[1:]))
-	return &mcp.CallToolResult{IsError: !ok, Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil
+	text, err := wire.Marshal(map[string]bool{"ok": ok}, fields)
+	return &mcp.CallToolResult{IsError: !ok, Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}}, err
 }

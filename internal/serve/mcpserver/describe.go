@@ -5,10 +5,10 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"time"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/assets"
+	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 	"github.com/ijfw/ijfw-wasm/internal/size"
 	"github.com/ijfw/ijfw-wasm/policy"
@@ -50,52 +50,52 @@ func (s *server) describe(language ijfw.Language) string {
 	s.describeLanguage(&p, language)
 	s.describeSandbox(&p)
 	p.topic("Print what you need: output beyond %s is cut in the middle.", size.Format(int64(s.MaxText)))
-	if s.Engine != ijfw.EngineGoja {
+	if s.usual.Reach != engine.ReachNothing {
 		folder := "/scratch"
-		if !s.usesWasm() || s.mayGoNative() {
+		if !s.usual.Mounts || s.mayMove() {
 			folder = "$HOME"
 		}
 		p.say(".png and .svg files written to %s are returned (up to %d; %s of PNG, %s of SVG).",
 			folder, maxImages, size.Format(maxPNGBytes), size.Format(maxSVGBytes))
 	}
-	if s.sessions == nil {
+	if !s.service.Engines.HasSessions() {
 		p.topic("Every call starts afresh.")
 		return p.String()
 	}
 	p.topic("Without `session`, every call starts afresh. Calls with the same `session` name share variables, imports and /scratch, " +
 		"and return their last expression's value, as in a notebook. One that meets a limit is rolled back, files excepted.")
-	p.say("A session ends after %s unused, or to make room beyond %d.", formatTime(s.SessionIdle), s.MaxSessions)
+	p.say("A session ends after %s unused, or to make room beyond %d.", size.Time(s.SessionIdle), s.MaxSessions)
 	return p.String()
 }
 
 func (s *server) describeLanguage(p *prose, language ijfw.Language) {
 	python := language == ijfw.Python
 	switch {
-	case s.Engine == ijfw.EngineGoja:
+	case s.usual.Reach == engine.ReachNothing:
 		p.say("Runs plain JavaScript, with console and timers. There is no require, import, process, Intl or eval.")
-	case !s.usesWasm() && python:
+	case s.usual.Reach == engine.ReachHost && python:
 		p.say("Runs the host's Python 3, with its installed packages and subprocesses.")
-	case !s.usesWasm():
+	case s.usual.Reach == engine.ReachHost:
 		p.say("Runs the host's Node.js, with subprocesses.")
 	case python:
 		p.say("Runs Python %s in a sandbox, with the standard library (json, csv, re, sqlite3, zlib and so on).", assets.Python().Version)
-		if !s.mayGoNative() {
+		if !s.mayMove() {
 			p.say("There is no pip, subprocess or compiled package, so no numpy, pandas or matplotlib.")
 		}
 	default:
 		p.say("Runs JavaScript in a sandbox, as CommonJS or an ES module, with most of Node 20's API (fs, path, crypto hashes, zlib, stream and so on).")
-		if !s.mayGoNative() {
+		if !s.mayMove() {
 			p.say("There is no npm, child_process, worker_threads or addon.")
 		}
 	}
 	switch {
-	case s.Engine == ijfw.EngineGoja:
+	case s.usual.Reach == engine.ReachNothing:
 	case python:
 		p.list("Packages can be imported from", s.importPaths())
-	case s.resolved.ProjectRoot != "":
+	case s.Policy.ProjectRoot != "":
 		p.say("Packages in the project's node_modules can be imported.")
 	}
-	if s.mayGoNative() {
+	if s.mayMove() {
 		p.say("Outside a session, code that imports a module for subprocesses or a compiled package runs on the host's interpreter instead, " +
 			"if that can be sandboxed. Paths differ there, so use $IJFW_PROJECT_ROOT and $HOME for /project and /scratch.")
 	}
@@ -103,9 +103,9 @@ func (s *server) describeLanguage(p *prose, language ijfw.Language) {
 
 // describeSandbox covers what is the same in both languages.
 func (s *server) describeSandbox(p *prose) {
-	pol := &s.resolved
-	if s.Engine == ijfw.EngineGoja {
-		p.topic("There are no files, network or stdin. Limits: %s, %s of memory.", formatTime(pol.Timeout), size.Format(pol.Memory))
+	pol := &s.Policy
+	if s.usual.Reach == engine.ReachNothing {
+		p.topic("There are no files, network or stdin. Limits: %s, %s of memory.", size.Time(pol.Timeout), size.Format(pol.Memory))
 		return
 	}
 	if pol.ProjectRoot == "" {
@@ -114,7 +114,7 @@ func (s *server) describeSandbox(p *prose) {
 		p.topic("The user's project is at %s, read-only.", s.scriptPath(pol.ProjectRoot))
 	}
 	scratch := "$HOME"
-	if s.usesWasm() {
+	if s.usual.Mounts {
 		scratch = "/scratch"
 	}
 	if pol.Cwd == policy.CwdProject {
@@ -128,7 +128,7 @@ func (s *server) describeSandbox(p *prose) {
 		p.say("Some project files are hidden.")
 	}
 	switch {
-	case pol.AllowDegraded && s.Engine == ijfw.EngineNative:
+	case pol.AllowDegraded:
 		p.say("The sandbox may not enforce this: leave other files alone.")
 		if !pol.AllowNet {
 			p.say("Do not use the network.")
@@ -138,11 +138,11 @@ func (s *server) describeSandbox(p *prose) {
 	default:
 		p.say("The user's other files and the network are out of reach.")
 	}
-	if pol.AllowNet && !s.usesWasm() {
+	if pol.AllowNet && s.usual.Honours(engine.AllowNet) {
 		p.say("The network is available.")
 	}
 
-	p.topic("Stdin is empty. Limits: %s, %s of memory, %s of disk.", formatTime(pol.Timeout), size.Format(pol.Memory), size.Format(pol.Disk))
+	p.topic("Stdin is empty. Limits: %s, %s of memory, %s of disk.", size.Time(pol.Timeout), size.Format(pol.Memory), size.Format(pol.Disk))
 	if pol.Fuel > 0 {
 		p.say("Work is limited to %d units of fuel.", pol.Fuel)
 	}
@@ -151,17 +151,13 @@ func (s *server) describeSandbox(p *prose) {
 	}
 }
 
-// mayGoNative reports whether the script's text chooses between two engines.
-// It does not under a rule that the native engine refuses.
-func (s *server) mayGoNative() bool {
-	p := &s.Policy
-	return s.Engine == ijfw.EngineAuto && !p.AllowNet && len(p.Hide) == 0 && p.Fuel == 0 && !p.Deterministic
-}
+// mayMove reports whether a script's text can take it to the host's interpreter.
+func (s *server) mayMove() bool { return len(s.service.Engines) > 1 }
 
 // scriptPath spells a granted path as a script must.
 func (s *server) scriptPath(host string) string {
-	project := s.resolved.ProjectRoot
-	if !s.usesWasm() || project == "" || !hostfs.Within(host, project) {
+	project := s.Policy.ProjectRoot
+	if !s.usual.Mounts || project == "" || !hostfs.Within(host, project) {
 		return host
 	}
 	return path.Join("/project", filepath.ToSlash(strings.TrimPrefix(host, project)))
@@ -174,32 +170,18 @@ func (s *server) scriptPaths(hosts []string) (paths []string) {
 	return paths
 }
 
-// importPaths names where Python finds packages. The wasm engine mounts a
-// Python path outside the project under a name of its own.
+// importPaths names where Python finds packages. Where there are mounts, a
+// Python path outside the project has a name of its own.
 func (s *server) importPaths() (places []string) {
-	if s.resolved.ProjectRoot != "" {
+	if s.Policy.ProjectRoot != "" {
 		places = append(places, "the project")
 	}
-	for i, host := range s.resolved.PythonPaths {
+	for i, host := range s.Policy.PythonPaths {
 		place := s.scriptPath(host)
-		if s.usesWasm() && place == host {
+		if s.usual.Mounts && place == host {
 			place = fmt.Sprintf("/lib/packages/%d", i+1)
 		}
 		places = append(places, place)
 	}
 	return places
-}
-
-func languageName(language ijfw.Language) string {
-	if language == ijfw.Python {
-		return "Python"
-	}
-	return "JavaScript"
-}
-
-func formatTime(d time.Duration) string {
-	if d >= time.Minute && d%time.Minute == 0 {
-		return fmt.Sprintf("%d min", d/time.Minute)
-	}
-	return fmt.Sprintf("%g s", d.Seconds())
 }

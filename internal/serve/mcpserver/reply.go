@@ -12,6 +12,7 @@ import (
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/size"
+	"github.com/ijfw/ijfw-wasm/internal/wire"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
@@ -45,21 +46,21 @@ type reply struct {
 
 // refusal is the result of a call that did not run.
 func refusal(c *call, err error) *mcp.CallToolResult {
-	r := reply{Code: codeOf(err), Warnings: limitWarnings(c.warnings)}
-	r.Error, _ = shorten(errorForModel(err), 4*maxWarningSize)
+	r := reply{Code: wire.ErrorOf(err, ijfw.ErrStartFailed).Code, Warnings: limitWarnings(c.warnings)}
+	r.Error, _ = shorten(err.Error(), 4*maxWarningSize)
 	return r.result(nil)
 }
 
 // report is the result of a call that ran.
 func (s *server) report(c *call) *mcp.CallToolResult {
-	res := &c.result
+	res := &c.CallResult
 	r := reply{
 		OK:         res.OK(),
 		Error:      s.explainStop(c),
 		Reason:     res.Reason,
 		LogPath:    res.LogPath,
-		Session:    c.session,
-		NewSession: c.newSession,
+		Session:    c.Session,
+		NewSession: c.NewSession,
 		RolledBack: res.RolledBack,
 		Engine:     res.Engine,
 		DurationMs: res.Duration.Milliseconds(),
@@ -73,7 +74,7 @@ func (s *server) report(c *call) *mcp.CallToolResult {
 	if res.Truncated && len(res.Value) > policy.MiB-utf8.UTFMax {
 		c.warnings = append(c.warnings, "the value was cut at 1MiB, so its end is not shown: print it to see that")
 	}
-	r.Warnings = warningsForModel(limitWarnings(slices.Concat(c.warnings, c.images.warnings, res.Warnings)))
+	r.Warnings = limitWarnings(slices.Concat(c.warnings, c.images.warnings, res.Warnings))
 
 	var omitted [3]int
 	room := share(s.MaxText, c.stdout.size(), c.stderr.size(), len(res.Value))
@@ -85,11 +86,11 @@ func (s *server) report(c *call) *mcp.CallToolResult {
 }
 
 func (s *server) explainStop(c *call) string {
-	switch p := &s.resolved; c.result.Reason {
+	switch p := &s.Policy; c.Reason {
 	case ijfw.ReasonExited:
 		return ""
 	case ijfw.ReasonTimeout:
-		return "stopped at the time limit of " + formatTime(c.timeout)
+		return "stopped at the time limit of " + size.Time(c.timeout)
 	case ijfw.ReasonFuel:
 		return fmt.Sprintf("stopped at the work limit of %d units of fuel", p.Fuel)
 	case ijfw.ReasonMemory:
@@ -99,11 +100,11 @@ func (s *server) explainStop(c *call) string {
 	case ijfw.ReasonOutput:
 		return "stopped at the output limit of " + size.Format(p.MaxOutput)
 	case ijfw.ReasonSignaled:
-		return "ended by " + c.result.Signal
+		return "ended by " + c.Signal
 	case ijfw.ReasonCrashed:
 		return "the interpreter crashed"
 	default:
-		return fmt.Sprintf("stopped: %s", c.result.Reason)
+		return fmt.Sprintf("stopped: %s", c.Reason)
 	}
 }
 

@@ -5,19 +5,17 @@ package mcpserver
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/engine"
-	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
-	"github.com/ijfw/ijfw-wasm/internal/run/runlog"
-	"github.com/ijfw/ijfw-wasm/internal/serve/batch"
+	"github.com/ijfw/ijfw-wasm/internal/advice"
+	"github.com/ijfw/ijfw-wasm/internal/service"
+	"github.com/ijfw/ijfw-wasm/internal/wire"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
@@ -55,11 +53,10 @@ type Config struct {
 
 type server struct {
 	Config
-	resolved policy.Policy // Config.Policy with its defaults and real paths
-	runner   *ijfw.Runner
-	gate     *batch.Gate   // keeps one script from redirecting the grants of the next
-	sessions *sessionTable // nil if the engine has none
-	wire     *wire
+	runner    *ijfw.Runner
+	service   *service.Service
+	usual     engine.Capabilities // of the engine that a script gets unless it needs more
+	transport *transport
 }
 
 // Serve answers one client until in ends or ctx does, neither of which is an
@@ -71,7 +68,7 @@ func Serve(ctx context.Context, cfg Config, in io.Reader, out io.Writer) error {
 	}
 	defer s.runner.Close()
 	if !s.Compat { // whose callers expect a refusal as a reply
-		if err := s.try(ctx); err != nil {
+		if err := s.try(advice.For(ctx, advice.Command)); err != nil {
 			return err
 		}
 	}
@@ -85,12 +82,12 @@ func Serve(ctx context.Context, cfg Config, in io.Reader, out io.Writer) error {
 		return err
 	}
 
-	s.wire = newWire(in, out)
-	client, err := protocol.Connect(ctx, s.wire.transport(), nil)
+	s.transport = newTransport(in, out)
+	client, err := protocol.Connect(ctx, s.transport.forSDK(), nil)
 	if err != nil {
 		return err
 	}
-	if s.usesWasm() {
+	if s.usual.Reach == engine.ReachFiles {
 		go func() { _ = s.runner.Warm(ctx) }() // a call meets any failure again, and reports it
 	}
 	// The SDK ends only when every reply is written, and nobody may be reading them.
@@ -99,59 +96,41 @@ func Serve(ctx context.Context, cfg Config, in io.Reader, out io.Writer) error {
 	select {
 	case <-ctx.Done():
 		return nil
-	case <-s.wire.ended:
-		return s.wire.err
+	case <-s.transport.ended:
+		return s.transport.err
 	case err := <-ended:
 		return err
 	}
 }
 
-func newServer(cfg Config) (*server, error) {
-	cfg.Engine = cmp.Or(cfg.Engine, ijfw.EngineWasm)
-	cfg.SessionID = cmp.Or(cfg.SessionID, runlog.RandomSession())
+func newServer(cfg Config) (_ *server, err error) {
 	cfg.MaxText = cmp.Or(cfg.MaxText, DefaultMaxText)
 	cfg.MaxSessions = cmp.Or(cfg.MaxSessions, DefaultMaxSessions)
 	cfg.SessionIdle = cmp.Or(cfg.SessionIdle, DefaultSessionIdle)
-	if !slices.Contains([]ijfw.Engine{ijfw.EngineWasm, ijfw.EngineNative, ijfw.EngineAuto, ijfw.EngineGoja}, cfg.Engine) {
-		return nil, engine.Errorf(ijfw.ErrBadRequest, "unknown engine %q: choose wasm, native, auto or goja", cfg.Engine)
-	}
-	host := resolve.Host{MaxTimeout: policy.DefaultMaxTimeout, MaxOutput: policy.DefaultMaxOutput}
-	resolved, err := host.Policy(cfg.Policy)
-	if err != nil {
+	s := &server{Config: cfg}
+	if s.runner, err = cfg.NewRunner(ijfw.WithMaxSessions(cfg.MaxSessions), ijfw.WithSessionIdle(cfg.SessionIdle)); err != nil {
 		return nil, err
 	}
-	s := &server{Config: cfg, resolved: resolved.Policy}
-	s.runner, err = cfg.NewRunner(ijfw.WithMaxSessions(cfg.MaxSessions), ijfw.WithSessionIdle(cfg.SessionIdle))
-	if err != nil {
-		return nil, err
-	}
-	if s.gate, err = batch.NewGate(s.runner, s.request("", "")); err != nil {
+	base := ijfw.Request{Policy: cfg.Policy, Engine: cfg.Engine, SessionID: cfg.SessionID}
+	if s.service, err = service.New(s.runner, service.Config{Base: base, MaxSessions: cfg.MaxSessions, SessionIdle: cfg.SessionIdle}); err != nil {
 		_ = s.runner.Close()
 		return nil, err
 	}
-	if s.usesWasm() {
-		s.sessions = newSessionTable(cfg.MaxSessions, cfg.SessionIdle)
-	}
+	s.Policy, s.usual = s.service.Policy, s.service.Engines.Usual()
 	return s, nil
 }
 
-// usesWasm reports whether any script can run on the wasm engine.
-func (s *server) usesWasm() bool {
-	return s.Engine == ijfw.EngineWasm || s.Engine == ijfw.EngineAuto && !s.Policy.AllowNet
-}
-
 // try runs an empty statement, so that a policy which the engine refuses stops
-// the server and not each call. It leaves out what would prepare an interpreter.
-func (s *server) try(ctx context.Context) error {
-	refused := s.Engine == ijfw.EngineWasm && (s.Policy.AllowNet || s.Policy.Sandbox != "")
-	if s.usesWasm() && !refused {
-		return nil
+// the server and not each call. An embedded interpreter, which takes seconds to
+// prepare, is taken at its word.
+func (s *server) try(ctx context.Context) (first error) {
+	if s.usual.Reach == engine.ReachFiles {
+		return advice.From(ctx).Error(s.service.Refusal)
 	}
-	var first error
 	for _, language := range s.languages() {
-		res, err := s.runner.Run(ctx, s.request(language, "0"))
+		out, err := s.service.Do(ctx, &service.Job{Request: wire.Request{Language: (*string)(&language), Script: "0"}})
 		if err == nil {
-			_ = os.Remove(res.LogPath)
+			_ = os.Remove(out.LogPath)
 			return nil
 		}
 		first = cmp.Or(first, err)
@@ -159,25 +138,8 @@ func (s *server) try(ctx context.Context) error {
 	return first
 }
 
-func (s *server) languages() []ijfw.Language {
-	if s.Engine == ijfw.EngineGoja {
-		return []ijfw.Language{ijfw.JavaScript}
-	}
-	return []ijfw.Language{ijfw.Python, ijfw.JavaScript}
-}
-
-// request has no stdin: the server's own carries the protocol.
-func (s *server) request(language ijfw.Language, script string) ijfw.Request {
-	return ijfw.Request{Language: language, Script: script, Policy: s.Policy, Engine: s.Engine, SessionID: s.SessionID}
-}
+func (s *server) languages() []ijfw.Language { return s.usual.Languages }
 
 func badRequest(format string, args ...any) error {
 	return engine.Errorf(ijfw.ErrBadRequest, format, args...)
-}
-
-func codeOf(err error) ijfw.Code {
-	if coded, ok := errors.AsType[*ijfw.Error](err); ok {
-		return coded.Code
-	}
-	return ijfw.ErrStartFailed
 }

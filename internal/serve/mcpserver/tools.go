@@ -5,36 +5,55 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
-	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/internal/advice"
+	"github.com/ijfw/ijfw-wasm/internal/service"
+	"github.com/ijfw/ijfw-wasm/internal/wire"
 )
-
-const maxSessionName = 64
 
 // call is one use of run_python or run_javascript.
 type call struct {
-	language       ijfw.Language
-	code, session  string
+	service.Job
 	timeout        time.Duration
 	stdout, stderr *ends
 	warnings       []string
 
 	// What came of it.
-	result     ijfw.CallResult
-	newSession bool
-	images     gallery
+	service.Outcome
+	images gallery
+}
+
+// arguments are those of both tools.
+type arguments struct {
+	Code      string   `json:"code" jsonschema:"The source to run."`
+	Session   string   `json:"session,omitempty" jsonschema:"A name of your choice, to keep state between calls. Leave it out for a fresh interpreter."`
+	TimeoutMs *float64 `json:"timeoutMs,omitempty"`
 }
 
 func (s *server) addTools(to *mcp.Server) error {
 	output, err := jsonschema.For[reply](nil)
 	if err != nil {
 		return err
+	}
+	accepted, err := jsonschema.For[arguments](nil)
+	if err != nil {
+		return err
+	}
+	accepted.Properties["timeoutMs"] = &jsonschema.Schema{
+		Type: "integer", Description: fmt.Sprintf("A time limit below the default of %d.", s.Policy.Timeout.Milliseconds()),
+	}
+	offered := accepted.CloneSchemas()
+	if !s.service.Engines.HasSessions() {
+		delete(offered.Properties, "session")
+		offered.PropertyOrder = slices.DeleteFunc(slices.Clone(offered.PropertyOrder), func(name string) bool { return name == "session" })
 	}
 	for _, language := range s.languages() {
 		name, title := "run_python", "Run Python"
@@ -45,85 +64,84 @@ func (s *server) addTools(to *mcp.Server) error {
 			Name:         name,
 			Title:        title,
 			Description:  s.describe(language),
-			InputSchema:  inputSchema(s.parameters(s.sessions != nil)),
+			InputSchema:  offered,
 			OutputSchema: output,
 			Annotations:  s.annotations(),
 		}, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			return s.answer(ctx, language, req.Params.Arguments), nil
+			return s.answer(advice.For(ctx, advice.Model), language, accepted, req.Params.Arguments), nil
 		})
 	}
 	return nil
 }
 
-func (s *server) parameters(withSession bool) []parameter {
-	list := []parameter{
-		{name: "code", kind: "string", required: true, about: "The source to run."},
-		{name: "session", kind: "string", about: "A name of your choice, to keep state between calls. Leave it out for a fresh interpreter."},
-		{name: "timeoutMs", kind: "integer", about: fmt.Sprintf("A time limit below the default of %d.", s.resolved.Timeout.Milliseconds())},
-	}
-	return slices.DeleteFunc(list, func(p parameter) bool { return p.name == "session" && !withSession })
-}
-
 func (s *server) annotations() *mcp.ToolAnnotations {
 	p := &s.Policy
-	open := p.AllowNet || p.AllowDegraded && s.Engine == ijfw.EngineNative
+	open := p.AllowNet || p.AllowDegraded
 	return &mcp.ToolAnnotations{OpenWorldHint: &open, DestructiveHint: new(open || len(p.AllowedPaths) > 0)}
 }
 
-func (s *server) answer(ctx context.Context, language ijfw.Language, raw json.RawMessage) *mcp.CallToolResult {
-	c := &call{language: language, stdout: newEnds(s.MaxText), stderr: newEnds(s.MaxText), warnings: slices.Clone(s.Warnings)}
-	err := s.parse(c, raw)
-	switch {
-	case err != nil:
-		s.wire.admit()
-	case c.session == "":
-		s.wire.admit()
-		err = s.runOnce(ctx, c)
-	default:
-		err = s.runInSession(ctx, c)
+func (s *server) answer(ctx context.Context, language ijfw.Language, schema *jsonschema.Schema, raw json.RawMessage) *mcp.CallToolResult {
+	c := &call{stdout: newEnds(s.MaxText), stderr: newEnds(s.MaxText), warnings: slices.Clone(s.Warnings)}
+	c.Language, c.Job.Stdout, c.Job.Stderr, c.Queued = (*string)(&language), c.stdout, c.stderr, s.transport.admit
+	c.Inspect = func(scratch fs.FS, last any) (next any) {
+		before, _ := last.(stamps)
+		c.images, next = findImages(ctx, scratch, before)
+		return next
 	}
+	err := s.parse(c, schema, raw)
 	if err != nil {
+		s.transport.admit()
+		return refusal(c, err)
+	}
+	c.Outcome, err = s.service.Do(ctx, &c.Job)
+	if c.warnings = append(c.warnings, c.Notes...); err != nil {
 		return refusal(c, err)
 	}
 	return s.report(c)
 }
 
-func (s *server) parse(c *call, raw json.RawMessage) error {
-	args, err := decodeArguments(raw, s.parameters(true))
-	if err != nil {
+func (s *server) parse(c *call, schema *jsonschema.Schema, raw json.RawMessage) error {
+	args, err := decode[arguments](schema, raw)
+	c.Script, c.Session, c.timeout = args.Code, args.Session, s.Policy.Timeout
+	switch ms := args.TimeoutMs; {
+	case err != nil:
 		return err
-	}
-	c.code, c.session, c.timeout = args.text("code"), args.text("session"), s.resolved.Timeout
-	switch {
-	case c.code == "":
+	case args.Code == "":
 		return badRequest(`the argument "code" is empty`)
-	case len(c.session) > maxSessionName:
-		return badRequest("the session's name is longer than %d bytes", maxSessionName)
-	case c.session != "" && s.sessions == nil:
-		return engine.Errorf(ijfw.ErrUnsupported, `sessions need the wasm engine, which this server does not use: leave out "session"`)
-	}
-	switch ms, given := args["timeoutMs"].(float64); {
-	case !given:
-	case ms <= 0:
-		return badRequest("timeoutMs is %.0f: give a positive number, or leave it out", ms)
-	case ms > float64(c.timeout.Milliseconds()):
+	case ms == nil:
+	case *ms <= 0:
+		return badRequest("timeoutMs is %.0f: give a positive number, or leave it out", *ms)
+	case *ms > float64(c.timeout.Milliseconds()):
 		c.warnings = append(c.warnings, fmt.Sprintf("timeoutMs was lowered to the server's limit of %d", c.timeout.Milliseconds()))
 	default:
-		c.timeout = time.Duration(ms) * time.Millisecond
+		c.timeout = time.Duration(*ms) * time.Millisecond
 	}
+	c.TimeoutMs = wire.Limit(c.timeout.Milliseconds())
 	return nil
 }
 
-func (s *server) runOnce(ctx context.Context, c *call) error {
-	granted, release, err := s.gate.Hold(ctx, s.Engine)
-	defer release()
-	if err != nil {
-		return err
+// decode validates the arguments one by one, so that a refusal names the one at
+// fault. Null counts as absent, since some models send it for all that they do not use.
+func decode[T any](schema *jsonschema.Schema, raw json.RawMessage) (args T, err error) {
+	var given map[string]any
+	if len(raw) > 0 && json.Unmarshal(raw, &given) != nil {
+		return args, badRequest("the arguments are not a JSON object")
 	}
-	req := s.request(c.language, c.code)
-	req.Policy = granted
-	req.Policy.Timeout, req.Stdout, req.Stderr = c.timeout, c.stdout, c.stderr
-	req.Inspect = func(scratch fs.FS) { c.images, _ = findImages(ctx, scratch, nil) }
-	c.result.Result, err = s.runner.Run(ctx, req)
-	return err
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		property := schema.Properties[name]
+		if property == nil {
+			return args, badRequest("unknown argument %.64q: this tool takes %s, and only the server's operator can change what a script may do",
+				name, strings.Join(schema.PropertyOrder, ", "))
+		}
+		if validator, err := property.Resolve(nil); err != nil || given[name] != nil && validator.Validate(given[name]) != nil {
+			return args, badRequest("the argument %q must be a JSON %s", name, property.Type)
+		}
+	}
+	for _, name := range schema.Required {
+		if given[name] == nil {
+			return args, badRequest("the argument %q is missing", name)
+		}
+	}
+	err = json.Unmarshal(raw, &args)
+	return args, err
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/parser"
+
+	"github.com/ijfw/ijfw-wasm/engine"
 )
 
 // The wrapper for a script with await or return at its top level. It adds no line.
@@ -121,12 +123,12 @@ func (e *syntaxError) report(script Script) string {
 	return fmt.Sprintf("%sSyntaxError: %s\n    at %s\n", quote, e.message, at)
 }
 
-func (e *syntaxError) hints() []string {
+func (e *syntaxError) hints() []engine.Notice {
 	switch {
 	case e.modules:
-		return []string{"the goja engine has no modules: use the wasm engine (--engine wasm) for import and export"}
+		return []engine.Notice{{Kind: engine.NeedsNode, Fact: "the goja engine has no import or export, which the wasm engine has"}}
 	case strings.Contains(e.message, "not supported"):
-		return []string{"the goja engine lacks this syntax: use the wasm engine (--engine wasm)"}
+		return []engine.Notice{{Kind: engine.NeedsNode, Fact: "the goja engine lacks this syntax, which the wasm engine has"}}
 	}
 	return nil
 }

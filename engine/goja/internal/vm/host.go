@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
@@ -94,15 +93,15 @@ func (r *run) frames(stack []goja.StackFrame) string {
 }
 
 // explainMissing returns a hint if the name is a global of Node's.
-func explainMissing(name string) []string {
-	const hint = "the goja engine has only standard JavaScript, console and timers, so no %s: use the wasm engine (--engine wasm) for Node's API"
+func explainMissing(name string) []engine.Notice {
+	fact := "the goja engine has only standard JavaScript, console and timers, so no " + name
 	switch name {
 	case "fetch":
-		return []string{fmt.Sprintf(hint+", or --engine native --allow-net for the network", name)}
+		return []engine.Notice{{Kind: engine.NeedsNetwork, Fact: fact + ", and the wasm engine has no sockets either"}}
 	case "require", "process", "module", "exports", "global", "__dirname", "__filename", "Buffer", "Intl", "URL",
 		"URLSearchParams", "TextEncoder", "TextDecoder", "structuredClone", "performance", "crypto", "atob", "btoa",
 		"AbortController", "WeakRef", "FinalizationRegistry":
-		return []string{fmt.Sprintf(hint, name)}
+		return []engine.Notice{{Kind: engine.NeedsNode, Fact: fact + ", which the wasm engine has"}}
 	}
 	return nil
 }

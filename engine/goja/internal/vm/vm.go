@@ -37,6 +37,7 @@ type Outcome struct {
 	Reason   engine.Reason
 	ExitCode int
 	Warnings []string
+	Notices  []engine.Notice
 }
 
 // Stopped is the outcome of a script that did not end by itself.
@@ -126,13 +127,13 @@ func (r *run) conclude(err error) Outcome {
 		return Stopped("")
 	case errors.As(err, &overflow):
 		r.fail("RangeError: Maximum call stack size exceeded\n"+r.frames(overflow.Stack()),
-			"the goja engine ends a script that recurses too deeply, even inside try: use the wasm engine to catch the RangeError")
+			engine.Notice{Kind: engine.NeedsNode, Fact: "the goja engine ends a script that recurses too deeply, even inside try, where the wasm engine throws a RangeError"})
 	case errors.As(err, &thrown): // the script broke a built-in that the layer needs
 		r.fail("Uncaught exception, which could not be described\n" + r.frames(thrown.Stack()))
 	case err != nil:
 		return Crashed(err)
 	case r.topLevel != nil && r.topLevel.State() == goja.PromiseStatePending:
-		return Outcome{engine.ReasonExited, statusUnsettled, []string{"the script ended while a top-level await was still waiting"}}
+		return Outcome{Reason: engine.ReasonExited, ExitCode: statusUnsettled, Warnings: []string{"the script ended while a top-level await was still waiting"}}
 	default:
 		return Outcome{Reason: engine.ReasonExited}
 	}
@@ -140,10 +141,10 @@ func (r *run) conclude(err error) Outcome {
 }
 
 // fail prints the report of an uncaught error, after which nothing is printed.
-func (r *run) fail(report string, warnings ...string) {
+func (r *run) fail(report string, notices ...engine.Notice) {
 	r.print(engine.Stderr, report)
 	if r.failure == nil {
-		r.failure = &Outcome{engine.ReasonExited, statusFailed, warnings}
+		r.failure = &Outcome{Reason: engine.ReasonExited, ExitCode: statusFailed, Notices: notices}
 	}
 }
 

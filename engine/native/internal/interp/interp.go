@@ -45,15 +45,15 @@ type Search struct {
 
 // Find returns the interpreter for s, or an [*engine.Error].
 func (f *Finder) Find(ctx context.Context, s Search) (Interpreter, error) {
-	names, override, flag, code := []string{"node"}, f.Node, "--node", engine.CodeNodeNotOnPath
+	names, override, code := []string{"node"}, f.Node, engine.CodeNodeNotOnPath
 	if s.Language == engine.Python {
-		names, override, flag, code = []string{"python3", "python"}, f.Python, "--python", engine.CodePythonNotOnPath
+		names, override, code = []string{"python3", "python"}, f.Python, engine.CodePythonNotOnPath
 	}
 	switch {
 	case override != "" && filepath.Base(override) != override:
 		found, err := f.at(ctx, s, override)
 		if err != nil {
-			return found, engine.Errorf(code, "cannot use %q (%w): give %s the path of an interpreter", override, err, flag)
+			return found, Unusable(code, s.Language, "cannot use the interpreter %q (%w)", override, err)
 		}
 		return found, nil
 	case override != "":
@@ -75,8 +75,17 @@ func (f *Finder) Find(ctx context.Context, s Search) (Interpreter, error) {
 			fmt.Fprintf(&skipped, " (skipped %s: %v)", path, err)
 		}
 	}
-	return Interpreter{}, engine.Errorf(code, "found no %s on PATH%s: install it, or name it with %s",
-		strings.Join(names, " or "), skipped.String(), flag)
+	return Interpreter{}, Unusable(code, s.Language, "found no %s on PATH%s", strings.Join(names, " or "), skipped.String())
+}
+
+// Unusable returns the error for an interpreter that is missing or does not work.
+func Unusable(code engine.Code, language engine.Language, format string, args ...any) error {
+	kind := engine.NoNode
+	if language == engine.Python {
+		kind = engine.NoPython
+	}
+	cause := fmt.Errorf(format, args...)
+	return engine.Errorf(code, "%w%.0w", engine.Notice{Kind: kind, Fact: cause.Error()}, cause)
 }
 
 // bundled returns the Python that comes with the Wayland host.
@@ -95,8 +104,7 @@ func (f *Finder) bundled(ctx context.Context, s Search) (Interpreter, error) {
 	}
 	found, err := f.at(ctx, s, path)
 	if err != nil {
-		return found, engine.Errorf(engine.CodePythonBundledMissing,
-			"cannot use Wayland's Python, %s (%w): reinstall Wayland, or name another with --python", path, err)
+		return found, Unusable(engine.CodePythonBundledMissing, engine.Python, "cannot use Wayland's Python, %s (%w)", path, err)
 	}
 	return found, nil
 }

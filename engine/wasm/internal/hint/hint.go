@@ -1,12 +1,14 @@
-// Package hint tells the author of a failed script what to do instead, when the
-// cause is something that the sandbox lacks or refuses.
+// Package hint finds out why a script failed, when the cause is something that the
+// sandbox lacks or refuses.
 package hint
 
 import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
+	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/vfs"
 )
 
@@ -34,15 +36,21 @@ type Trouble struct {
 
 const maxHints = 3
 
+var none engine.Notice
+
+func notice(kind engine.NoticeKind, format string, args ...any) engine.Notice {
+	return engine.Notice{Kind: kind, Fact: fmt.Sprintf(format, args...)}
+}
+
 // Explain returns hints for a run that has failed. failure is the error that
 // ended it, if the guest knew its kind. Otherwise the script may have caught an
 // error and given up later, so what it lacked or was refused is explained.
-func Explain(files *vfs.FS, failure *Trouble, lacked []Trouble) (hints []string) {
+func Explain(files *vfs.FS, failure *Trouble, lacked []Trouble) (hints []engine.Notice) {
 	files.Meter(func(int64) {}) // the run is over, and its fuel counted
 	refusals := files.Refusals()
 	slices.Reverse(refusals)
-	add := func(hint string) {
-		if hint != "" && len(hints) < maxHints && !slices.Contains(hints, hint) {
+	add := func(hint engine.Notice) {
+		if hint != none && len(hints) < maxHints && !slices.Contains(hints, hint) {
 			hints = append(hints, hint)
 		}
 	}
@@ -67,23 +75,22 @@ func Explain(files *vfs.FS, failure *Trouble, lacked []Trouble) (hints []string)
 	return hints
 }
 
-func forLack(t Trouble) string {
+func forLack(t Trouble) engine.Notice {
 	switch t.Kind {
 	case Process:
-		return "the wasm engine cannot start processes: do the work in the script itself, or run with --engine native"
+		return notice(engine.NeedsProcess, "the wasm engine cannot start processes")
 	case Network:
-		return "the wasm engine has no network: pass the data in as a file or on stdin, or run with --engine native --allow-net"
+		return notice(engine.NeedsNetwork, "the wasm engine has no network")
 	case Compiled:
-		return fmt.Sprintf("%s needs compiled code, which the wasm engine cannot load: use the standard library, or run with --engine native", t.Detail)
+		return notice(engine.NeedsCompiled, "%s needs compiled code, which the wasm engine cannot load", t.Detail)
 	case Package:
-		return fmt.Sprintf("%s is not in the standard library or the project: "+
-			"pass the folder of a pure-Python package with --python-path, or run a compiled one with --engine native", t.Detail)
+		return notice(engine.NeedsPackage, "%s is not in the standard library or the project", t.Detail)
 	case Module:
 		if t.Detail != "" && t.Detail[0] != '.' && t.Detail[0] != '/' {
-			return fmt.Sprintf("%s is not a builtin module or in the project's node_modules: install it there, as the script cannot", t.Detail)
+			return notice("", "%s is not a builtin module or in the project's node_modules: install it there, as the script cannot", t.Detail)
 		}
 	}
-	return ""
+	return none
 }
 
 // isLoaderProbe reports whether an interpreter looks for a path of its own accord.
@@ -100,12 +107,12 @@ func isLoaderProbe(name string) bool {
 func leadsToAnother(files *vfs.FS, r vfs.Refusal, all []vfs.Refusal) bool {
 	return r.Why == vfs.NotFound && slices.ContainsFunc(all, func(other vfs.Refusal) bool {
 		rest, below := vfs.Below(other.Path, r.Path)
-		return below && rest != "" && forRefusal(files, other) != ""
+		return below && rest != "" && forRefusal(files, other) != none
 	})
 }
 
 // forFile explains the error on one path.
-func forFile(files *vfs.FS, refusals []vfs.Refusal, name string) string {
+func forFile(files *vfs.FS, refusals []vfs.Refusal, name string) engine.Notice {
 	// A refused mkdir is often followed by a look at whether the folder is there anyway.
 	i := slices.Index(refusals, vfs.Refusal{Path: name, Why: vfs.ReadOnly})
 	if i < 0 {
@@ -113,32 +120,30 @@ func forFile(files *vfs.FS, refusals []vfs.Refusal, name string) string {
 	}
 	if i < 0 { // a link, or the second path of a rename or copy
 		if len(refusals) == 0 || refusals[0].Why == vfs.NotFound {
-			return ""
+			return none
 		}
 		i = 0
 	}
-	if hint := forRefusal(files, refusals[i]); hint != "" {
+	if hint := forRefusal(files, refusals[i]); hint != none {
 		return hint
 	}
 	if top := topFolder(name); !exists(files, top) {
-		return fmt.Sprintf("%q is outside the sandbox: the project is at IJFW_PROJECT_ROOT, and --read-path grants more", name)
+		return notice(engine.NeedsRead, "%q is outside the sandbox", name)
 	}
-	return ""
+	return none
 }
 
-func forRefusal(files *vfs.FS, r vfs.Refusal) string {
+func forRefusal(files *vfs.FS, r vfs.Refusal) engine.Notice {
 	switch r.Why {
 	case vfs.ReadOnly:
-		return fmt.Sprintf("%q is read-only, as the whole project is: write to /scratch (which run --out DIR keeps), "+
-			"or grant a folder with --allow-path", r.Path)
+		return notice(engine.NeedsWrite, "%q is read-only, as the whole project is", r.Path)
 	case vfs.Hidden:
-		return fmt.Sprintf("%q is hidden from this run (--hide): work without it", r.Path)
+		return notice("", "%q is hidden from this run: work without it", r.Path)
 	}
 	if rel, ok := vfs.Below(r.Path, "/scratch"); ok && rel != "" && !exists(files, r.Path) && inProject(files, rel) {
-		return fmt.Sprintf("%q is in the project, but the script starts in an empty folder: "+
-			"run with --cwd project, or build the path from the IJFW_PROJECT_ROOT variable", rel)
+		return notice(engine.WrongFolder, "%q is in the project, but the script starts in an empty folder", rel)
 	}
-	return ""
+	return none
 }
 
 func inProject(files *vfs.FS, rel string) bool { return exists(files, path.Join("/project", rel)) }
@@ -153,4 +158,37 @@ func topFolder(name string) string {
 		name = parent
 	}
 	return name
+}
+
+const databaseMagic = "SQLite format 3\x00"
+
+// probedDatabase returns the database that a refusal concerns, if SQLite may have
+// met it by only reading: it asks to write to a database and its log before it
+// settles for less.
+func probedDatabase(files *vfs.FS, r vfs.Refusal) (name string, ok bool) {
+	if r.Why != vfs.ReadOnly {
+		return "", false
+	}
+	name = strings.TrimSuffix(r.Path, "-wal")
+	if stat, errno := files.Stat("/", name, true); errno != vfs.OK || stat.Size < int64(len(databaseMagic)) {
+		return "", false
+	}
+	file, errno := files.Open("/", name, vfs.Flags{Read: true, Follow: true})
+	if errno != vfs.OK {
+		return "", false
+	}
+	defer file.Close()
+	head := make([]byte, len(databaseMagic))
+	n, _ := file.ReadAt(head, 0)
+	return name, string(head[:n]) == databaseMagic
+}
+
+// forDatabase explains a refused write by the read-only database opened last.
+func forDatabase(files *vfs.FS, refusals []vfs.Refusal) engine.Notice {
+	for _, refusal := range refusals {
+		if name, ok := probedDatabase(files, refusal); ok {
+			return forRefusal(files, vfs.Refusal{Path: name, Why: vfs.ReadOnly})
+		}
+	}
+	return none
 }

@@ -1,22 +1,24 @@
-package batch
+package service
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
+	"sync"
 
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/internal/run/engines"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
-// The fields that name paths.
+// ProjectField is the field that names the project.
+const ProjectField = "projectRoot"
+
+// The other fields that name paths.
 const (
-	projectField = "projectRoot"
 	allowedField = "allowedPaths"
 	readField    = "readPaths"
 	pythonField  = "pythonPaths"
@@ -30,7 +32,7 @@ type grants []grant
 // eachPath replaces every path in p, without writing to the lists that it had.
 func eachPath(p *policy.Policy, replace func(field, path string) (string, error)) (err error) {
 	if p.ProjectRoot != "" {
-		if p.ProjectRoot, err = replace(projectField, p.ProjectRoot); err != nil {
+		if p.ProjectRoot, err = replace(ProjectField, p.ProjectRoot); err != nil {
 			return err
 		}
 	}
@@ -59,7 +61,7 @@ func grantsOf(resolved *policy.Policy) (all grants) {
 
 // project returns the project's path, or nothing.
 func (all grants) project() string {
-	if len(all) > 0 && all[0].field == projectField {
+	if len(all) > 0 && all[0].field == ProjectField {
 		return all[0].path
 	}
 	return ""
@@ -76,17 +78,17 @@ func (all grants) holder(path string) (found string) {
 }
 
 // writable decides as the engines do: by the longest grant, and for the writable
-// one in a tie. Only the native engine always keeps a Python path read-only.
-func (all grants) writable(path string, native bool) bool {
+// one in a tie.
+func (all grants) writable(path string, choice engines.Choice) bool {
 	writable, longest := false, -1
 	for _, g := range all {
-		switch length := len(fold(g.path)); {
+		switch length := len(hostfs.Fold(g.path)); {
 		case g.field == allowedField:
 			if length >= longest && hostfs.Within(path, g.path) {
 				writable, longest = true, length
 			}
-		case g.field != pythonField || native:
-			if length > longest && mayBeWithin(path, g.path) {
+		case g.field != pythonField || choice.Only().SealsPythonPaths:
+			if length > longest && hostfs.MayBeWithin(path, g.path) {
 				writable, longest = false, length
 			}
 		}
@@ -97,7 +99,7 @@ func (all grants) writable(path string, native bool) bool {
 // canReplace reports whether a script could put something else at path.
 func (all grants) canReplace(path string) bool {
 	return slices.ContainsFunc(all, func(g grant) bool {
-		return g.field == allowedField && mayBeWithin(path, g.path) && fold(path) != fold(g.path)
+		return g.field == allowedField && hostfs.MayBeWithin(path, g.path) && hostfs.Fold(path) != hostfs.Fold(g.path)
 	})
 }
 
@@ -165,8 +167,58 @@ func planned(spelled string) (string, error) {
 	return path, nil
 }
 
-// mayBeWithin is [hostfs.Within] on a file system that ignores letter case and
-// normalisation. What denies is compared this way, and what permits exactly.
-func mayBeWithin(path, dir string) bool { return hostfs.Within(fold(path), fold(dir)) }
+// claims keeps a run apart from those that could swap one of its paths for a
+// link, between our check and the engine's use of it. Runs that conflict take
+// turns, in the order in which they came. The zero value is ready.
+type claims struct {
+	mu   sync.Mutex
+	held []*claim
+}
 
-func fold(path string) string { return norm.NFC.String(cases.Fold().String(norm.NFD.String(path))) }
+type claim struct {
+	grants grants
+	pinned bool // see [engine.Capabilities.PinsGrants]
+	done   chan struct{}
+}
+
+// threatens reports whether c's script could replace a path of other's.
+func (c *claim) threatens(other *claim) bool {
+	return slices.ContainsFunc(other.grants, func(theirs grant) bool {
+		return c.grants.canReplace(theirs.path) && !c.pins(theirs.path)
+	})
+}
+
+func (c *claim) pins(path string) bool {
+	return c.pinned && slices.ContainsFunc(c.grants, func(g grant) bool { return g.field != pythonField && g.path == path })
+}
+
+// take waits until no other run can replace the granted paths, and checks that
+// none did. Call release after the run, whatever the error.
+func (cs *claims) take(ctx context.Context, granted grants, pinned bool) (release func(), err error) {
+	mine := &claim{granted, pinned, make(chan struct{})}
+	cs.mu.Lock()
+	earlier := slices.Clone(cs.held)
+	cs.held = append(cs.held, mine)
+	cs.mu.Unlock()
+	release = func() {
+		cs.mu.Lock()
+		defer cs.mu.Unlock()
+		cs.held = slices.DeleteFunc(cs.held, func(c *claim) bool { return c == mine })
+		close(mine.done)
+	}
+	for _, other := range earlier {
+		if other.threatens(mine) || mine.threatens(other) {
+			select {
+			case <-other.done:
+			case <-ctx.Done():
+				return release, ctx.Err()
+			}
+		}
+	}
+	for _, g := range granted {
+		if now, err := hostfs.Real(g.path); err != nil || now != g.path {
+			return release, badField(g.field, "%q was removed or replaced by a link after it was granted: put it back", g.path)
+		}
+	}
+	return release, nil
+}

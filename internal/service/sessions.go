@@ -1,4 +1,4 @@
-package mcpserver
+package service
 
 import (
 	"context"
@@ -10,53 +10,55 @@ import (
 
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/engine"
-	"github.com/ijfw/ijfw-wasm/policy"
+	"github.com/ijfw/ijfw-wasm/internal/size"
 )
 
 // maxLost bounds the memory of closed sessions. A call to one that has been
 // forgotten too is still told that its session is new.
 const maxLost = 1024
 
-func (s *server) openSession(ctx context.Context, language ijfw.Language, p policy.Policy) (*ijfw.Session, error) {
-	if s.Engine == ijfw.EngineAuto {
-		p.Sandbox = "" // it is for the native engine
+const maxSessionName = 64
+
+// join puts a job in the queue of its session, whose engine it then has.
+func (s *Service) join(a *admitted, name string) (_ *place, notes []string, err error) {
+	key := sessionKey{name: name}
+	if key.language, err = ijfw.ParseLanguage(string(a.Language)); err != nil {
+		return nil, nil, err
 	}
-	return s.runner.Open(ctx, ijfw.SessionConfig{Language: language, Policy: p, SessionID: s.SessionID})
+	switch usable, _ := a.engines.Under(a.Policy); {
+	case len(name) > maxSessionName:
+		return nil, nil, badRequest("the session's name is longer than %d bytes", maxSessionName)
+	case !usable.HasSessions():
+		return nil, nil, engine.Errorf(ijfw.ErrUnsupported, `the %s engine has no sessions: leave out "session"`, usable.Usual().Name)
+	case len(a.engines) > 1:
+		a.engines = usable[:1]
+		a.engines.DropGrants(&a.Policy)
+	}
+	return s.sessions.enter(key)
 }
 
-func (s *server) runInSession(ctx context.Context, c *call) error {
-	place, notes, err := s.sessions.enter(sessionKey{c.language, c.session})
-	s.wire.admit()
-	c.warnings = append(c.warnings, notes...)
-	if err != nil {
-		return err
-	}
-	defer s.sessions.leave(place)
-	if <-place.ahead; ctx.Err() != nil { // nobody waits for a cancelled call, so it can wait
-		return ctx.Err()
-	}
-	granted, release, err := s.gate.Hold(ctx, ijfw.EngineWasm)
-	defer release()
-	if err != nil {
-		return err
-	}
-	named := place.named
+// call runs a job whose turn it is, and first opens its session if need be.
+func (s *Service) call(ctx context.Context, named *namedSession, req *ijfw.Request, job *Job, out *Outcome) (err error) {
 	if named.session == nil {
-		if named.session, err = s.openSession(ctx, c.language, granted); err != nil {
+		config := ijfw.SessionConfig{Language: req.Language, Policy: req.Policy, SessionID: req.SessionID}
+		config.Policy.Timeout = s.ceiling.Policy.Timeout // the job's is for this call alone
+		if named.session, err = s.runner.Open(ctx, config); err != nil {
 			return err
 		}
 	}
-	c.result, err = named.session.Run(ctx, ijfw.Call{Script: c.code, Timeout: c.timeout, Stdout: c.stdout, Stderr: c.stderr})
+	out.CallResult, err = named.session.Run(ctx, ijfw.Call{Script: req.Script, Timeout: req.Policy.Timeout, Stdout: job.Stdout, Stderr: job.Stderr})
 	if errors.Is(err, ijfw.ErrSessionClosed) {
-		named.session, named.files, named.announced = nil, nil, false
+		named.session, named.inspected, named.announced = nil, nil, false
 		return lostError(named.key, fmt.Sprintf("has ended (%v)", err))
 	}
 	if err != nil {
 		return err
 	}
-	c.newSession = !named.announced
+	out.NewSession = !named.announced
 	named.announced = named.announced || ctx.Err() == nil // nobody reads a cancelled call's reply
-	c.images, named.files = findImages(ctx, named.session.Files(), named.files)
+	if job.Inspect != nil {
+		named.inspected = job.Inspect(named.session.Files(), named.inspected)
+	}
 	return nil
 }
 
@@ -67,7 +69,8 @@ type sessionKey struct {
 }
 
 func (k sessionKey) String() string {
-	return fmt.Sprintf("the %s session %q", languageName(k.language), k.name)
+	title := map[ijfw.Language]string{ijfw.Python: "Python", ijfw.JavaScript: "JavaScript"}[k.language]
+	return fmt.Sprintf("the %s session %q", title, k.name)
 }
 
 type namedSession struct {
@@ -80,8 +83,8 @@ type namedSession struct {
 
 	// Owned by the call whose turn it is.
 	session   *ijfw.Session // nil until opened
-	files     stamps
-	announced bool // a reply has said that the session is new
+	inspected any           // see [Job.Inspect]
+	announced bool          // a reply has said that the session is new
 }
 
 // place is a call's place in a session's queue. Its turn comes when ahead is closed.
@@ -108,17 +111,13 @@ type loss struct {
 	how string
 }
 
-func newSessionTable(limit int, idle time.Duration) *sessionTable {
-	return &sessionTable{limit: limit, idle: idle, open: map[sessionKey]*namedSession{}}
-}
-
 // enter joins the queue of a session, which stays in the table until leave.
 func (t *sessionTable) enter(key sessionKey) (_ *place, warnings []string, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, named := range t.open {
 		if named.users == 0 && time.Since(named.used) >= t.idle {
-			t.drop(named, fmt.Sprintf("expired after %s without a call", formatTime(t.idle)))
+			t.drop(named, fmt.Sprintf("expired after %s without a call", size.Time(t.idle)))
 		}
 	}
 	if i := slices.IndexFunc(t.lost, func(l loss) bool { return l.key == key }); i >= 0 {

@@ -1,4 +1,4 @@
-package batch
+package wire
 
 import (
 	"bufio"
@@ -17,41 +17,43 @@ const MaxLine = 64 * policy.MiB
 // overlong line, in which to find the id.
 const bufferSize = 64 * policy.KiB
 
-// line is one line of input that is not blank.
-type line struct {
-	number  int64 // from 1, counting blank lines
-	text    []byte
-	tooLong bool // text is only its start
+// Line is one line of input that is not blank.
+type Line struct {
+	Number  int64 // from 1, counting blank lines
+	Text    []byte
+	TooLong bool // Text is only its start
 }
 
-type lineReader struct {
+// Lines splits a stream into messages, and skips an overlong one in bounded memory.
+type Lines struct {
 	in     *bufio.Reader
 	limit  int
 	number int64
 	err    error // ends the input, once the line before it is delivered
 }
 
-func newLineReader(in io.Reader, limit int) *lineReader {
-	return &lineReader{in: bufio.NewReaderSize(in, bufferSize), limit: limit}
+// NewLines reads lines of up to limit bytes.
+func NewLines(in io.Reader, limit int) *Lines {
+	return &Lines{in: bufio.NewReaderSize(in, bufferSize), limit: limit}
 }
 
-// next returns the next line, or [io.EOF] after the last.
-func (r *lineReader) next() (line, error) {
+// Next returns the next line, or [io.EOF] after the last.
+func (r *Lines) Next() (Line, error) {
 	for r.err == nil {
 		l := r.read()
 		if r.err != nil && !errors.Is(r.err, io.EOF) {
 			break // the line may be incomplete
 		}
 		// On any line, since files are joined with cat.
-		l.text = bytes.TrimPrefix(l.text, []byte("\ufeff"))
-		if l.tooLong || len(bytes.Trim(l.text, " \t\r")) > 0 {
+		l.Text = bytes.TrimPrefix(l.Text, []byte("\ufeff"))
+		if l.TooLong || len(bytes.Trim(l.Text, " \t\r")) > 0 {
 			return l, nil
 		}
 	}
-	return line{}, r.err
+	return Line{}, r.err
 }
 
-func (r *lineReader) read() line {
+func (r *Lines) read() Line {
 	r.number++
 	var parts [][]byte // joined at the end, as growing one slice would leave several times its size behind
 	size := 0
@@ -68,7 +70,7 @@ func (r *lineReader) read() line {
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
 			r.err = err
-			return line{r.number, bytes.Join(parts, nil), size > r.limit}
+			return Line{r.number, bytes.Join(parts, nil), size > r.limit}
 		}
 	}
 }

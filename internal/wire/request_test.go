@@ -1,4 +1,4 @@
-package batch
+package wire
 
 import (
 	"errors"
@@ -9,7 +9,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/engine"
 )
 
 func TestParseIsStrictAndKeepsTheID(t *testing.T) {
@@ -51,9 +51,9 @@ func TestParseIsStrictAndKeepsTheID(t *testing.T) {
 		{"{\"id\":12,\"script\":\"\xff\"}", `12`, `not UTF-8`},
 		{"{\"id\":\"\xff\"}", ``, `not UTF-8`},
 	} {
-		r, err := parse([]byte(c.line))
-		if string(r.id) != c.id {
-			t.Errorf("%s: id %s, want %s", c.line, r.id, c.id)
+		r, err := Parse([]byte(c.line))
+		if string(r.ID) != c.id {
+			t.Errorf("%s: id %s, want %s", c.line, r.ID, c.id)
 		}
 		wantFault(t, c.line, err, c.fault)
 	}
@@ -62,22 +62,22 @@ func TestParseIsStrictAndKeepsTheID(t *testing.T) {
 // wantFault wants a bad request whose message holds fault, or no error if that is empty.
 func wantFault(t *testing.T, subject string, err error, fault string) {
 	t.Helper()
-	if fault == "" && err != nil || fault != "" && (!errors.Is(err, ijfw.ErrBadRequest) || !strings.Contains(err.Error(), fault)) {
+	if fault == "" && err != nil || fault != "" && (!errors.Is(err, engine.CodeBadRequest) || !strings.Contains(err.Error(), fault)) {
 		t.Errorf("%s: got error %v, want %q", subject, err, fault)
 	}
 }
 
 func TestReaderSplitsLines(t *testing.T) {
-	reader := newLineReader(iotest.OneByteReader(strings.NewReader("\ufeffone\r\n\n \t\r\n12345678\n123456789\nlast")), 8)
+	reader := NewLines(iotest.OneByteReader(strings.NewReader("\ufeffone\r\n\n \t\r\n12345678\n123456789\nlast")), 8)
 	var got []string
 	for _, number := range []int64{1, 4, 5, 6} {
-		l, err := reader.next()
-		if err != nil || l.number != number || l.tooLong != (number == 5) {
+		l, err := reader.Next()
+		if err != nil || l.Number != number || l.TooLong != (number == 5) {
 			t.Fatalf("got %+v, %v, want line %d", l, err, number)
 		}
-		got = append(got, string(l.text))
+		got = append(got, string(l.Text))
 	}
-	if _, err := reader.next(); !errors.Is(err, io.EOF) || !slices.Equal(got, []string{"one\r", "12345678", "123456789", "last"}) {
+	if _, err := reader.Next(); !errors.Is(err, io.EOF) || !slices.Equal(got, []string{"one\r", "12345678", "123456789", "last"}) {
 		t.Errorf("got %q, then %v", got, err)
 	}
 }
@@ -91,16 +91,16 @@ func (endless) Read(p []byte) (int, error) {
 
 func TestAnOverlongLineIsSkippedInBoundedMemory(t *testing.T) {
 	const limit, length = 1 << 20, 200 << 20
-	reader := newLineReader(io.MultiReader(strings.NewReader(`{"id":1,"script":"`), io.LimitReader(endless{}, length), strings.NewReader("\nnext")), limit)
+	reader := NewLines(io.MultiReader(strings.NewReader(`{"id":1,"script":"`), io.LimitReader(endless{}, length), strings.NewReader("\nnext")), limit)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	long, _ := reader.next()
+	long, _ := reader.Next()
 	runtime.ReadMemStats(&after)
 	if used := after.TotalAlloc - before.TotalAlloc; used > 4*limit {
 		t.Errorf("allocated %d bytes", used)
 	}
-	r, _ := parse(long.text)
-	if next, _ := reader.next(); !long.tooLong || string(r.id) != "1" || string(next.text) != "next" {
-		t.Errorf("too long %t, id %s, then %q", long.tooLong, r.id, next.text)
+	r, _ := Parse(long.Text)
+	if next, _ := reader.Next(); !long.TooLong || string(r.ID) != "1" || string(next.Text) != "next" {
+		t.Errorf("too long %t, id %s, then %q", long.TooLong, r.ID, next.Text)
 	}
 }

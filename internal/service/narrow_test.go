@@ -1,7 +1,8 @@
-package batch
+package service
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,33 +11,19 @@ import (
 	"time"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/internal/advice"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/internal/wire"
 	"github.com/ijfw/ijfw-wasm/policy"
+	"github.com/ijfw/ijfw-wasm/tests/testtree"
 )
 
-// enterTree makes the folders that these tests grant, and goes to their parent.
-func enterTree(t testing.TB) string {
+// wantFault wants a bad request whose message holds fault, or no error if that is empty.
+func wantFault(t *testing.T, subject string, err error, fault string) {
 	t.Helper()
-	root, err := hostfs.Real(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
+	if fault == "" && err != nil || fault != "" && (!errors.Is(err, ijfw.ErrBadRequest) || !strings.Contains(err.Error(), fault)) {
+		t.Errorf("%s: got error %v, want %q", subject, err, fault)
 	}
-	t.Chdir(root)
-	for _, file := range []string{"app/src/main", "app/src/key", "app/src/a.pem", "app/src/deep/key", "app/secret/inner/key", "app/out/job/file",
-		"app/out/kept/file", "app/.ijfw/run/session/log", "app-other/file", "data/part/file", "lib/module.py", "private/key"} {
-		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(file, nil, 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	for link, target := range map[string]string{"app/out/escape": "private", "app/out/source": "app/src", "app/door": "app/secret", "shortcut": "app"} {
-		if err := os.Symlink(filepath.Join(root, target), link); err != nil {
-			t.Skipf("needs symbolic links: %v", err)
-		}
-	}
-	return root
 }
 
 func mustCeiling(t testing.TB, name ijfw.Engine, p policy.Policy) *ceiling {
@@ -49,11 +36,12 @@ func mustCeiling(t testing.TB, name ijfw.Engine, p policy.Policy) *ceiling {
 }
 
 func narrowLine(c *ceiling, text string) (ijfw.Request, grants, error) {
-	r, err := parse([]byte(text))
+	r, err := wire.Parse([]byte(text))
 	if err != nil {
 		return ijfw.Request{}, nil, err
 	}
-	return c.narrow(&r)
+	a, err := c.narrow(&r)
+	return a.Request, a.grants, advice.JSON.Error(err)
 }
 
 var treePolicy = policy.Policy{
@@ -64,7 +52,7 @@ var treePolicy = policy.Policy{
 
 // In each row, the first line is permitted and its twin widens the field.
 func TestALineMayOnlyNarrow(t *testing.T) {
-	enterTree(t)
+	testtree.Enter(t)
 	tree := mustCeiling(t, ijfw.EngineWasm, treePolicy)
 	fixed := mustCeiling(t, ijfw.EngineWasm, policy.Policy{Deterministic: true})
 	goja := mustCeiling(t, ijfw.EngineGoja, policy.Policy{})
@@ -146,7 +134,7 @@ func TestALineMayOnlyNarrow(t *testing.T) {
 }
 
 func TestAPathKeepsItsSpellingUnlessAScriptCouldRedirectIt(t *testing.T) {
-	root := enterTree(t)
+	root := testtree.Enter(t)
 	if filepath.Separator != '/' {
 		t.Skip("needs host paths, which Windows runs lack")
 	}
@@ -168,22 +156,22 @@ func FuzzLine(f *testing.F) {
 		f.Add(seed)
 	}
 	home, _ := os.Getwd()
-	root := enterTree(f)
+	root := testtree.Enter(f)
 	c := mustCeiling(f, ijfw.EngineWasm, treePolicy)
 	f.Chdir(home) // where the fuzzer keeps its corpus
 	f.Fuzz(func(t *testing.T, text string) {
-		r, err := parse([]byte(strings.ReplaceAll(text, "@", filepath.ToSlash(root))))
-		var req ijfw.Request
+		r, err := wire.Parse([]byte(strings.ReplaceAll(text, "@", filepath.ToSlash(root))))
+		var req admitted
 		if err == nil {
-			req, _, err = c.narrow(&r)
+			req, err = c.narrow(&r)
 		}
-		if out := newAnswer(r.id, 1, ijfw.Result{}, err).text; !json.Valid(out) || slices.Index(out, '\n') != len(out)-1 {
+		if out := wire.Answer(r.ID, 1, ijfw.Result{}, err); !json.Valid(out) || slices.Index(out, '\n') != len(out)-1 {
 			t.Fatalf("answered %q", out)
 		}
 		if err != nil {
 			return
 		}
-		p, err := resolvePolicy(req.Policy)
+		p, _, err := resolvePolicy(req.Policy)
 		if err != nil {
 			return
 		}

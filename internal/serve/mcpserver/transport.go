@@ -1,7 +1,6 @@
 package mcpserver
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -13,12 +12,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
+	"github.com/ijfw/ijfw-wasm/internal/wire"
 )
 
 const (
 	// maxLine has room for the largest script, with an escape for most characters.
-	maxLine = 3 * resolve.MaxScript
+	maxLine = 48 << 20
 
 	// linger is how long a request has for its reply when the input ends right
 	// after it, as it does when a person tries the server with echo.
@@ -28,14 +27,14 @@ const (
 	patience = time.Second
 )
 
-// wire stands between the streams and the SDK, which would end the connection,
+// transport stands between the streams and the SDK, which would end the connection,
 // and so every session, at the first line that is not a message. It answers
 // such a line with an error and passes on the rest.
 //
 // The SDK also starts calls in no order, while a model that sends two to a
 // session means them in order. So nothing follows a call until it is admitted.
-type wire struct {
-	in      *bufio.Reader
+type transport struct {
+	in      *wire.Lines
 	pending []byte    // of the current message
 	last    time.Time // when that arrived
 	isCall  bool      // it calls a tool
@@ -49,16 +48,16 @@ type wire struct {
 	out io.Writer
 }
 
-func newWire(in io.Reader, out io.Writer) *wire {
-	return &wire{in: bufio.NewReader(in), out: out, admitted: make(chan struct{}, 1), ended: make(chan struct{})}
+func newTransport(in io.Reader, out io.Writer) *transport {
+	return &transport{in: wire.NewLines(in, maxLine), out: out, admitted: make(chan struct{}, 1), ended: make(chan struct{})}
 }
 
-func (w *wire) transport() mcp.Transport {
+func (w *transport) forSDK() mcp.Transport {
 	return &mcp.IOTransport{Reader: w, Writer: w, MaxLineLength: -1}
 }
 
 // admit says that the last call has its place in any queue. A tool calls it once.
-func (w *wire) admit() {
+func (w *transport) admit() {
 	select {
 	case w.admitted <- struct{}{}:
 	default:
@@ -66,7 +65,7 @@ func (w *wire) admit() {
 }
 
 // Read is not called again after an error.
-func (w *wire) Read(p []byte) (int, error) {
+func (w *transport) Read(p []byte) (int, error) {
 	if len(w.pending) == 0 && w.isCall {
 		select {
 		case <-w.admitted:
@@ -75,13 +74,13 @@ func (w *wire) Read(p []byte) (int, error) {
 		w.isCall = false
 	}
 	for len(w.pending) == 0 {
-		line, tooLong, err := w.readLine()
+		line, err := w.in.Next()
 		switch {
-		case tooLong:
+		case line.TooLong:
 			w.refuse(jsonrpc.CodeInvalidRequest, fmt.Sprintf("the line is longer than %d bytes", maxLine))
-		case len(line) > 0:
-			w.accept(line)
-		case err != nil:
+		case err == nil:
+			w.accept(bytes.TrimSpace(line.Text))
+		default:
 			time.Sleep(time.Until(w.last.Add(linger)))
 			if !errors.Is(err, io.EOF) {
 				w.err = fmt.Errorf("cannot read the client's messages: %w", err)
@@ -95,18 +94,7 @@ func (w *wire) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-func (w *wire) readLine() (line []byte, tooLong bool, err error) {
-	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
-		var part []byte
-		part, err = w.in.ReadSlice('\n')
-		if tooLong = tooLong || len(line)+len(part) > maxLine; !tooLong {
-			line = append(line, part...)
-		}
-	}
-	return bytes.TrimSpace(line), tooLong, err
-}
-
-func (w *wire) accept(line []byte) {
+func (w *transport) accept(line []byte) {
 	if !json.Valid(line) {
 		w.refuse(jsonrpc.CodeParseError, "the line is not JSON: send one JSON-RPC message a line")
 		return
@@ -133,15 +121,15 @@ func (w *wire) accept(line []byte) {
 	w.pending, w.last, w.isCall = append(line, '\n'), time.Now(), isCall
 }
 
-func (w *wire) refuse(code int, message string) {
+func (w *transport) refuse(code int, message string) {
 	_, _ = fmt.Fprintf(w, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q}}`+"\n", code, message)
 }
 
-func (w *wire) Write(p []byte) (int, error) {
+func (w *transport) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.out.Write(p)
 }
 
 // Close leaves the streams to their owner.
-func (w *wire) Close() error { return nil }
+func (w *transport) Close() error { return nil }

@@ -1,4 +1,4 @@
-package batch
+package wire
 
 import (
 	"bytes"
@@ -9,68 +9,113 @@ import (
 	"io"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/policy"
 )
 
-// request is what a line says. A field that is absent or null stays nil.
-type request struct {
-	id json.RawMessage
+// Request asks for one run. A field that is absent or null keeps its zero value,
+// which stands for the server's own setting. A field's type says how it is read.
+type Request struct {
+	ID json.RawMessage `json:"id"`
 
-	language, script, stdin, sessionID               *string
-	engine, projectRoot, cwd, sandbox                *string
-	vmOnly, allowNet, deterministic, allowDegraded   *bool
-	timeoutMs, fuel, memoryBytes, diskBytes          *int64
-	args, allowedPaths, readPaths, pythonPaths, hide []string
-	env                                              map[string]string
+	Language  *string  `json:"language"`
+	Script    string   `json:"script"`
+	Args      []string `json:"args"`
+	Stdin     string   `json:"stdin"`
+	SessionID Name     `json:"sessionId"`
+	Engine    Name     `json:"engine"`
+	VMOnly    *bool    `json:"vmOnly"`
+
+	ProjectRoot   Name              `json:"projectRoot"`
+	Cwd           Name              `json:"cwd"`
+	AllowedPaths  []string          `json:"allowedPaths"`
+	ReadPaths     []string          `json:"readPaths"`
+	PythonPaths   []string          `json:"pythonPaths"`
+	Hide          []string          `json:"hide"`
+	AllowNet      *bool             `json:"allowNet"`
+	Env           map[string]string `json:"env"`
+	TimeoutMs     Limit             `json:"timeoutMs"`
+	Fuel          Limit             `json:"fuel"`
+	MemoryBytes   Limit             `json:"memoryBytes"`
+	DiskBytes     Limit             `json:"diskBytes"`
+	Deterministic *bool             `json:"deterministic"`
+	Sandbox       Name              `json:"sandbox"`
+	AllowDegraded *bool             `json:"allowDegraded"`
 }
 
-// fields reads each name but id. A reader's error continues a sentence that
-// starts with the name.
-var fields = map[string]func(*request, []byte) error{
-	"language":      func(r *request, v []byte) error { return readString(v, &r.language) },
-	"script":        func(r *request, v []byte) error { return readString(v, &r.script) },
-	"args":          func(r *request, v []byte) error { return readList(v, &r.args) },
-	"stdin":         func(r *request, v []byte) error { return readString(v, &r.stdin) },
-	"sessionId":     func(r *request, v []byte) error { return readName(v, &r.sessionID) },
-	"engine":        func(r *request, v []byte) error { return readName(v, &r.engine) },
-	"vmOnly":        func(r *request, v []byte) error { return readBool(v, &r.vmOnly) },
-	"projectRoot":   func(r *request, v []byte) error { return readName(v, &r.projectRoot) },
-	"cwd":           func(r *request, v []byte) error { return readName(v, &r.cwd) },
-	"allowedPaths":  func(r *request, v []byte) error { return readList(v, &r.allowedPaths) },
-	"readPaths":     func(r *request, v []byte) error { return readList(v, &r.readPaths) },
-	"pythonPaths":   func(r *request, v []byte) error { return readList(v, &r.pythonPaths) },
-	"hide":          func(r *request, v []byte) error { return readList(v, &r.hide) },
-	"allowNet":      func(r *request, v []byte) error { return readBool(v, &r.allowNet) },
-	"timeoutMs":     func(r *request, v []byte) error { return readLimit(v, &r.timeoutMs) },
-	"fuel":          func(r *request, v []byte) error { return readLimit(v, &r.fuel) },
-	"memoryBytes":   func(r *request, v []byte) error { return readLimit(v, &r.memoryBytes) },
-	"diskBytes":     func(r *request, v []byte) error { return readLimit(v, &r.diskBytes) },
-	"env":           func(r *request, v []byte) error { return readEnv(v, &r.env) },
-	"deterministic": func(r *request, v []byte) error { return readBool(v, &r.deterministic) },
-	"sandbox":       func(r *request, v []byte) error { return readName(v, &r.sandbox) },
-	"allowDegraded": func(r *request, v []byte) error { return readBool(v, &r.allowDegraded) },
+// Name is a string that is never given empty, which a policy would take for a
+// default other than the server's.
+type Name string
+
+// Limit is a positive whole number.
+type Limit int64
+
+// Over returns p with the request's fields in place of its own, whatever they
+// grant. Only hide and env add to what is there.
+func (r *Request) Over(p policy.Policy) policy.Policy {
+	p.ProjectRoot = cmp.Or(string(r.ProjectRoot), p.ProjectRoot)
+	p.Cwd = cmp.Or(policy.Cwd(r.Cwd), p.Cwd)
+	p.Sandbox = cmp.Or(policy.Sandbox(r.Sandbox), p.Sandbox)
+	p.AllowNet = *cmp.Or(r.AllowNet, &p.AllowNet)
+	p.AllowDegraded = *cmp.Or(r.AllowDegraded, &p.AllowDegraded)
+	p.Deterministic = *cmp.Or(r.Deterministic, &p.Deterministic)
+	p.Timeout = cmp.Or(time.Duration(min(r.TimeoutMs, math.MaxInt64/Limit(time.Millisecond)))*time.Millisecond, p.Timeout)
+	p.Fuel = cmp.Or(int64(r.Fuel), p.Fuel)
+	p.Memory = cmp.Or(int64(r.MemoryBytes), p.Memory)
+	p.Disk = cmp.Or(int64(r.DiskBytes), p.Disk)
+	p.AllowedPaths = listOr(r.AllowedPaths, p.AllowedPaths)
+	p.ReadPaths = listOr(r.ReadPaths, p.ReadPaths)
+	p.PythonPaths = listOr(r.PythonPaths, p.PythonPaths)
+	p.Hide = slices.Concat(p.Hide, r.Hide)
+	if len(r.Env) > 0 {
+		env := map[string]string{}
+		maps.Copy(env, p.Env)
+		maps.Copy(env, r.Env)
+		p.Env = env
+	}
+	return p
 }
+
+// listOr tells an empty list, which takes grants away, from none.
+func listOr(given, otherwise []string) []string {
+	if given == nil {
+		return otherwise
+	}
+	return given
+}
+
+// fields has the place of each name in a [Request].
+var fields = func() map[string]int {
+	places := map[string]int{}
+	for field := range reflect.TypeFor[Request]().Fields() {
+		places[field.Tag.Get("json")] = field.Index[0]
+	}
+	delete(places, "id")
+	return places
+}()
 
 func badRequest(format string, args ...any) error {
 	return engine.Errorf(engine.CodeBadRequest, format, args...)
 }
 
-// parse reads a line strictly. It goes on past a bad field, so that the request
+// Parse reads a line strictly. It goes on past a bad field, so that the request
 // has its id, if that can be read, even when there is an error.
-func parse(text []byte) (r request, err error) {
+func Parse(text []byte) (r Request, err error) {
 	seen := map[string]bool{}
 	var fault error
 	err = eachMember(text, func(name string, value []byte) {
-		read, known := fields[name]
+		place, known := fields[name]
 		switch {
 		case name == "id" && !seen[name]:
 			if utf8.Valid(value) {
-				r.id = value
+				r.ID = value
 			}
 		case fault != nil:
 			return
@@ -79,7 +124,7 @@ func parse(text []byte) (r request, err error) {
 		case !known:
 			fault = unknownField(name)
 		case string(value) != "null":
-			if err := read(&r, value); err != nil {
+			if err := read(value, reflect.ValueOf(&r).Elem().Field(place).Addr().Interface()); err != nil {
 				fault = badRequest("%s %w", name, err)
 			}
 		}
@@ -150,32 +195,32 @@ func wrongType(want string, value []byte) error {
 	return fmt.Errorf("must be %s, not %s", want, got)
 }
 
-func readString(value []byte, into **string) error {
-	if value[0] != '"' {
-		return wrongType("a string", value)
+// read decodes value by the type of into. Its error continues a sentence that
+// starts with the field's name.
+func read(value []byte, into any) error {
+	want, starts := "a string", `"`
+	switch into := into.(type) {
+	case *Limit:
+		return readLimit(value, into)
+	case *[]string:
+		return readList(value, into)
+	case *map[string]string:
+		return readEnv(value, into)
+	case **bool:
+		want, starts = "true or false", "tf"
+	case *Name:
+		if string(value) == `""` {
+			return errors.New("is empty: give a value, or leave it out for the command's")
+		}
+	}
+	if !strings.Contains(starts, string(value[:1])) {
+		return wrongType(want, value)
 	}
 	return json.Unmarshal(value, into)
 }
 
-// readName refuses the empty string, which a policy would take for a default
-// other than the flags'.
-func readName(value []byte, into **string) error {
-	if string(value) == `""` {
-		return errors.New("is empty: give a value, or leave it out for the command's")
-	}
-	return readString(value, into)
-}
-
-func readBool(value []byte, into **bool) error {
-	if value[0] != 't' && value[0] != 'f' {
-		return wrongType("true or false", value)
-	}
-	*into = new(value[0] == 't')
-	return nil
-}
-
 // readLimit also takes 1000.0 and 1e3, as some languages write whole numbers.
-func readLimit(value []byte, into **int64) error {
+func readLimit(value []byte, into *Limit) error {
 	limit, err := strconv.ParseInt(string(value), 10, 64)
 	if err != nil {
 		number, err := strconv.ParseFloat(string(value), 64)
@@ -190,7 +235,7 @@ func readLimit(value []byte, into **int64) error {
 	if limit <= 0 {
 		return fmt.Errorf("must be positive, not %.40s: leave it out for the command's limit", value)
 	}
-	*into = &limit
+	*into = Limit(limit)
 	return nil
 }
 
@@ -216,13 +261,13 @@ func readEnv(value []byte, into *map[string]string) (fault error) {
 	env := map[string]string{}
 	*into = env
 	err := eachMember(value, func(name string, value []byte) {
-		var text *string
+		var text string
 		if _, twice := env[name]; twice {
 			fault = cmp.Or(fault, fmt.Errorf("has %.80q twice: leave one out", name))
-		} else if err := readString(value, &text); err != nil {
+		} else if err := read(value, &text); err != nil {
 			fault = cmp.Or(fault, fmt.Errorf("%.80q %w", name, err))
 		} else {
-			env[name] = *text
+			env[name] = text
 		}
 	})
 	return cmp.Or(err, fault)

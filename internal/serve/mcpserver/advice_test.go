@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/ijfw/ijfw-wasm/internal/advice"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
@@ -14,12 +15,12 @@ func TestAModelIsToldWhoseTheFlagsAre(t *testing.T) {
 	const write = "require('fs').writeFileSync('/project/a', '')"
 	c, compat := connect(t, Config{Policy: p}), connect(t, Config{Policy: p, Compat: true})
 	for _, a := range []answer{c.js("", write), c.js("s", write), compat.call("ijfw_run", args{"command": "compute:js " + write})} {
-		contains(t, a.text, "write to /scratch, or grant a folder with --allow-path", flagsNote, "!--out")
+		contains(t, a.text, "write to /scratch, or grant a folder with --allow-path", advice.OperatorNote, "!--out")
 	}
-	contains(t, c.js("", "require('missing')").text, "warning", "!"+flagsNote)
+	contains(t, c.js("", "require('missing')").text, "warning", "!"+advice.OperatorNote)
 
 	p.AllowNet = true
-	contains(t, connect(t, Config{Policy: p, Compat: true}).call("ijfw_run", args{"command": "compute:js 1"}).Error, "--engine native", flagsNote)
+	contains(t, connect(t, Config{Policy: p, Compat: true}).call("ijfw_run", args{"command": "compute:js 1"}).Error, "--engine native", advice.OperatorNote)
 }
 
 func TestAScriptCannotRedirectAGrant(t *testing.T) {

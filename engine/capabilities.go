@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/ijfw/ijfw-wasm/policy"
+)
+
+// Declarer is an [Engine] that says what it can do. Callers decide by that, and
+// never by an engine's name.
+type Declarer interface {
+	Engine
+
+	// Capabilities does no work, and may be called on an engine's zero value.
+	Capabilities() Capabilities
+}
+
+// Capabilities is what an engine can do.
+type Capabilities struct {
+	Name      string
+	Languages []Language
+	Reach     Reach
+
+	// Settings are the optional grants and rules that the engine honours. It
+	// refuses a request that asks for another.
+	Settings []Setting
+
+	// Mounts reports that scripts find the project at /project, their own folder at
+	// /scratch, and Python paths under /lib/packages.
+	Mounts bool
+
+	// PinsGrants reports that a script can neither move nor remove its project, or
+	// a path that it may read or write.
+	PinsGrants bool
+
+	// SealsPythonPaths reports that a Python path stays read-only inside a writable one.
+	SealsPythonPaths bool
+}
+
+// Reach ranks engines by what a script can get at.
+type Reach int
+
+// The reaches, from the least.
+const (
+	ReachNothing Reach = iota + 1 // the language alone: no files and no modules
+	ReachFiles                    // the granted files, on an embedded interpreter
+	ReachHost                     // the host's own interpreters and programs, under a wrapper
+)
+
+// Setting is something that a caller can choose, by its name in a JSON request.
+type Setting string
+
+// The settings that not every engine honours.
+const (
+	Functions     Setting = "functions"
+	AllowNet      Setting = "allowNet"
+	AllowedPaths  Setting = "allowedPaths"
+	ReadPaths     Setting = "readPaths"
+	Fuel          Setting = "fuel"
+	Deterministic Setting = "deterministic"
+	Hide          Setting = "hide"
+	Wrapper       Setting = "sandbox"
+)
+
+// optional has a row for each of those settings. Since engines list what they
+// honour, a new row is refused everywhere until one of them takes it up.
+var optional = []struct {
+	setting Setting
+
+	// lack completes "the … engine" if the request asks for the setting.
+	lack func(*Request) string
+
+	// drop takes back a grant. A rule has none, as doing without it would widen the run.
+	drop func(*policy.Policy)
+}{
+	{Functions, func(r *Request) string { return when(len(r.Functions) > 0, "cannot offer host functions") }, nil},
+	{AllowNet, func(r *Request) string { return when(r.Policy.AllowNet, "has no network, so it cannot grant allowNet") },
+		func(p *policy.Policy) { p.AllowNet = false }},
+	{AllowedPaths, func(r *Request) string {
+		return when(len(r.Policy.AllowedPaths) > 0, "has no files, so it cannot grant allowedPaths")
+	},
+		func(p *policy.Policy) { p.AllowedPaths = nil }},
+	{ReadPaths, func(r *Request) string {
+		return when(len(r.Policy.ReadPaths) > 0, "has no files, so it cannot grant readPaths")
+	},
+		func(p *policy.Policy) { p.ReadPaths = nil }},
+	{Fuel, func(r *Request) string { return when(r.Policy.Fuel != 0, "cannot count fuel") }, nil},
+	{Deterministic, func(r *Request) string { return when(r.Policy.Deterministic, "cannot make a run deterministic") }, nil},
+	{Hide, func(r *Request) string { return when(len(r.Policy.Hide) > 0, "cannot hide files") }, nil},
+	{Wrapper, func(r *Request) string {
+		return when(r.Policy.Sandbox != "", "has no OS wrapper, so it cannot use "+string(r.Policy.Sandbox))
+	},
+		func(p *policy.Policy) { p.Sandbox = "" }},
+}
+
+func when(asked bool, lack string) string {
+	if !asked {
+		return ""
+	}
+	return lack
+}
+
+// Honours reports whether the engine lists s.
+func (c Capabilities) Honours(s Setting) bool { return slices.Contains(c.Settings, s) }
+
+// Refuse returns an [*Error] that names the first setting of req that the engine
+// does not honour, or nil.
+func (c Capabilities) Refuse(req *Request) error {
+	for _, o := range optional {
+		if lack := o.lack(req); lack != "" && !c.Honours(o.setting) {
+			return &Error{Code: CodeUnsupported, Err: Notice{Kind: Unsupported, Setting: o.setting, Fact: "the " + c.Name + " engine " + lack}}
+		}
+	}
+	return nil
+}
+
+// DropGrants takes back the grants of p that the engine would refuse. Rules and
+// limits stay, so that an engine which cannot enforce one says so.
+func (c Capabilities) DropGrants(p *policy.Policy) {
+	for _, o := range optional {
+		if o.drop != nil && !c.Honours(o.setting) {
+			o.drop(p)
+		}
+	}
+}

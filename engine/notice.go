@@ -1,0 +1,48 @@
+package engine
+
+// Notice is a fact that somebody can act on. An engine does not know who asked, so
+// it never says what to do: the runner adds that, in flags, fields or words for a
+// model. A Notice is an error, so that a refusal can wrap one, at its message's end.
+type Notice struct {
+	// Kind is empty if no setting would help.
+	Kind NoticeKind
+
+	// Fact is a clause that names no flag, such as "the wasm engine has no network".
+	Fact string
+
+	// Setting is the one concerned, for [Unsupported].
+	Setting Setting
+}
+
+func (n Notice) Error() string { return n.Fact }
+
+// NoticeKind says what would help. Later releases may add values.
+type NoticeKind string
+
+// The kinds, each with its cause.
+const (
+	NeedsProcess  NoticeKind = "process"  // the script tried to start one
+	NeedsNetwork  NoticeKind = "network"  // it tried to reach a host
+	NeedsCompiled NoticeKind = "compiled" // it imported machine code
+	NeedsPackage  NoticeKind = "package"  // it imported a Python package that it cannot see
+	NeedsNode     NoticeKind = "node"     // it used what plain JavaScript lacks
+	NeedsWrite    NoticeKind = "write"    // it wrote to a read-only path
+	NeedsRead     NoticeKind = "read"     // it named a path outside the grants
+	WrongFolder   NoticeKind = "folder"   // it took a relative path to be in the project
+
+	Unsupported NoticeKind = "unsupported" // the request has a setting that the engine cannot honour
+	NoSandbox   NoticeKind = "sandbox"     // no wrapper confines fully
+	NoPython    NoticeKind = "no-python"   // the host's Python is missing or broken
+	NoNode      NoticeKind = "no-node"     // the host's Node is
+	TooWide     NoticeKind = "wide"        // the request asks for more than its server grants
+)
+
+// Note adds notices to r, and their facts to its warnings.
+func (r *Result) Note(notices ...Notice) {
+	for _, n := range notices {
+		r.Warnings = append(r.Warnings, n.Fact)
+		if n.Kind != "" {
+			r.Notices = append(r.Notices, n)
+		}
+	}
+}

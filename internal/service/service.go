@@ -1,0 +1,146 @@
+// Package service is what every server does with a request: it holds it within
+// the operator's settings, keeps it from disturbing its neighbours, and runs it
+// afresh or in a named session. The servers only carry requests and answers.
+package service
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"io/fs"
+	"time"
+
+	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/internal/advice"
+	"github.com/ijfw/ijfw-wasm/internal/run/engines"
+	"github.com/ijfw/ijfw-wasm/internal/run/runlog"
+	"github.com/ijfw/ijfw-wasm/internal/wire"
+	"github.com/ijfw/ijfw-wasm/policy"
+)
+
+// Runner is the part of [ijfw.Runner] that a service uses.
+type Runner interface {
+	Run(context.Context, ijfw.Request) (ijfw.Result, error)
+	Open(context.Context, ijfw.SessionConfig) (*ijfw.Session, error)
+}
+
+// Config is what the operator decides.
+type Config struct {
+	// Base has the language, policy, engine and session id for requests that give
+	// none. Without a session id, all requests share a random one.
+	Base ijfw.Request
+
+	// Trust lets a request ask for more than Base grants.
+	Trust bool
+
+	// MaxSessions and SessionIdle must be those of the runner.
+	MaxSessions int
+	SessionIdle time.Duration
+}
+
+// Service is safe for concurrent use.
+type Service struct {
+	// Policy is the operator's, with its defaults and real paths.
+	Policy policy.Policy
+
+	// Engines are those that a run under that policy can get. If none accepts it,
+	// Refusal says why.
+	Engines engines.Choice
+	Refusal error
+
+	config   Config
+	runner   Runner
+	ceiling  *ceiling
+	claims   claims
+	sessions sessionTable
+}
+
+// New resolves the operator's policy, so that a mistake in it is reported once.
+func New(runner Runner, c Config) (_ *Service, err error) {
+	c.Base.Engine = cmp.Or(c.Base.Engine, ijfw.EngineWasm)
+	c.Base.SessionID = cmp.Or(c.Base.SessionID, runlog.RandomSession())
+	s := &Service{config: c, runner: runner}
+	s.sessions = sessionTable{limit: c.MaxSessions, idle: c.SessionIdle, open: map[sessionKey]*namedSession{}}
+	if s.ceiling, err = newCeiling(c.Base); err != nil {
+		return nil, err
+	}
+	s.Policy = s.ceiling.resolved
+	s.Engines, s.Refusal = s.ceiling.engines.Under(s.Policy)
+	return s, nil
+}
+
+// Job is a request, with what its server adds.
+type Job struct {
+	wire.Request
+
+	// Session names the interpreter that the job shares with others of its language.
+	Session string
+
+	Stdout, Stderr io.Writer
+
+	// Queued, if set, is called once, when later jobs can no longer overtake this one.
+	Queued func()
+
+	// Inspect, if set, sees the scratch folder once the script has ended. It gets
+	// what it returned for the last job of the same session.
+	Inspect func(scratch fs.FS, last any) any
+}
+
+// Outcome is what became of a job. Notes are set also when the job did not run.
+type Outcome struct {
+	ijfw.CallResult
+	NewSession bool
+	Notes      []string // about other sessions
+}
+
+// Canceled is the result of a script that was given up before it reached a runner.
+func Canceled() ijfw.Result {
+	return ijfw.Result{Reason: ijfw.ReasonCanceled, ExitCode: engine.Stopped, Signal: "SIGKILL", FuelUsed: engine.Unknown, PeakMemory: engine.Unknown}
+}
+
+// Do runs a job, and words any advice for the audience of ctx.
+func (s *Service) Do(ctx context.Context, job *Job) (out Outcome, err error) {
+	a, err := s.admit(&job.Request)
+	var turn *place
+	if err == nil && job.Session != "" {
+		turn, out.Notes, err = s.join(&a, job.Session)
+	}
+	if job.Queued != nil {
+		job.Queued()
+	}
+	if err != nil {
+		return out, advice.From(ctx).Error(err)
+	}
+	if turn != nil {
+		defer s.sessions.leave(turn)
+		<-turn.ahead // nobody waits for a cancelled job, so it can wait
+	}
+	release, err := s.claims.take(ctx, a.grants, a.engines.Only().PinsGrants)
+	defer release()
+	switch {
+	case ctx.Err() != nil:
+		out.Result, err = Canceled(), nil
+	case err != nil:
+	case turn != nil:
+		err = s.call(ctx, turn.named, &a.Request, job, &out)
+	default:
+		a.Stdout, a.Stderr = job.Stdout, job.Stderr
+		if job.Inspect != nil {
+			a.Inspect = func(scratch fs.FS) { job.Inspect(scratch, nil) }
+		}
+		out.Result, err = s.runner.Run(ctx, a.Request)
+	}
+	return out, err
+}
+
+func (s *Service) admit(r *wire.Request) (admitted, error) {
+	if s.config.Trust {
+		return over(s.config.Base, r)
+	}
+	return s.ceiling.narrow(r)
+}
+
+func badRequest(format string, args ...any) error {
+	return engine.Errorf(engine.CodeBadRequest, format, args...)
+}
