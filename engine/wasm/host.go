@@ -26,7 +26,7 @@ type hostFunction struct {
 
 func hostFunctions() []hostFunction {
 	functions := []hostFunction{
-		{meter.ImportModule, meter.RefillImport, "", "", func(p *process, _ []uint64) { p.refill() }},
+		{meter.ImportModule, meter.RefillImport, "", "", func(p *process, _ []uint64) { p.refill(); p.system.Pump() }},
 		{meter.ImportModule, meter.CopyImport, "iii", "", bulk(meter.Copy)},
 		{meter.ImportModule, meter.FillImport, "iii", "", bulk(meter.Fill)},
 		{"ijfw", "call", "ii", "i", systemCall(callService)},

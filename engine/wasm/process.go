@@ -57,6 +57,7 @@ func newProcess(ctx context.Context, inst *instance, files *vfs.FS, req *engine.
 		Stdin:         req.Stdin,
 		Deterministic: req.Policy.Deterministic,
 		Charge:        p.charge,
+		Threaded:      func() bool { return len(p.threads.all) > 0 },
 		ListingMemory: allowance(req.Policy.Memory),
 		Write: func(fd int, data []byte) {
 			p.write(engine.Stream(fd), data)
@@ -68,6 +69,7 @@ func newProcess(ctx context.Context, inst *instance, files *vfs.FS, req *engine.
 		p.charge(units)
 		p.checkpoint()
 	})
+	p.services.System = p.system
 	return p
 }
 

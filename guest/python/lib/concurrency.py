@@ -3,7 +3,7 @@
 import concurrent.futures.thread  # noqa: F401 - registers its exit hook
 import threading
 
-from . import event_loop, processes
+from . import event_loop, processes, waiting
 
 # What is there without any thread having started.
 _IDLE_HOOKS = len(threading._threading_atexits)  # type: ignore[attr-defined]
@@ -11,6 +11,7 @@ _IDLE_HOOKS = len(threading._threading_atexits)  # type: ignore[attr-defined]
 
 def apply() -> None:
     """Runs at boot, before the common modules are imported."""
+    waiting.install()
     event_loop.install()
     processes.install()
     # With no kernel beneath, a thread has just the one number.

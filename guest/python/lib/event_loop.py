@@ -2,16 +2,22 @@
 
 The usual one waits in select() on a socket pair. This one waits on a lock, so
 other threads run meanwhile, and a loop that nothing can wake gets the same
-RuntimeError as any other endless wait.
+RuntimeError as any other endless wait. It polls only while it has pipes to watch.
 """
 
 import asyncio
 import errno
+import selectors
 import signal
+import stat
 import threading
+from asyncio.selector_events import BaseSelectorEventLoop
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NoReturn
+from types import SimpleNamespace
+from typing import Any, NoReturn
+
+from . import waiting
 
 _NEED_SOCKETS = """
     create_connection create_datagram_endpoint create_server create_unix_connection
@@ -20,37 +26,59 @@ _NEED_SOCKETS = """
     sock_sendall sock_sendfile sock_sendto
 """
 _NEED_PROCESSES = "subprocess_exec subprocess_shell"
-_NEED_PIPES = "add_reader add_writer connect_read_pipe connect_write_pipe"
+_UNIX = vars(asyncio.unix_events)
 
 
-class _Waker:
-    """Stands where the loop expects a selector."""
+class _Waker(selectors.PollSelector):
+    """A selector that another thread can wake."""
 
     def __init__(self) -> None:
+        super().__init__()
+        self._selector = waiting.host_poll()
         self._asleep = threading.Lock()
         self._asleep.acquire()
 
-    def select(self, timeout: float | None) -> None:
-        self._asleep.acquire(timeout=-1 if timeout is None else timeout)
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        if not self.get_map():
+            self._asleep.acquire(timeout=-1 if timeout is None else timeout)
+            return []
+        for wait, pause in waiting.turns(timeout):
+            # A signal's handler, or a thread that has since ended, may have left a callback.
+            woken = self._asleep.acquire(blocking=False)
+            events = super().select(0 if woken else wait)
+            if events or woken or self._asleep.acquire(timeout=pause):
+                break
+        return events
 
     def wake(self) -> None:
         with suppress(RuntimeError):  # woken already
             self._asleep.release()
 
 
-class EventLoop(asyncio.BaseEventLoop):
-    """Runs callbacks, timers, tasks and executors."""
+class EventLoop(BaseSelectorEventLoop):
+    """Runs callbacks, timers, tasks, executors and pipes."""
+
+    _selector: _Waker | None
 
     def __init__(self) -> None:
-        super().__init__()
-        self._selector = _Waker()
+        super().__init__(_Waker())
         self._signals: set[int] = set()
 
-    def _process_events(self, events: None) -> None:
+    def _make_self_pipe(self) -> None:
+        pass
+
+    def _close_self_pipe(self) -> None:
         pass
 
     def _write_to_self(self) -> None:
-        self._selector.wake()
+        if self._selector:
+            self._selector.wake()
+
+    def _make_read_pipe_transport(self, *args: Any, **options: Any) -> Any:
+        return _UNIX["_UnixReadPipeTransport"](self, *args, **options)
+
+    def _make_write_pipe_transport(self, *args: Any, **options: Any) -> Any:
+        return _UNIX["_UnixWritePipeTransport"](self, *args, **options)
 
     def close(self) -> None:
         """Closes the loop, which must not be running."""
@@ -74,11 +102,9 @@ class EventLoop(asyncio.BaseEventLoop):
 
 def install() -> None:
     """Makes this loop the one that asyncio creates."""
-    for names, lack in (
-        (_NEED_SOCKETS, "network"),
-        (_NEED_PROCESSES, "processes"),
-        (_NEED_PIPES, "pipes or sockets"),
-    ):
+    # WASI has no file type for a pipe.
+    _UNIX["stat"] = SimpleNamespace(vars(stat), S_ISFIFO=lambda mode: not stat.S_IFMT(mode))
+    for names, lack in ((_NEED_SOCKETS, "network"), (_NEED_PROCESSES, "processes")):
         for name in names.split():
             setattr(EventLoop, name, _refusal(name, lack))
     for module in (asyncio, asyncio.unix_events):

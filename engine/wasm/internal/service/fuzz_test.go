@@ -10,12 +10,15 @@ import (
 	"testing"
 
 	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/vfs"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/wasi"
 )
 
 // serviceSeeds has calls that succeed, with a line for each argument.
 var serviceSeeds = []string{
 	"run.source", "run.file", "run.cwd", "run.args", "run.env", "run.imports", "run.call", "run.changed", "run.value\n42",
 	"run.warn\n\x1b[2J\xff", "run.failed\nfile\n/a", "run.lacked\nnetwork\nfetch",
+	"pipe.open", "pipe.write\n5\ndata", "pipe.wait\n0.5\nr4 w5", "pipe.failure\n4",
 	"host.names", "host.call\necho\n{\"a\": [1, \"\\ufffd\"]}",
 	"hash.update\nsha256\n\ndata\nkey", "hash.sum\nmd5\n0123456789abcdef\n\ndata", "hash.crc32\n0\ndata", "hash.adler32\n1\ndata",
 	"hash.hkdf\nsha1\nout\nsecret\nsalt\ninfo", "hash.pbkdf2\nsha512\nout\npassword\nsalt\n3",
@@ -38,6 +41,8 @@ func sessionWithStream(t *testing.T) *codecRun {
 	echo := func(_ context.Context, args []json.RawMessage) (any, error) { return args, nil }
 	r.Functions = Functions{ctx: t.Context(), byName: map[string]engine.Function{"echo": echo}, maxCalls: 100, maxPayload: 1 << 16}
 	r.must(t, "codec.open", "Unzip", 6, 15, "")
+	r.System = wasi.New(t.Context(), wasi.Config{FS: vfs.New(vfs.Config{}), Deterministic: true}) // whose waits take no time
+	r.must(t, "pipe.open")
 	return r
 }
 

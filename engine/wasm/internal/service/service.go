@@ -9,6 +9,8 @@ package service
 import (
 	"fmt"
 	"maps"
+
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/wasi"
 )
 
 // MaxArgs is the most arguments that a call may have, its name included.
@@ -33,6 +35,9 @@ type Session struct {
 
 	// Functions is what the host.* services offer.
 	Functions Functions
+
+	// System holds the guest's descriptors, for services that link them to streams on the host.
+	System *wasi.System
 
 	// Charge pays fuel. It panics when the run must stop.
 	Charge func(units int64)

@@ -16,6 +16,9 @@ type checkpoint struct {
 	pipes         map[*pipe]pipe
 	listed, piped int
 
+	// linked holds the descriptor of each link, which cannot go back.
+	linked []*descriptor
+
 	// closed holds the files of those descriptors that the guest has since closed.
 	// They stay open on the host, where they could not be opened again.
 	closed []*vfs.File
@@ -49,7 +52,10 @@ func (s *System) Save() {
 		descriptors: map[*descriptor]descriptor{}, pipes: map[*pipe]pipe{}, changed: map[string]bool{},
 		virtual: s.virtual, slept: s.slept, seeded: cloneSource(s.seeded),
 	}
-	for _, d := range s.table {
+	for _, l := range s.links.all {
+		s.saved.linked = append(s.saved.linked, l.d)
+	}
+	for _, d := range slices.Concat(s.table, s.saved.linked) {
 		if d == nil {
 			continue
 		}
@@ -67,7 +73,9 @@ func (s *System) Save() {
 // Restore returns the descriptors to their state at the last Save. What is in
 // files stays as it is, and real clocks go on. Deterministic ones go back, with
 // the random numbers, or they would tell how far a timeout let the call get.
+// Every link ends, and a pipe that had one at the Save fails after what it held then.
 func (s *System) Restore() {
+	s.unlinkAll(errRolledBack)
 	if s.cfg.Deterministic {
 		s.virtual, s.slept, s.seeded = s.saved.virtual, s.saved.slept, cloneSource(s.saved.seeded)
 	}
@@ -85,6 +93,12 @@ func (s *System) Restore() {
 	}
 	s.table, s.listed, s.piped = slices.Clone(s.saved.table), s.saved.listed, s.saved.piped
 	s.saved.closed = nil
+	for _, d := range s.saved.linked {
+		if d.pipe != nil {
+			d.pipe.failure = errRolledBack
+		}
+		s.drop(d)
+	}
 }
 
 func (s *System) closeFile(d *descriptor) Errno {

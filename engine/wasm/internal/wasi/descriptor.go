@@ -19,8 +19,9 @@ const (
 
 // Descriptor flags.
 const (
-	flagAppend = 1 << 0
-	allFlags   = 1<<5 - 1
+	flagAppend   = 1 << 0
+	flagNonblock = 1 << 2
+	allFlags     = 1<<5 - 1
 )
 
 // descriptor is an open file. Pipes, and the four that a guest starts with, have
@@ -28,7 +29,7 @@ const (
 type descriptor struct {
 	file        *vfs.File
 	pipe        *pipe
-	copies      int // how many more numbers than one it has in the table
+	copies      int // how many more than one hold it: numbers in the table, and links
 	device      vfs.Device
 	preopen     bool
 	read, write bool
@@ -90,6 +91,11 @@ func (s *System) add(d *descriptor) (uint32, Errno) {
 func (s *System) release(fd uint32) Errno {
 	d := s.table[fd]
 	s.table[fd] = nil
+	return s.drop(d)
+}
+
+// drop gives up one hold on d, and closes it with the last.
+func (s *System) drop(d *descriptor) Errno {
 	if d.copies > 0 {
 		d.copies--
 		return vfs.OK

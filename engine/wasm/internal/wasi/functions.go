@@ -81,7 +81,10 @@ func preview1(name, params string, h handler) Function {
 func define(module, name, params string, h handler) Function {
 	return Function{module, name, params, func(s *System, mem []byte, args []uint64) Errno {
 		s.cfg.Charge(callCost)
-		return h(s, call{mem, args})
+		s.Pump()
+		errno := h(s, call{mem, args})
+		s.Pump()
+		return errno
 	}}
 }
 

@@ -25,6 +25,7 @@ type event struct {
 	kind     byte
 	errno    Errno
 	wait     time.Duration
+	awaited  *descriptor // a pipe that was not ready
 }
 
 // pollOneoff reports the events that come first. All but pipes are always ready,
@@ -49,7 +50,15 @@ func pollOneoff(s *System, c call) Errno {
 		}
 		soonest = min(soonest, events[i].wait)
 	}
-	if soonest > 0 && !s.sleep(soonest) {
+	woken := func() bool {
+		for i, e := range events {
+			if e.awaited != nil && !s.blocked(e.awaited, e.kind == eventWrite) {
+				events[i].wait, soonest = 0, 0
+			}
+		}
+		return soonest == 0
+	}
+	if soonest > 0 && !s.Await(soonest, woken) {
 		return vfs.EINTR
 	}
 	fired := 0
@@ -66,6 +75,12 @@ func pollOneoff(s *System, c call) Errno {
 	return c.put32(3, uint32(fired))
 }
 
+// Ready reports whether a read of fd, or a write, would not give EAGAIN.
+func (s *System) Ready(fd uint32, writing bool) bool {
+	d := s.lookup(fd)
+	return d == nil || !s.blocked(d, writing)
+}
+
 func (s *System) subscribe(record []byte) event {
 	const absolute = 1
 	e := event{userdata: le.Uint64(record), kind: record[8]}
@@ -74,8 +89,8 @@ func (s *System) subscribe(record []byte) event {
 	case e.kind != eventClock:
 		if d := s.lookup(subject); d == nil {
 			e.errno = vfs.EBADF
-		} else if d.pipe != nil && (d.read != (e.kind == eventRead) || d.read && d.pipe.wouldBlock()) {
-			e.wait = math.MaxInt64
+		} else if s.blocked(d, e.kind == eventWrite) {
+			e.wait, e.awaited = math.MaxInt64, d
 		}
 	case subject > clockThread:
 		e.errno = vfs.EINVAL

@@ -1,6 +1,8 @@
 // Package wasi implements WASI preview 1 over a [vfs.FS], for any WebAssembly
 // runtime. It trusts no argument: a bad one gives an error number.
 //
+// A [Link] joins a descriptor to a stream on the host.
+//
 // There is one preopen, "/", and there are no sockets. The environment and
 // arguments are empty, because guests start from an image and get theirs later.
 package wasi
@@ -47,6 +49,10 @@ type Config struct {
 	// before another is refused.
 	ListingMemory int
 
+	// Threaded reports whether the guest has other threads, which a call that waits for a
+	// [Link] would hold up. It then gets EAGAIN. Nil means that it never has.
+	Threaded func() bool
+
 	// Charge is told of work done: a unit is 64 bytes, or a folder entry.
 	Charge func(units int64)
 }
@@ -62,6 +68,8 @@ type System struct {
 	listed int    // bytes held by the listings of open folders
 	piped  int    // what the pipes hold
 	input  []byte // receives reads of stdin
+	lent   *Input // stdin, once another reader shares it
+	links  links
 	saved  checkpoint
 
 	started clock.Stopwatch
@@ -92,6 +100,7 @@ func New(ctx context.Context, cfg Config) *System {
 
 // Close closes what the guest left open. The FS remains the caller's to close.
 func (s *System) Close() {
+	s.unlinkAll(errRunEnded)
 	for fd, d := range s.table {
 		if d != nil {
 			s.release(uint32(fd))

@@ -39,31 +39,38 @@ func (s *System) read(d *descriptor, c call, offset *int64, result int) Errno {
 	case !d.read:
 		return vfs.EBADF
 	}
+	s.block(d)
 	waited := false
 	return s.transfer(c, result, func(p []byte) (int, Errno) {
-		switch d.device {
-		case vfs.NoDevice:
-			if d.pipe != nil {
-				return s.readPipe(d.pipe, p)
-			}
-			n, errno := d.file.ReadAt(p, *offset)
-			*offset += int64(n)
-			return n, errno
-		case vfs.Random:
-			s.fillRandom(p)
-			return len(p), vfs.OK
-		case vfs.Null:
-			return 0, vfs.OK
-		case vfs.Stdin:
-			if waited { // a second read could block with data in hand
-				return 0, vfs.OK
-			}
-			waited = true
-			return s.readStdin(p)
-		default:
-			return 0, vfs.EBADF
+		if d.device != vfs.Stdin {
+			return s.get(d, p, offset)
 		}
+		if waited { // a second read could block with data in hand
+			return 0, vfs.OK
+		}
+		waited = true
+		return s.readStdin(p)
 	})
+}
+
+// get reads from anything but stdin, without waiting.
+func (s *System) get(d *descriptor, p []byte, offset *int64) (int, Errno) {
+	switch d.device {
+	case vfs.NoDevice:
+		if d.pipe != nil {
+			return s.readPipe(d.pipe, p)
+		}
+		n, errno := d.file.ReadAt(p, *offset)
+		*offset += int64(n)
+		return n, errno
+	case vfs.Random:
+		s.fillRandom(p)
+		return len(p), vfs.OK
+	case vfs.Null:
+		return 0, vfs.OK
+	default:
+		return 0, vfs.EBADF
+	}
 }
 
 func (s *System) write(d *descriptor, c call, offset *int64, result int) Errno {
@@ -71,23 +78,34 @@ func (s *System) write(d *descriptor, c call, offset *int64, result int) Errno {
 		return vfs.EBADF
 	}
 	return s.transfer(c, result, func(p []byte) (int, Errno) {
-		switch d.device {
-		case vfs.NoDevice:
-			if d.pipe != nil {
-				return s.writePipe(d.pipe, p)
-			}
-			s.noteChange(d)
-			return writeFile(d, p, offset)
-		case vfs.Stdout:
-			s.cfg.Write(1, p)
-		case vfs.Stderr:
-			s.cfg.Write(2, p)
-		case vfs.Stdin:
-			return 0, vfs.EBADF
-		case vfs.Null, vfs.Random:
+		total, errno := s.put(d, p, offset)
+		for total < len(p) && (errno == vfs.OK || errno == vfs.EAGAIN) && s.block(d) {
+			var n int
+			n, errno = s.put(d, p[total:], offset)
+			total += n
 		}
-		return len(p), vfs.OK
+		return total, errno
 	})
+}
+
+// put writes without waiting.
+func (s *System) put(d *descriptor, p []byte, offset *int64) (int, Errno) {
+	switch d.device {
+	case vfs.NoDevice:
+		if d.pipe != nil {
+			return s.writePipe(d.pipe, p)
+		}
+		s.noteChange(d)
+		return writeFile(d, p, offset)
+	case vfs.Stdout:
+		s.cfg.Write(1, p)
+	case vfs.Stderr:
+		s.cfg.Write(2, p)
+	case vfs.Stdin:
+		return 0, vfs.EBADF
+	case vfs.Null, vfs.Random:
+	}
+	return len(p), vfs.OK
 }
 
 func writeFile(d *descriptor, p []byte, offset *int64) (int, Errno) {

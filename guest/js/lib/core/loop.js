@@ -1,7 +1,8 @@
 // The event loop, with Node's phases: timers, I/O completions, immediates.
 'use strict';
 
-const { dropTimers, dueImmediates, dueTimers, hasTimers, waitForTimer } = require('./schedule');
+const { dropWatches, hasWatches, isWatching, runWatches } = require('./pipes');
+const { dropTimers, dueImmediates, dueTimers, hasTimers, nextDue, waitForTimer } = require('./schedule');
 const { dropTicks, runTask } = require('./ticks');
 
 /** @type {[Function, unknown[]][]} */
@@ -18,7 +19,7 @@ function queueCompletion(callback, ...args) {
 }
 
 function isAlive() {
-  return completions.length > 0 || hasTimers();
+  return completions.length > 0 || hasTimers() || hasWatches();
 }
 
 /**
@@ -29,7 +30,8 @@ function isAlive() {
 function runLoop(onIdle) {
   for (let first = true; isAlive(); first = false) {
     for (const task of dueTimers(first)) runTask(task.callback, task.args, task.self);
-    if (completions.length === 0) waitForTimer();
+    if (isWatching()) runWatches(completions.length === 0 && isAlive() ? nextDue() : 0);
+    else if (completions.length === 0) waitForTimer();
     const batch = completions;
     completions = [];
     for (const [callback, args] of batch) runTask(callback, args);
@@ -44,6 +46,7 @@ function dropPending() {
   completions = [];
   dropTicks();
   dropTimers();
+  dropWatches();
 }
 
 module.exports = { dropPending, queueCompletion, runLoop };

@@ -186,14 +186,17 @@ function* dueImmediates() {
   }
 }
 
+/** The time of the next timer, or 0 if an immediate is waiting. */
+function nextDue() {
+  for (const immediate of immediates.keys()) {
+    if (immediate.hasRef()) return 0;
+  }
+  return scheduled.first()?.due ?? Infinity;
+}
+
 /** Sleeps until a timer is due, unless an immediate is waiting. */
 function waitForTimer() {
-  const next = scheduled.first();
-  if (!next || referenced.size === 0) return;
-  for (const immediate of immediates.keys()) {
-    if (immediate.hasRef()) return;
-  }
-  sleepUntil(next.due);
+  if (scheduled.first() && referenced.size > 0) sleepUntil(nextDue());
 }
 
 function dropTimers() {
@@ -215,5 +218,6 @@ module.exports = {
   dueTimers,
   hasTimers: () => referenced.size > 0,
   idleTime: () => idle,
+  nextDue,
   waitForTimer,
 };
