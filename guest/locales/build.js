@@ -72,4 +72,10 @@ add('zones', zoneNames());
 add('fractions', Object.fromEntries(Object.entries(supplemental('currencyData').currencyData.fractions)
   .map(([code, fraction]) => [code, Number(fraction._digits)])));
 
+// The properties of strings of regular expressions, for quickjs/class_sets.h: plain text, with a space after each string.
+for (const name of require('regenerate-unicode-properties').get('Property_of_Strings')) {
+  const { characters, strings } = require(`regenerate-unicode-properties/Property_of_Strings/${name}.js`);
+  files[`emoji/${name}`] = Buffer.from([...characters.toArray().map((point) => String.fromCodePoint(point)), ...strings, ''].join(' '));
+}
+
 fs.writeFileSync(process.argv[2], zipSync(files, { level: 9, mtime: new Date(2000, 0, 1) }));

@@ -1,4 +1,4 @@
-// Part of internals.c: sort and join as V8 does them.
+// Part of internals.c: sort and join as V8 does them, and splice in one move.
 //
 // V8's sort only ever asks whether a later item is less than an earlier one, which fixes the order
 // of ties even for a comparator that never returns 0, such as `a > b ? 1 : -1`. Up to MIN_RUN - 1
@@ -100,4 +100,58 @@ static JSValue js_array_join(JSContext *ctx, JSValueConst self, int argc, JSValu
     JSValue text = join_items(ctx, self, argc, argv, localized);
     innermost = join.outer;
     return text;
+}
+
+// Whether this is an array of that length, without holes, whose items can move with no script noticing.
+static bool is_dense(JSValueConst value, int64_t length) {
+    JSObject *array = JS_VALUE_GET_OBJ(value);
+    if (plain_length(value) != length || !array->fast_array || array->u.array.count != length || !array->extensible) return false;
+    for (JSObject *parent = array->shape->proto; parent; parent = parent->shape->proto) {
+        bool plain = parent->class_id == JS_CLASS_OBJECT || (parent->class_id == JS_CLASS_ARRAY && parent->fast_array);
+        if (!plain || parent->shape->has_small_array_index) return false;
+    }
+    return true;
+}
+
+// Gives the free slots in front to the back, and reports whether there is then ample room for length items.
+static bool reclaim_front(JSObject *array, uint32_t length) {
+    JSValue *items = array->u.array.u.values;
+    array->u.array.u.values = memmove(items - array->u.array.front, items, array->u.array.count * sizeof *items);
+    array->u.array.u1.size += array->u.array.front;
+    array->u.array.front = 0;
+    return array->u.array.u1.size >= length + length / 2;
+}
+
+// Makes more than the wanted number of free slots in front, so that this is seldom needed.
+static int widen_front(JSContext *ctx, JSObject *array, uint32_t wanted) {
+    uint32_t count = array->u.array.count, old = array->u.array.front;
+    uint32_t front = wanted + count / 2, size = min_uint32(array->u.array.u1.size, count + count / 2);
+    uint64_t bytes = ((uint64_t)front + size) * sizeof(JSValue);
+    JSValue *block = js_realloc(ctx, array->u.array.u.values - old, min_int64(bytes, SIZE_MAX));
+    if (!block) return -1;
+    array->u.array.u.values = memmove(block + front, block + old, count * sizeof *block);
+    array->u.array.front = front;
+    array->u.array.u1.size = size;
+    return 0;
+}
+
+// Replaces some items of a dense array, and moves whichever side of them is shorter.
+static int splice_dense(JSContext *ctx, JSValueConst holder, int start, int removed, int added, JSValueConst *given) {
+    JSObject *array = JS_VALUE_GET_OBJ(holder);
+    int growth = added - removed, length = array->u.array.count + growth, after = array->u.array.count - start - removed;
+    if (start < after && growth > (int)array->u.array.front && widen_front(ctx, array, growth)) return -1;
+    if (start >= after && length > (int)array->u.array.u1.size && expand_fast_array(ctx, array, length)) return -1;
+    JSValue *items = array->u.array.u.values;
+    for (int i = 0; i < removed; i++) JS_FreeValue(ctx, items[start + i]);
+    if (growth && start < after) {
+        array->u.array.u.values = items = memmove(items - growth, items, start * sizeof *items);
+        array->u.array.front -= growth;
+        array->u.array.u1.size += growth;
+    } else if (growth) {
+        memmove(items + start + added, items + start + removed, after * sizeof *items);
+    }
+    for (int i = 0; i < added; i++) items[start + i] = JS_DupValue(ctx, given[i]);
+    array->u.array.count = length;
+    array->prop[0].u.value = JS_NewInt32(ctx, length);
+    return 0;
 }

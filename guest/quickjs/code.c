@@ -118,12 +118,33 @@ NATIVE(run_within) {
 
 NATIVE(last_match) { return qjs_last_match(ctx); }
 
-NATIVE(compile_module) {
-    JSValue module = evaluate(ctx, argv, JS_EVAL_TYPE_MODULE | JS_EVAL_FLAG_COMPILE_ONLY);
+// Frees module.
+static JSValue import_meta_of(JSContext *ctx, JSValue module) {
     if (JS_IsException(module)) return module;
     JSValue meta = JS_GetImportMeta(ctx, JS_VALUE_GET_PTR(module));
     JS_FreeValue(ctx, module);
     return meta;
+}
+
+NATIVE(compile_module) { return import_meta_of(ctx, evaluate(ctx, argv, JS_EVAL_TYPE_MODULE | JS_EVAL_FLAG_COMPILE_ONLY)); }
+
+NATIVE(compile_bytecode) {
+    int type = JS_ToBool(ctx, argv[2]) ? JS_EVAL_TYPE_MODULE : JS_EVAL_TYPE_GLOBAL;
+    JSValue code = evaluate(ctx, (JSValueConst[]){argv[0], argv[1], JS_UNDEFINED}, type | JS_EVAL_FLAG_COMPILE_ONLY);
+    return JS_IsException(code) ? code : qjs_save_code(ctx, code);
+}
+
+NATIVE(load_bytecode) {
+    int32_t offset;
+    if (JS_ToInt32(ctx, &offset, argv[2])) return JS_EXCEPTION;
+    size_t size;
+    const char *file = JS_ToCString(ctx, argv[1]);
+    const uint8_t *bytes = file ? qjs_get_bytes(ctx, argv[0], &size) : NULL;
+    if (bytes) qjs_set_line_offset(ctx, file, offset);
+    JSValue code = bytes ? qjs_load_code(ctx, bytes, size) : JS_EXCEPTION;
+    JS_FreeCString(ctx, file);
+    if (JS_IsException(code)) return code;
+    return JS_VALUE_GET_TAG(code) == JS_TAG_MODULE ? import_meta_of(ctx, code) : JS_EvalFunction(ctx, code);
 }
 
 enum { EVALUATE, NAMESPACE, STATE };
@@ -143,6 +164,10 @@ static JSValue call_job(JSContext *ctx, int argc, JSValueConst *argv) {
 
 NATIVE(enqueue_job) { return JS_EnqueueJob(ctx, call_job, 1, argv) ? JS_EXCEPTION : JS_UNDEFINED; }
 
+NATIVE(get_async_context) { return JS_DupValue(ctx, qjs_async_context()); }
+
+NATIVE(set_async_context) { return qjs_swap_async_context(JS_DupValue(ctx, argv[0])); }
+
 NATIVE(run_jobs) {
     JSContext *job_context;
     int status;
@@ -160,11 +185,16 @@ void add_code(JSContext *ctx, JSValueConst native) {
         JS_CFUNC_MAGIC_DEF("moduleNamespace", 1, use_module, NAMESPACE),
         JS_CFUNC_MAGIC_DEF("moduleState", 1, use_module, STATE),
         JS_CFUNC_DEF("checkScript", 3, check_script),
+        JS_CFUNC_DEF("compileBytecode", 3, compile_bytecode),
+        JS_CFUNC_DEF("evalBytecode", 3, load_bytecode),
+        JS_CFUNC_DEF("loadModuleBytecode", 3, load_bytecode),
         JS_CFUNC_DEF("newRealm", 0, new_realm),
         JS_CFUNC_DEF("runWithin", 2, run_within),
         JS_CFUNC_DEF("lastMatch", 0, last_match),
         JS_CFUNC_DEF("enqueueJob", 1, enqueue_job),
         JS_CFUNC_DEF("runJobs", 0, run_jobs),
+        JS_CFUNC_DEF("getAsyncContext", 0, get_async_context),
+        JS_CFUNC_DEF("setAsyncContext", 1, set_async_context),
     };
     context = ctx;
     hooks = JS_NewObjectProto(ctx, JS_NULL);

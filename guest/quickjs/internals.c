@@ -6,7 +6,11 @@
 
 #include "native.h"
 
+struct BCReaderState;
+struct BCWriterState;
 struct JSFunctionBytecode;
+struct JSFunctionDef;
+struct JSObject;
 struct JSParseState;
 struct ValueSlot;
 struct array_sort_context;
@@ -36,6 +40,20 @@ static JSValue js_new_promise_capability(JSContext *ctx, JSValue *resolvers, JSV
 static int plain_length(JSValueConst value);
 static int find_byte(const uint8_t *bytes, uint8_t wanted, int from, int size);
 static void *fill_bytes(void *start, int byte, size_t size);
+static JSValue throw_showing(JSContext *ctx, JSValue (*thrower)(JSContext *, const char *, ...), const char *format, JSValueConst value);
+static JSValue make_unsigned(JSContext *ctx, JSValue value, uint64_t bits);
+static bool is_language_file(JSRuntime *rt, JSAtom file);
+static JSValue create_functions(JSContext *ctx, struct JSFunctionDef *outermost, const char *text, size_t size);
+static void share_source(struct JSFunctionBytecode *code, uint32_t start, uint32_t size);
+static void write_source(struct BCWriterState *writer, struct JSFunctionBytecode *code);
+static int read_source(struct BCReaderState *reader, struct JSFunctionBytecode *code);
+static bool is_dense(JSValueConst value, int64_t length);
+static bool reclaim_front(struct JSObject *array, uint32_t length);
+static int splice_dense(JSContext *ctx, JSValueConst holder, int start, int removed, int added, JSValueConst *given);
+static inline uint32_t atom_hash(JSAtom atom);
+
+// What a job or a promise's reaction takes with it from where it was registered.
+static JSValue async_context = JS_UNDEFINED;
 
 // A little more than fits on Node's stack.
 enum { MAX_ARGUMENTS = 1 << 17 };
@@ -50,10 +68,12 @@ enum { MAX_ARGUMENTS = 1 << 17 };
 
 #include "quickjs.c"
 
+#include "builtins.h"
 #include "reflection.h"
 #include "stacks.h"
 
 #include "arrays.h"
+#include "bytecode.h"
 #include "heap.h"
 #include "matches.h"
 #include "messages.h"
@@ -101,6 +121,16 @@ static int accept_string_name(JSParseState *s) {
 static bool is_json_number(const uint8_t *start, const uint8_t *end) {
     const uint8_t *point = memchr(start, '.', end - start);
     return !(start[0] == '-' && start[1] == '0' && is_digit(start[2])) && !(point && !is_digit(point[1]));
+}
+
+// Adds two to the power of bits to a negative BigInt.
+static JSValue make_unsigned(JSContext *ctx, JSValue value, uint64_t bits) {
+    bool is_short = JS_VALUE_GET_TAG(value) == JS_TAG_SHORT_BIG_INT;
+    if (is_short ? JS_VALUE_GET_SHORT_BIG_INT(value) >= 0 : !js_bigint_sign(JS_VALUE_GET_PTR(value))) return value;
+    JSValue stack[] = {value, JS_NewBigInt64(ctx, 1), JS_NewBigInt64(ctx, min_int64(bits, INT32_MAX))};
+    if (!js_binary_logic_slow(ctx, stack + 3, OP_shl) && !js_add_slow(ctx, stack + 2)) return stack[0];
+    JS_FreeValue(ctx, stack[0]);
+    return JS_EXCEPTION;
 }
 
 // Parses the second argument of import(), if any, and gathers the arguments in an array.
@@ -195,6 +225,14 @@ uint8_t *qjs_get_bytes(JSContext *ctx, JSValueConst value, size_t *size) {
     *size = view->length;
     return buffer->data + view->offset;
 }
+
+JSValue qjs_swap_async_context(JSValue context) {
+    JSValue old = async_context;
+    async_context = context;
+    return old;
+}
+
+JSValueConst qjs_async_context(void) { return async_context; }
 
 void qjs_seed_random(JSContext *ctx, uint64_t seed) { ctx->random_state = seed ? seed : 1; }
 

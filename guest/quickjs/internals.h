@@ -43,6 +43,16 @@ int32_t call_quiet_hook(const char *name, int count, JSValue *args);
 // Adds offset to the line numbers that stacks show for file.
 void qjs_set_line_offset(JSContext *ctx, const char *file, int offset);
 
+// The value that follows promises and jobs. A swap takes a reference and gives one.
+JSValueConst qjs_async_context(void);
+JSValue qjs_swap_async_context(JSValue context);
+
+// Turns a compiled script or module into an ArrayBuffer, and forgets it.
+JSValue qjs_save_code(JSContext *ctx, JSValue code);
+
+// Returns the script or module that was saved.
+JSValue qjs_load_code(JSContext *ctx, const uint8_t *bytes, size_t size);
+
 void qjs_seed_random(JSContext *ctx, uint64_t seed);
 size_t qjs_heap_size(JSContext *ctx);
 

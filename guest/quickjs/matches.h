@@ -1,4 +1,4 @@
-// Part of internals.c: the last match of any regular expression, for RegExp.$1 and its kin.
+// Part of internals.c: the last match of the script's regular expressions, for RegExp.$1 and its kin.
 
 enum { KEPT_GROUPS = 32 };
 
@@ -6,6 +6,7 @@ static JSValue last_subject = JS_UNDEFINED;
 static int last_bounds[2 * KEPT_GROUPS], last_bound_count;
 
 static void remember_match(JSContext *ctx, JSValueConst subject, uint8_t **capture, int groups) {
+    if (is_our_code_running(ctx->rt)) return;
     JSString *string = JS_VALUE_GET_STRING(subject);
     set_value(ctx, &last_subject, JS_DupValue(ctx, subject));
     last_bound_count = 2 * min_int(groups, KEPT_GROUPS);

@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "ijfw.h"
+
 static const uint8_t *take_repeats(int width, const uint8_t *test, const uint8_t *at, const uint8_t *end, uint32_t most);
 static const uint8_t *next_candidate(int width, bool multiline, const uint8_t *next, const uint8_t *at, const uint8_t *end);
 

@@ -40,9 +40,14 @@ static double remainder_of(double a, double b) {
 // Integers, booleans, null and undefined: their truth is their payload, and they are equal only if identical.
 static force_inline bool is_plain(JSValue v) { return (uint32_t)JS_VALUE_GET_TAG(v) <= JS_TAG_UNDEFINED; }
 
+// Names are numbered in turn, which spreads them well. So does this for indexes, and keeps neighbours together.
+static force_inline uint32_t atom_hash(JSAtom atom) {
+    return likely(!__JS_AtomIsTaggedInt(atom)) ? atom : atom + (uint32_t)((atom >> 4) * 0x9e3779b97f4a7c15 >> 32);
+}
+
 // Returns the entry of an own property, or NULL.
 static force_inline JSShapeProperty *find_entry(JSShape *shape, JSAtom name, uint32_t *index) {
-    int bucket = name & shape->prop_hash_mask; // the table lies below the shape
+    int bucket = atom_hash(name) & shape->prop_hash_mask; // the table lies below the shape
     for (uint32_t number = prop_hash_end(shape)[-1 - bucket]; number;) {
         JSShapeProperty *entry = &shape->prop[*index = number - 1];
         if (likely(entry->atom == name)) return entry;

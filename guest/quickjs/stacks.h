@@ -2,6 +2,7 @@
 
 static JSValue error_constructor; // holds stackTraceLimit
 static JSValue line_offsets;      // file name to offset
+static JSValue position_tables;   // file name to an Int32Array of Mapping
 static JSValue native_object;     // holds the hooks
 static JSValue stack_setter;      // shared by all deferred stacks
 
@@ -28,9 +29,31 @@ void qjs_set_line_offset(JSContext *ctx, const char *file, int offset) {
     JS_SetPropertyStr(ctx, line_offsets, file, JS_NewInt32(ctx, offset));
 }
 
-static int shown_line(JSAtom file, int line) {
-    JSValueConst offset = peek_property(line_offsets, file);
-    return JS_VALUE_GET_TAG(offset) == JS_TAG_INT ? line + JS_VALUE_GET_INT(offset) : line;
+NATIVE(set_positions) {
+    if (JS_GetClassID(argv[1]) != JS_CLASS_INT32_ARRAY) return JS_ThrowTypeError(ctx, "not an Int32Array");
+    int status = JS_SetPropertyValue(ctx, position_tables, JS_DupValue(ctx, argv[0]), JS_DupValue(ctx, argv[1]), JS_PROP_THROW);
+    return status < 0 ? JS_EXCEPTION : JS_UNDEFINED;
+}
+
+typedef struct {
+    int32_t line, column, source_line, source_column;
+} Mapping;
+
+// Turns a position in what was compiled into one in the file as its author wrote it.
+static void find_in_source(JSAtom file, int *line, int *column) {
+    JSValueConst offset = peek_property(line_offsets, file), table = peek_property(position_tables, file);
+    if (JS_VALUE_GET_TAG(offset) == JS_TAG_INT) *line += JS_VALUE_GET_INT(offset);
+    uint32_t count = JS_IsObject(table) ? JS_VALUE_GET_OBJ(table)->u.array.count / 4 : 0;
+    if (!count) return;
+    const Mapping *found = JS_VALUE_GET_OBJ(table)->u.array.u.ptr;
+    while (count > 1) {
+        uint32_t half = count / 2;
+        bool later = found[half].line > *line || (found[half].line == *line && found[half].column > *column);
+        if (later) count = half;
+        else found += half, count -= half;
+    }
+    *line = found->source_line;
+    *column = found->source_column;
 }
 
 static double stack_trace_limit(JSContext *ctx) {
@@ -52,37 +75,34 @@ static bool put_text(JSContext *ctx, DynBuf *out, const char *prefix, JSValueCon
     return size > 0;
 }
 
-static JSFunctionBytecode *frame_code(JSStackFrame *frame) {
-    if (!JS_IsObject(frame->cur_func)) return NULL;
-    JSObject *function = JS_VALUE_GET_OBJ(frame->cur_func);
-    return js_class_has_bytecode(function->class_id) ? function->u.func.function_bytecode : NULL;
-}
-
 // Appends a line for a frame of the script's code, and reports whether it was one.
 static bool put_frame(JSContext *ctx, DynBuf *out, JSStackFrame *frame) {
     JSFunctionBytecode *code = frame_code(frame);
-    if (!code || !code->has_debug) return false;
+    if (!code || !code->has_debug || is_our_file(ctx->rt, code->debug.filename)) return false;
     const char *file = JS_AtomToCString(ctx, code->debug.filename);
-    bool shown = file && !strstart(file, "/lib/ijfw/", NULL) && !strstart(file, "/lib/node/", NULL);
-    if (shown) {
+    if (file) {
         int column;
         int line = find_line_num(ctx, code, frame->cur_pc - code->byte_code_buf - 1, &column);
         dbuf_putstr(out, "\n    at ");
         bool named = put_text(ctx, out, "", peek_property(frame->cur_func, JS_ATOM_name));
         dbuf_putstr(out, named ? " (" : "");
         dbuf_putstr(out, file);
-        if (line) dbuf_printf(out, ":%d:%d", max_int(shown_line(code->debug.filename, line), 1), column);
+        if (line) {
+            find_in_source(code->debug.filename, &line, &column);
+            dbuf_printf(out, ":%d:%d", max_int(line, 1), column);
+        }
         dbuf_putstr(out, named ? ")" : "");
     }
     JS_FreeCString(ctx, file);
-    return shown;
+    return file != NULL;
 }
 
 // Appends the lines from frame outwards, after the place of a syntax error if file is given.
 static void put_frames(JSContext *ctx, DynBuf *out, JSStackFrame *frame, const char *file, int line, int column) {
     if (file) {
         JSAtom name = JS_NewAtom(ctx, file);
-        dbuf_printf(out, "\n    at %s:%d:%d", file, shown_line(name, line), column);
+        find_in_source(name, &line, &column);
+        dbuf_printf(out, "\n    at %s:%d:%d", file, line, column);
         JS_FreeAtom(ctx, name);
     }
     for (double left = stack_trace_limit(ctx); frame && left >= 1; frame = frame->prev_frame) {
@@ -181,10 +201,14 @@ NATIVE(capture_stack_trace) {
 }
 
 void add_stacks(JSContext *ctx, JSValueConst native) {
-    static const JSCFunctionListEntry functions[] = {JS_CFUNC_DEF("captureStackTrace", 2, capture_stack_trace)};
+    static const JSCFunctionListEntry functions[] = {
+        JS_CFUNC_DEF("captureStackTrace", 2, capture_stack_trace),
+        JS_CFUNC_DEF("setPositions", 2, set_positions),
+    };
     error_constructor = JS_GetPropertyStr(ctx, ctx->global_obj, "Error");
     native_object = JS_DupValue(ctx, native);
     stack_setter = JS_NewCFunction(ctx, write_stack, "", 1);
     line_offsets = JS_NewObjectProto(ctx, JS_NULL);
+    position_tables = JS_NewObjectProto(ctx, JS_NULL);
     JS_SetPropertyFunctionList(ctx, native, functions, COUNT(functions));
 }

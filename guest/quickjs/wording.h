@@ -1,4 +1,14 @@
-// Part of internals.c: V8's wording for frozen objects and bad regular expressions.
+// Part of internals.c: V8's wording for bad values, frozen objects and bad regular expressions.
+
+// Throws format, filled with the value as a script would print it. That runs none of the script's code.
+static JSValue throw_showing(JSContext *ctx, JSValue (*thrower)(JSContext *, const char *, ...), const char *format, JSValueConst value) {
+    JSValue shown = JS_IsObject(value) ? JS_NewString(ctx, "#<Object>") : js_string_constructor(ctx, JS_UNDEFINED, 1, &value);
+    const char *text = JS_IsException(shown) ? NULL : JS_ToCString(ctx, shown);
+    if (text) thrower(ctx, format, text);
+    JS_FreeCString(ctx, text);
+    JS_FreeValue(ctx, shown);
+    return JS_EXCEPTION;
+}
 
 // Throws format, filled with the key and V8's short description of the object.
 static int throw_fixed_property(JSContext *ctx, int flags, const char *format, JSAtom key, JSValueConst object) {

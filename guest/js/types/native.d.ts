@@ -80,15 +80,33 @@ declare module 'ijfw:native' {
   export function moduleState(name: string): 'running' | 'async' | 'sync';
   /** Compiles a global script only to throw its syntax error. */
   export function checkScript(source: string, file: string, lineOffset?: number): void;
+  /** Compiles without running or registering. The bytes hold the name, source and positions, and suit only this quickjs.wasm. */
+  export function compileBytecode(source: string, name: string, isModule: boolean): ArrayBuffer;
+  /** As evalScript, under the name that it was compiled with. The bytes are not verified, so no other script may have made them. */
+  export function evalBytecode(bytes: Bytes, name: string, lineOffset?: number): any;
+  /** The same for compileModule. */
+  export function loadModuleBytecode(bytes: Bytes, name: string, lineOffset?: number): Record<string, any>;
+  /**
+   * Makes stacks show a file's positions in its source. The table, which is not copied, has sorted runs of line, column,
+   * source line and source column, from 1 and after the line offset. The last that is not past a position applies, or else the first.
+   */
+  export function setPositions(name: string, table: Int32Array): void;
   /** Returns the evalScript of a new set of standard globals. */
   export function newRealm(): typeof evalScript;
   /** Returns false if the task had to be stopped. */
   export function runWithin(milliseconds: number, task: () => void): boolean;
-  /** The subject of the last match of any RegExp, then the start and end of each group. Empty before the first. */
+  /** The subject of the last match that the script's own code made, then the start and end of each group. Empty before the first. */
   export function lastMatch(): [subject?: string, ...bounds: number[]];
   export function enqueueJob(job: () => void): void;
   /** Runs microtasks until there are none. */
   export function runJobs(): void;
+  /**
+   * A value, undefined at first. Each `then`, `await` and enqueueJob keeps the one that is current when it is
+   * registered, and its job runs with that. A change made in a job ends with the job.
+   */
+  export function getAsyncContext(): any;
+  /** Returns the value that it replaces. */
+  export function setAsyncContext(context: unknown): any;
 
   export const hooks: {
     /** Performs `import()`. The parent is a module's or a script's name. */
@@ -101,7 +119,7 @@ declare module 'ijfw:native' {
     prepareStack?: (error: { stack: any }) => void;
     /** Names the module that an `import` means. Each word of its attributes follows the specifier after U+0001. */
     resolveModule?: (specifier: string, parent: string) => string;
-    /** Must call compileModule for the name. Called only for a name not yet compiled. */
+    /** Must call compileModule or loadModuleBytecode for the name. Called only for a name not yet compiled. */
     loadModule?: (name: string) => void;
     /** Called when a promise is rejected with no handler, and again if it gains one. */
     rejection?: (promise: Promise<unknown>, reason: unknown, handled: boolean) => void;

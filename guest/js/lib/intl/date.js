@@ -5,7 +5,7 @@
 'use strict';
 
 const native = require('ijfw:native');
-const { defineMethods } = require('../language/methods');
+const { defineMethods, toPrimitive } = require('../language/methods');
 const { defaultTag, lookUp } = require('./locales');
 const { DAY, UTC, localZone, zoneName } = require('./zones');
 
@@ -41,10 +41,10 @@ function parse(text) {
 
 /** @param {any} value the constructor's only argument */
 function timeOf(value) {
-  if (typeof value === 'string') return parse(value);
-  if (typeof value !== 'object' || value === null || value instanceof NativeDate) return value;
-  const primitive = value[Symbol.toPrimitive] ? value[Symbol.toPrimitive]('default') : value.valueOf?.();
-  return typeof primitive === 'string' || primitive === value ? parse(`${primitive}`) : primitive;
+  if (typeof value === 'number') return value;
+  if (native.classOf(value) === 'Date') return getTime.call(value);
+  const primitive = toPrimitive(value, 'default');
+  return typeof primitive === 'string' ? parse(primitive) : +primitive;
 }
 
 /** @type {(text: string, time: number) => string} */

@@ -133,14 +133,14 @@ class DateFormatter {
 
   /** @type {(date: unknown) => Part[]} */
   parts(date) {
-    const time = date === undefined ? Date.now() : Number(date);
+    const time = date === undefined ? Date.now() : +/** @type {number} */ (date);
     const clock = this.clockAt(time);
     return this.steps.map(({ type, render }) => ({ type, value: render(clock, time) }));
   }
 
   /** @param {unknown} date */
   format(date) {
-    const time = date === undefined ? Date.now() : Number(date);
+    const time = date === undefined ? Date.now() : +/** @type {number} */ (date);
     const clock = this.clockAt(time);
     let text = '';
     for (let i = 0; i < this.steps.length; i++) text += this.steps[i].render(clock, time);

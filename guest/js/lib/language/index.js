@@ -7,8 +7,6 @@ const { formatStack, prepareStack } = require('./callsites');
 const { jsonError } = require('./json');
 const { defineMethods } = require('./methods');
 
-require('./builtins');
-
 Object.assign(native.hooks, { formatStack, jsonError, prepareStack });
 defineMethods(Error, { prepareStackTrace: formatStack });
 Object.defineProperty(globalThis, 'Atomics', { value: Atomics, writable: true, configurable: true });
