@@ -5,6 +5,7 @@ const fs = require('node:fs');
 const { builtinModules } = require('node:module');
 const path = require('node:path');
 const esbuild = require('esbuild');
+const streamEdits = require('./stream-edits');
 
 const root = path.dirname(__dirname);
 
@@ -32,6 +33,17 @@ const inspectBindings = {
       let contents = fs.readFileSync(file.path, 'utf8');
       contents = replaceOnce(contents, 't[n](i,i.exports,r),', `t[n](i,i.exports,r),${bindings}.adapt(i.exports),`);
       return { contents };
+    });
+  },
+};
+
+/** @type {esbuild.Plugin} */
+const editedStreams = {
+  name: 'edited-streams',
+  setup(build) {
+    build.onLoad({ filter: /readable-stream.lib./ }, (file) => {
+      const edits = streamEdits[path.basename(file.path)];
+      return edits && { contents: edits.reduce((text, [before, after]) => replaceOnce(text, before, after), fs.readFileSync(file.path, 'utf8')) };
     });
   },
 };
@@ -82,7 +94,7 @@ async function bundle(assets) {
     lineLimit: 200,
     legalComments: 'none',
     metafile: true,
-    plugins: [inspectBindings, externalBuiltins],
+    plugins: [inspectBindings, editedStreams, externalBuiltins],
   });
   const folders = Object.keys(metafile.inputs).flatMap((file) => file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []);
   const licences = [...new Set(folders)].sort().map(licenceOf);

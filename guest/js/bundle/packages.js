@@ -5,6 +5,7 @@ module.exports = {
   '@pkgjs/parseargs': () => require('@pkgjs/parseargs'),
   'cjs-module-lexer': () => require('cjs-module-lexer'),
   'events': () => require('events/'),
+  'minimatch': () => require('minimatch'),
   'path-browserify': () => require('path-browserify'),
   'punycode': () => require('punycode/'),
   'readable-stream': () => require('readable-stream/lib/ours/browser'),

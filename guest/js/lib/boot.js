@@ -8,6 +8,7 @@
     'ijfw:packages': '/lib/node/node-packages.js',
     'ijfw:inspect': '/lib/node/node-inspect.js',
     'ijfw:parser': '/lib/node/node-parser.js',
+    'ijfw:errors': `${ROOT}/core/errors.js`,
     'ijfw:inspect-bindings': `${ROOT}/console/inspect-bindings.js`,
   };
   // The layer keeps its own hold on these, since a session's `class Map {}` replaces the global.

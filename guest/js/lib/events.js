@@ -2,7 +2,7 @@
 'use strict';
 
 const { inspect } = require('./console/inspect');
-const { invalidType, nodeError, outOfRange, validateFunction } = require('./core/errors');
+const { invalidType, nodeError, outOfRange, validateBoolean, validateFunction } = require('./core/errors');
 const { addAbortListener, on, once } = require('./events/waiting');
 
 /** @type {any} */
@@ -34,7 +34,13 @@ function watchRejection(emitter, result, type, args) {
 /** @param {unknown} context what was emitted as an error that nobody listens for */
 function unhandled(context) {
   if (context instanceof Error) return context;
-  return Object.assign(nodeError(Error, 'ERR_UNHANDLED_ERROR', `Unhandled error. (${inspect(context)})`), { context });
+  let shown;
+  try {
+    shown = inspect(context);
+  } catch {
+    shown = context;
+  }
+  return Object.assign(nodeError(Error, 'ERR_UNHANDLED_ERROR', `Unhandled error. (${shown})`), { context });
 }
 
 /** @type {(this: any, type: string | symbol, ...args: unknown[]) => boolean} */
@@ -104,7 +110,18 @@ for (const name of ['once', 'prependOnceListener', 'removeListener']) {
     validateFunction(listener, 'listener');
     return base.call(this, type, listener);
   };
+  Object.defineProperty(prototype[name], 'name', { value: name });
 }
+
+const removeAll = prototype.removeAllListeners;
+/** @type {(this: any, ...types: (string | symbol)[]) => any} */
+prototype.removeAllListeners = function removeAllListeners(...types) {
+  // The package does not tell of the listeners for symbols.
+  if (types.length === 0 && this._events?.removeListener) {
+    for (const type of Object.getOwnPropertySymbols(this._events)) removeAll.call(this, type);
+  }
+  return removeAll.apply(this, types);
+};
 prototype.on = prototype.addListener;
 prototype.off = prototype.removeListener;
 
@@ -117,9 +134,9 @@ prototype.listenerCount = function listenerCount(type, only) {
 };
 
 /** @param {any} count */
-function validateCount(count) {
-  if (typeof count !== 'number') throw invalidType('setMaxListeners', 'of type number', count);
-  if (!(count >= 0)) throw outOfRange('setMaxListeners', '>= 0', count);
+function validateCount(count, name = 'setMaxListeners') {
+  if (typeof count !== 'number') throw invalidType(name, 'of type number', count);
+  if (!(count >= 0)) throw outOfRange(name, '>= 0', count);
 }
 
 /** @type {(this: any, count: number) => any} */
@@ -132,6 +149,7 @@ prototype.setMaxListeners = function setMaxListeners(count) {
 /** @type {(this: any, options?: {captureRejections?: boolean}) => void} */
 function initialize(options) {
   init.call(this);
+  if (options?.captureRejections) validateBoolean(options.captureRejections, 'options.captureRejections');
   this[CAPTURE] = Boolean(options?.captureRejections) || prototype[CAPTURE];
 }
 
@@ -178,18 +196,19 @@ function getEventListeners(emitter, type) {
   return require('./web/events').getEventListeners(emitter, type);
 }
 
-/** @type {(owner: any, key: PropertyKey) => PropertyDescriptor} */
-const alias = (owner, key) => ({
+/** @type {(owner: any, key: PropertyKey, validate: (value: unknown) => void) => PropertyDescriptor} */
+const alias = (owner, key, validate) => ({
   enumerable: true,
   get: () => owner[key],
   set: (value) => {
+    validate(value);
     owner[key] = value;
   },
 });
 
 Object.defineProperties(Emitter, {
-  captureRejections: alias(prototype, CAPTURE),
-  defaultMaxListeners: alias(EventEmitter, 'defaultMaxListeners'),
+  captureRejections: alias(prototype, CAPTURE, (value) => validateBoolean(value, 'EventEmitter.captureRejections')),
+  defaultMaxListeners: alias(EventEmitter, 'defaultMaxListeners', (value) => validateCount(value, 'defaultMaxListeners')),
 });
 
 module.exports = Object.assign(Emitter, {

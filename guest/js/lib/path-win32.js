@@ -26,7 +26,9 @@ function createWin32(posix) {
   /** @param {string} path */
   function normalize(path) {
     const [device, rest] = split(path);
-    return tidy(device) + backward(posix.normalize(isShare(device) ? `/${rest}` : rest));
+    const tail = backward(posix.normalize(isShare(device) ? `/${rest}` : rest));
+    // A relative path must not come to look as if it began with a device.
+    return device === '' && !tail.startsWith('\\') && (/^[a-z]:/i.test(tail) || /:(\/|$)/.test(rest)) ? `.\\${tail}` : tidy(device) + tail;
   }
 
   /** @param {string[]} paths */
@@ -48,9 +50,11 @@ function createWin32(posix) {
 
   /** @type {(from: string, to: string) => string} */
   function relative(from, to) {
-    const [source, target] = [from, to].map((path) => split(resolve(path)));
-    if (source[0].toLowerCase() !== target[0].toLowerCase()) return resolve(to);
-    const [left, right] = [source, target].map(([, rest]) => rest.split('/').filter(Boolean));
+    validateString(from, 'from');
+    validateString(to, 'to');
+    const [left, right] = [from, to].map((path) => resolve(path).split('\\').filter(Boolean));
+    const hasDevice = [from, to].some((path) => split(resolve(path))[0] !== '');
+    if (hasDevice && left[0]?.toLowerCase() !== right[0]?.toLowerCase()) return resolve(to);
     let shared = 0;
     while (shared < left.length && left[shared].toLowerCase() === right[shared]?.toLowerCase()) shared++;
     return [...left.slice(shared).fill('..'), ...right.slice(shared)].join('\\');

@@ -37,6 +37,17 @@ path.format = (/** @type {import('path').FormatInputPathObject} */ parts) => {
 };
 path.toNamespacedPath = (/** @type {string} */ file) => file;
 const win32 = createWin32(path);
-for (const flavour of [path, win32]) Object.assign(flavour, { posix: path, win32, _makeLong: flavour.toNamespacedPath });
+
+/** @type {(platform: string) => (file: string, pattern: string) => boolean} */
+const globbing = (platform) => function matchesGlob(file, pattern) {
+  validateString(file, 'path');
+  validateString(pattern, 'pattern');
+  const options = { platform, nocomment: true, nonegate: true, optimizationLevel: 2, windowsPathsNoEscape: true };
+  return require('ijfw:packages').minimatch().minimatch(file, pattern, options);
+};
+
+for (const [platform, flavour] of Object.entries({ posix: path, win32 })) {
+  Object.assign(flavour, { matchesGlob: globbing(platform), posix: path, win32, _makeLong: flavour.toNamespacedPath });
+}
 
 module.exports = path;

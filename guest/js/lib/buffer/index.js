@@ -2,20 +2,18 @@
 'use strict';
 
 const native = require('ijfw:native');
-const { invalidType, nodeError, outOfRange, validateInteger } = require('../core/errors');
+const { isAnyArrayBuffer, isTypedArray } = require('../console/inspect-bindings').types;
+const { invalidState, invalidType, nodeError, outOfRange, validateInteger } = require('../core/errors');
 const { UTF8, encodingNumber, isEncoding } = require('./encodings');
-const { methods, settings, validateBytes } = require('./methods');
+const { MAX_LENGTH, MAX_STRING_LENGTH, methods, settings, validateBytes } = require('./methods');
 const numberMethods = require('./numbers');
 const { transcode } = require('./transcode');
-
-const MAX_LENGTH = 2 ** 31 - 1;
-const MAX_STRING_LENGTH = 2 ** 30 - 1;
 
 /** What Buffers really are. Unlike `Buffer`, it constructs as a typed array does. */
 class Bytes extends Uint8Array {}
 
 /** @type {(value: unknown) => value is ArrayBuffer} */
-const isArrayBuffer = (value) => value instanceof ArrayBuffer || value instanceof SharedArrayBuffer;
+const isArrayBuffer = (value) => isAnyArrayBuffer(value);
 
 /** @type {(memory: ArrayBuffer, offset: any, length: any) => Bytes} */
 function view(memory, offset, length) {
@@ -29,7 +27,7 @@ function view(memory, offset, length) {
 
 /** @type {(source: any, offset?: number, length?: number) => Bytes} offset and length count elements */
 function copyBytesFrom(source, offset = 0, length = source?.length) {
-  if (!source?.BYTES_PER_ELEMENT) throw invalidType('view', 'an instance of TypedArray', source);
+  if (!isTypedArray(source)) throw invalidType('view', 'an instance of TypedArray', source);
   validateInteger(offset, 'offset', 0);
   validateInteger(length, 'length', 0);
   const part = source.subarray(offset, offset + length);
@@ -65,6 +63,7 @@ function alloc(size, fill, encoding) {
 /** @type {(list: Uint8Array[], length?: number) => Bytes} */
 function concat(list, length) {
   if (!Array.isArray(list)) throw invalidType('list', 'an instance of Array', list);
+  if (list.length === 0) return new Bytes(0);
   list.forEach((part, index) => validateBytes(part, `list[${index}]`));
   if (length !== undefined) validateInteger(length, 'length', 0);
   const whole = new Bytes(length ?? list.reduce((sum, part) => sum + part.length, 0));
@@ -91,12 +90,48 @@ function compare(left, right) {
   return native.compare(left, right);
 }
 
+/** @type {(test: (bytes: any) => boolean) => (input: any) => boolean} */
+const testing = (test) => (input) => {
+  if (!isTypedArray(input) && !isArrayBuffer(input)) throw invalidType('input', 'an instance of ArrayBuffer, Buffer, or TypedArray', input);
+  try {
+    return test(input);
+  } catch {
+    throw invalidState('Cannot validate on a detached buffer');
+  }
+};
+
+let warnsOfConstructor = true;
+
+/** As in Node, a package may use the constructor in silence. */
+function warnOfConstructor() {
+  warnsOfConstructor = false;
+  const [, caller = ''] = `${new Error().stack}`.split('\n');
+  if (caller.includes('/node_modules/')) {
+    warnsOfConstructor = true;
+    return;
+  }
+  require('../process/object').emitWarning('Buffer() is deprecated due to security and usability issues. Please use the Buffer.alloc(), '
+    + 'Buffer.allocUnsafe(), or Buffer.from() methods instead.', 'DeprecationWarning', 'DEP0005');
+}
+
 /** @type {any} */
 const Buffer = function Buffer(/** @type {any} */ value, /** @type {any} */ encoding, /** @type {any} */ length) {
-  return typeof value === 'number' ? alloc(value) : from(value, encoding, length);
+  // Nothing prints a warning, so only a listener makes it worth a stack.
+  if (warnsOfConstructor && require('../process/object').listenerCount('warning') > 0) warnOfConstructor();
+  if (typeof value !== 'number') return from(value, encoding, length);
+  if (typeof encoding === 'string') throw invalidType('string', 'of type string', value);
+  return alloc(value);
 };
 Object.setPrototypeOf(Buffer, Uint8Array);
 Buffer.prototype = Object.assign(Bytes.prototype, methods, numberMethods, { constructor: Buffer });
+for (const [name, key] of [['parent', 'buffer'], ['offset', 'byteOffset']]) {
+  Object.defineProperty(Buffer.prototype, name, {
+    enumerable: true,
+    get() {
+      return ArrayBuffer.isView(this) ? Reflect.get(this, key) : undefined;
+    },
+  });
+}
 Object.defineProperty(Buffer, Symbol.species, { value: Bytes, configurable: true });
 Object.assign(Buffer, {
   alloc, byteLength, compare, concat, copyBytesFrom, from, isEncoding,
@@ -110,14 +145,19 @@ Object.assign(Buffer, {
 module.exports = {
   Buffer,
   get INSPECT_MAX_BYTES() { return settings.inspectMaxBytes; },
-  set INSPECT_MAX_BYTES(count) { settings.inspectMaxBytes = count; },
+  set INSPECT_MAX_BYTES(count) {
+    if (typeof count !== 'number') throw invalidType('INSPECT_MAX_BYTES', 'of type number', count);
+    if (!(count >= 0)) throw outOfRange('INSPECT_MAX_BYTES', '>= 0', count);
+    settings.inspectMaxBytes = count;
+  },
   SlowBuffer: function SlowBuffer(/** @type {number} */ size) {
     return alloc(size);
   },
   constants: { MAX_LENGTH, MAX_STRING_LENGTH },
-  isAscii: native.isAscii,
-  isUtf8: native.isUtf8,
+  isAscii: testing(native.isAscii),
+  isUtf8: testing(native.isUtf8),
   kMaxLength: MAX_LENGTH,
   kStringMaxLength: MAX_STRING_LENGTH,
+  resolveObjectURL: (/** @type {unknown} */ url) => require('../url/url').resolveObjectURL(url),
   transcode: (/** @type {Parameters<typeof transcode>} */ ...args) => new Bytes(transcode(...args)),
 };

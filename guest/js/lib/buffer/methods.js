@@ -2,16 +2,25 @@
 'use strict';
 
 const native = require('ijfw:native');
+const { inspect } = require('../console/inspect');
 const { invalidType, invalidValue, nodeError, outOfRange, validateInteger, validateString } = require('../core/errors');
-const { HEX, encodingNumber } = require('./encodings');
+const { BASE64, BASE64URL, HEX, UTF16LE, encodingNumber } = require('./encodings');
 
+const MAX_LENGTH = 2 ** 31 - 1;
+const MAX_STRING_LENGTH = 2 ** 30 - 1;
 const settings = { inspectMaxBytes: 50 };
 const { subarray, fill } = Uint8Array.prototype;
 
+/** Also one of another context. @type {(value: unknown) => value is Uint8Array} */
+const isBytes = (value) => native.classOf(value) === 'Uint8Array';
+
 /** @type {(value: unknown, name: string) => void} */
 function validateBytes(value, name) {
-  if (!(value instanceof Uint8Array)) throw invalidType(name, 'an instance of Buffer or Uint8Array', value);
+  if (!isBytes(value)) throw invalidType(name, 'an instance of Buffer or Uint8Array', value);
 }
+
+/** @type {(value: unknown) => Uint8Array | undefined} */
+const bytesOf = (value) => (ArrayBuffer.isView(value) ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength) : undefined);
 
 /** @type {(value: number, name: string) => number} */
 function toIndex(value, name) {
@@ -26,14 +35,38 @@ function search(bytes, value, from, encoding, forward) {
   let needle = value;
   if (typeof value === 'number') needle = Uint8Array.of(value);
   else if (typeof value === 'string') needle = native.encode(value, encodingNumber(encoding));
-  else if (!(value instanceof Uint8Array)) {
+  else if (!isBytes(value)) {
     throw invalidType('value', 'one of type number or string or an instance of Buffer or Uint8Array', value);
   }
   let start = Math.trunc(from);
   if (Number.isNaN(start)) start = forward ? 0 : bytes.length;
   start = Math.min(start < 0 ? start + bytes.length : start, bytes.length);
-  if (forward) return native.indexOf(bytes, needle, Math.max(start, 0));
-  return start < 0 ? -1 : native.lastIndexOf(bytes, needle, start);
+  if (!forward && start < 0) return needle.byteLength === 0 ? 0 : -1;
+  const find = forward ? native.indexOf : native.lastIndexOf;
+  if (typeof value === 'number' || needle.byteLength === 0 || !/^(ucs-?2|utf-?16le)$/i.test(`${encoding}`)) return find(bytes, needle, Math.max(start, 0));
+  // UTF-16 is searched by whole code units.
+  const units = subarray.call(new Uint8Array(needle), 0, needle.byteLength & ~1);
+  let found = units.length === 0 ? -1 : find(bytes, units, Math.max(start, 0) & ~1);
+  while (found % 2 === 1) found = find(bytes, units, forward ? found + 1 : found - 1);
+  return found;
+}
+
+/** @type {(bytes: Uint8Array, encoding: number, start: number, end: number) => string} */
+function decode(bytes, encoding, start, end) {
+  const size = end - start;
+  if (size > MAX_STRING_LENGTH / 2) {
+    const growth = { [BASE64]: 4 / 3, [BASE64URL]: 4 / 3, [HEX]: 2, [UTF16LE]: 1 / 2 }[encoding] ?? 1;
+    if (size * growth > MAX_STRING_LENGTH) {
+      throw nodeError(Error, 'ERR_STRING_TOO_LONG', `Cannot create a string longer than 0x${MAX_STRING_LENGTH.toString(16)} characters`);
+    }
+  }
+  return native.decode(bytes, encoding, start, end);
+}
+
+/** What `write` and `fill` take after their value, each part of which may be left out. @type {(rest: any[]) => any[]} */
+function rangeAndEncoding([first, second, third]) {
+  if (typeof first === 'string' && second === undefined) return [undefined, undefined, first];
+  return typeof second === 'string' ? [first, undefined, second] : [first, second, third];
 }
 
 /** @type {(bytes: Uint8Array, size: number) => Uint8Array} */
@@ -49,27 +82,29 @@ function swap(bytes, size) {
 const methods = {
   /** @type {(this: Uint8Array, encoding?: string, start?: number, end?: number) => string} */
   toString(encoding, start = 0, end = Infinity) {
-    const clamp = (/** @type {number} */ index) => Math.min(Math.max(Math.trunc(index) || 0, 0), this.length);
-    return native.decode(this, encodingNumber(encoding), clamp(start), clamp(end));
+    const from = start > 0 ? Math.min(Math.trunc(start), this.length) : 0;
+    const to = end > 0 ? Math.min(Math.trunc(end), this.length) : 0;
+    if (to <= from) return '';
+    return decode(this, encodingNumber(encoding === null ? 'null' : encoding), from, to);
   },
   toJSON() {
     return { type: 'Buffer', data: Array.from(this) };
   },
   write(text, ...rest) {
     validateString(text, 'string');
-    const encoding = rest.find((argument) => typeof argument === 'string');
-    const [offset = 0, length = this.length] = rest.filter((argument) => typeof argument !== 'string');
+    const [offset = 0, length = this.length, encoding] = rangeAndEncoding(rest);
     validateInteger(offset, 'offset', 0, this.length);
     validateInteger(length, 'length', 0, this.length);
     return native.encodeInto(text, encodingNumber(encoding), subarray.call(this, offset, offset + length));
   },
   fill(value, ...rest) {
-    const encoding = rest.find((argument) => typeof argument === 'string');
-    const [offset = 0, end = this.length] = rest.filter((argument) => typeof argument !== 'string');
-    validateInteger(offset, 'offset', 0);
+    const [offset = 0, end = this.length, encoding] = typeof value === 'string' ? rangeAndEncoding(rest) : rest;
+    if (typeof value === 'string' && encoding !== undefined && encoding !== null) validateString(encoding, 'encoding');
+    const pattern = typeof value === 'string' ? new Uint8Array(native.encode(value, encodingNumber(encoding))) : bytesOf(value);
+    validateInteger(offset, 'offset', 0, MAX_LENGTH);
     validateInteger(end, 'end', 0, this.length);
-    if (value === '' || (typeof value !== 'string' && !(value instanceof Uint8Array))) return fill.call(this, value, offset, end);
-    const pattern = typeof value === 'string' ? new Uint8Array(native.encode(value, encodingNumber(encoding))) : value;
+    if (offset >= end) return this;
+    if (value === '' || !pattern) return fill.call(this, value, offset, end);
     if (pattern.length === 0) throw invalidValue('value', value);
     const target = subarray.call(this, offset, end);
     target.set(pattern.subarray(0, target.length));
@@ -93,6 +128,10 @@ const methods = {
   },
   compare(target, targetStart, targetEnd, sourceStart, sourceEnd) {
     validateBytes(target, 'target');
+    if (targetStart !== undefined) validateInteger(targetStart, 'targetStart', 0, MAX_LENGTH);
+    if (targetEnd !== undefined) validateInteger(targetEnd, 'targetEnd', 0, target.length);
+    if (sourceStart !== undefined) validateInteger(sourceStart, 'sourceStart', 0, MAX_LENGTH);
+    if (sourceEnd !== undefined) validateInteger(sourceEnd, 'sourceEnd', 0, this.length);
     return native.compare(subarray.call(this, sourceStart, sourceEnd), subarray.call(target, targetStart, targetEnd));
   },
   indexOf(value, from, encoding) {
@@ -116,12 +155,19 @@ const methods = {
   swap64() {
     return swap(this, 8);
   },
-  [Symbol.for('nodejs.util.inspect.custom')]() {
-    const shown = native.decode(this, HEX, 0, settings.inspectMaxBytes).replace(/../g, '$& ').trim();
-    const more = this.length - settings.inspectMaxBytes;
-    return `<Buffer ${shown}${more > 0 ? ` ... ${more} more byte${more > 1 ? 's' : ''}` : ''}>`;
+  [Symbol.for('nodejs.util.inspect.custom')](_depth, options) {
+    const count = Math.min(settings.inspectMaxBytes, this.length);
+    const more = this.length - count;
+    const parts = [native.decode(this, HEX, 0, count).replace(/../g, '$& ').trim() + (more > 0 ? ` ... ${more} more byte${more > 1 ? 's' : ''}` : '')];
+    const keys = options ? native.nonIndexKeys(this, !options.showHidden) : [];
+    if (keys.length > 0) {
+      const extras = Object.fromEntries(keys.map((key) => [key, Reflect.get(this, key)]));
+      parts.push(inspect(extras, { ...options, breakLength: Infinity, compact: true }).slice(2, -2));
+    }
+    return `<${this.constructor?.name ?? 'Buffer'} ${parts.filter(Boolean).join(', ')}>`;
   },
 };
+methods.inspect = methods[Symbol.for('nodejs.util.inspect.custom')];
 methods.toLocaleString = methods.toString;
 
 for (const encoding of ['ascii', 'base64', 'base64url', 'hex', 'latin1', 'ucs2', 'utf8']) {
@@ -133,4 +179,4 @@ for (const encoding of ['ascii', 'base64', 'base64url', 'hex', 'latin1', 'ucs2',
   };
 }
 
-module.exports = { methods, settings, validateBytes };
+module.exports = { MAX_LENGTH, MAX_STRING_LENGTH, methods, settings, validateBytes };

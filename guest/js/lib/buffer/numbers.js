@@ -1,7 +1,7 @@
 // Buffer's readUInt32BE, writeDoubleLE and the like.
 'use strict';
 
-const { nodeError, outOfRange, validateInteger } = require('../core/errors');
+const { invalidType, nodeError, outOfRange } = require('../core/errors');
 
 /** @type {Record<string, (this: Uint8Array, ...args: any[]) => unknown>} */
 const methods = {};
@@ -9,10 +9,22 @@ const scratch = new Uint8Array(8);
 /** @type {any} */
 const view = new DataView(scratch.buffer);
 
+/** @type {(value: number, name: string) => void} */
+function validateWhole(value, name) {
+  if (typeof value !== 'number') throw invalidType(name, 'of type number', value);
+  if (Math.floor(value) !== value) throw outOfRange(name, 'an integer', value);
+}
+
+/** @param {number} size */
+function validateSize(size) {
+  validateWhole(size, 'byteLength');
+  if (size < 1 || size > 6) throw outOfRange('byteLength', '>= 1 and <= 6', size);
+}
+
 /** @type {(bytes: Uint8Array, offset: number, size: number) => void} */
 function checkBounds(bytes, offset, size) {
   if (typeof offset === 'number' && bytes[offset] !== undefined && bytes[offset + size - 1] !== undefined) return;
-  validateInteger(offset, 'offset');
+  validateWhole(offset, 'offset');
   if (bytes.length < size) throw nodeError(RangeError, 'ERR_BUFFER_OUT_OF_BOUNDS', 'Attempt to access memory outside buffer bounds');
   throw outOfRange('offset', `>= 0 and <= ${bytes.length - size}`, offset);
 }
@@ -29,7 +41,10 @@ function readInteger(bytes, offset, size, signed, little) {
 function writeInteger(bytes, value, offset, size, signed, little) {
   const min = signed ? -(2 ** (size * 8 - 1)) : 0;
   const max = min + 2 ** (size * 8) - 1;
-  if (value < min || value > max) throw outOfRange('value', `>= ${min} and <= ${max}`, value);
+  if (value < min || value > max) {
+    const limit = `2 ** ${size * 8 - Number(signed)}`;
+    throw outOfRange('value', size > 4 ? `>= ${signed ? `-(${limit})` : 0} and < ${limit}` : `>= ${min} and <= ${max}`, Number(value));
+  }
   checkBounds(bytes, offset, size);
   let rest = Math.trunc(value);
   for (let i = 0; i < size; i++, rest = Math.floor(rest / 256)) bytes[offset + (little ? i : size - 1 - i)] = rest;
@@ -49,11 +64,11 @@ function addInteger(name, size, signed, little) {
 /** @type {(name: string, signed: boolean, little: boolean) => void} */
 function addSizedInteger(name, signed, little) {
   methods[`read${name}`] = function (offset, size) {
-    validateInteger(size, 'byteLength', 1, 6);
+    validateSize(size);
     return readInteger(this, offset, size, signed, little);
   };
   methods[`write${name}`] = function (value, offset, size) {
-    validateInteger(size, 'byteLength', 1, 6);
+    validateSize(size);
     return writeInteger(this, value, offset, size, signed, little);
   };
 }
@@ -78,7 +93,7 @@ function addViewed(name, type, size, little) {
 
 for (const order of ['LE', 'BE']) {
   const little = order === 'LE';
-  for (const kind of ['Int', 'UInt', 'Uint']) {
+  for (const kind of ['Int', 'UInt']) {
     const signed = kind === 'Int';
     addInteger(`${kind}8`, 1, signed, little);
     addInteger(`${kind}16${order}`, 2, signed, little);
@@ -88,6 +103,11 @@ for (const order of ['LE', 'BE']) {
   }
   addViewed(`Float${order}`, 'Float32', 4, little);
   addViewed(`Double${order}`, 'Float64', 8, little);
+}
+
+// Both spellings of a name are one function.
+for (const name of Object.keys(methods)) {
+  if (name.includes('UInt')) methods[name.replace('UInt', 'Uint')] = methods[name];
 }
 
 module.exports = methods;

@@ -38,7 +38,7 @@ const BY_WASI_NUMBER = {
 };
 
 /** What native calls return. */
-const STATUS = { EEXIST: -20, EISDIR: -31, ENOENT: -44, ENOTDIR: -54 };
+const STATUS = { EEXIST: -20, EISDIR: -31, ENOENT: -44, ENOTDIR: -54, EPERM: -63 };
 
 /**
  * @param {number} status

@@ -30,8 +30,9 @@ function describe(value) {
   if (typeof value === 'object') {
     return value.constructor?.name ? `an instance of ${value.constructor.name}` : inspect(value, { depth: -1 });
   }
-  const shown = inspect(value);
-  return `type ${typeof value} (${shown.length > 28 ? `${shown.slice(0, 25)}...` : shown})`;
+  if (typeof value !== 'string') return `type ${typeof value} (${inspect(value)})`;
+  const start = value.length > 28 ? `${value.slice(0, 25)}...` : value;
+  return `type string (${start.includes("'") ? JSON.stringify(start) : `'${start}'`})`;
 }
 
 /**
@@ -50,7 +51,9 @@ function invalidType(name, expected, value) {
  */
 function invalidValue(name, value, reason = 'is invalid') {
   const kind = name.includes('.') ? 'property' : 'argument';
-  return nodeError(TypeError, 'ERR_INVALID_ARG_VALUE', `The ${kind} '${name}' ${reason}. Received ${inspect(value)}`);
+  const shown = inspect(value);
+  const received = shown.length > 128 ? `${shown.slice(0, 128)}...` : shown;
+  return nodeError(TypeError, 'ERR_INVALID_ARG_VALUE', `The ${kind} '${name}' ${reason}. Received ${received}`);
 }
 
 /**
@@ -59,8 +62,19 @@ function invalidValue(name, value, reason = 'is invalid') {
  * @param {unknown} value
  */
 function outOfRange(name, range, value) {
-  const message = `The value of "${name}" is out of range. It must be ${range}. Received ${inspect(value)}`;
-  return nodeError(RangeError, 'ERR_OUT_OF_RANGE', message);
+  const isLarge = (typeof value === 'bigint' || Number.isInteger(value)) && Math.abs(Number(value)) > 2 ** 32;
+  const received = inspect(value, { numericSeparator: isLarge });
+  return nodeError(RangeError, 'ERR_OUT_OF_RANGE', `The value of "${name}" is out of range. It must be ${range}. Received ${received}`);
+}
+
+/** @param {string} type what `this` should have been */
+function invalidThis(type) {
+  return nodeError(TypeError, 'ERR_INVALID_THIS', `Value of "this" must be of type ${type}`);
+}
+
+/** @param {string} reason */
+function invalidState(reason, Type = Error) {
+  return nodeError(Type, 'ERR_INVALID_STATE', `Invalid state: ${reason}`);
 }
 
 /** @param {string} feature what Node has and the sandbox lacks */
@@ -78,6 +92,16 @@ function validateFunction(value, name) {
   if (typeof value !== 'function') throw invalidType(name, 'of type function', value);
 }
 
+/** @type {(value: unknown, name: string) => void} */
+function validateBoolean(value, name) {
+  if (typeof value !== 'boolean') throw invalidType(name, 'of type boolean', value);
+}
+
+/** @type {(value: unknown, name: string) => void} */
+function validateObject(value, name) {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) throw invalidType(name, 'of type object', value);
+}
+
 /** @type {(value: unknown, name: string, min?: number, max?: number) => void} */
 function validateInteger(value, name, min = Number.MIN_SAFE_INTEGER, max = Number.MAX_SAFE_INTEGER) {
   if (typeof value !== 'number') throw invalidType(name, 'of type number', value);
@@ -86,5 +110,6 @@ function validateInteger(value, name, min = Number.MIN_SAFE_INTEGER, max = Numbe
 }
 
 module.exports = {
-  UNSUPPORTED, invalidType, invalidValue, nodeError, outOfRange, unsupported, validateFunction, validateInteger, validateString,
+  UNSUPPORTED, invalidState, invalidThis, invalidType, invalidValue, nodeError, outOfRange, unsupported,
+  validateBoolean, validateFunction, validateInteger, validateObject, validateString,
 };

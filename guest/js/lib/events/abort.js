@@ -6,7 +6,7 @@ const { invalidType } = require('../core/errors');
 class AbortError extends Error {
   /** @param {unknown} cause the signal's reason */
   constructor(cause) {
-    super('The operation was aborted', { cause });
+    super('The operation was aborted', cause === undefined ? undefined : { cause });
     this.code = 'ABORT_ERR';
     this.name = 'AbortError';
   }

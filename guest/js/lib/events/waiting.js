@@ -2,7 +2,7 @@
 'use strict';
 
 const native = require('ijfw:native');
-const { invalidType, validateFunction } = require('../core/errors');
+const { invalidType, validateFunction, validateInteger, validateObject } = require('../core/errors');
 const { AbortError, throwIfAborted, validateSignal } = require('./abort');
 
 const AsyncIteratorPrototype = Object.getPrototypeOf(Object.getPrototypeOf(async function* () {}).prototype);
@@ -37,7 +37,8 @@ class Subscriptions {
 }
 
 /** @type {(emitter: any, type: string | symbol, options?: {signal?: unknown}) => Promise<any[]>} */
-async function once(emitter, type, options) {
+async function once(emitter, type, options = {}) {
+  validateObject(options, 'options');
   throwIfAborted(options?.signal);
   return new Promise((resolve, reject) => {
     const subscriptions = new Subscriptions();
@@ -60,9 +61,12 @@ async function once(emitter, type, options) {
  * @returns {AsyncIterableIterator<any>}
  */
 function iterate(emitter, type, options, firstOnly) {
+  validateObject(options, 'options');
   throwIfAborted(options.signal);
-  const high = options.highWaterMark ?? options.highWatermark ?? Infinity;
+  const high = options.highWaterMark ?? options.highWatermark ?? Number.MAX_SAFE_INTEGER;
   const low = options.lowWaterMark ?? options.lowWatermark ?? 1;
+  validateInteger(high, 'options.highWaterMark', 1);
+  validateInteger(low, 'options.lowWaterMark', 1);
   const subscriptions = new Subscriptions();
   /** @type {{resolve: Function, reject: Function}[]} */
   const waiting = [];
@@ -118,7 +122,15 @@ function iterate(emitter, type, options, firstOnly) {
   subscriptions.add(emitter, type, firstOnly ? receive : (...args) => receive(args));
   subscriptions.addFailures(emitter, type, options.signal, fail);
   for (const closing of options.close ?? []) subscriptions.add(emitter, closing, finish);
-  return Object.assign(Object.create(AsyncIteratorPrototype), { next, return: finish, throw: fail });
+  return Object.assign(Object.create(AsyncIteratorPrototype), {
+    next,
+    return: finish,
+    /** @param {unknown} error */
+    throw(error) {
+      if (!(error instanceof Error)) throw invalidType('EventEmitter.AsyncIterator', 'an instance of Error', error);
+      fail(error);
+    },
+  });
 }
 
 /** @type {(emitter: any, type: string | symbol, options?: object) => AsyncIterableIterator<any[]>} */

@@ -6,7 +6,7 @@ const { encodingNumber } = require('../buffer/encodings');
 const { Buffer } = require('../buffer/index');
 const { check } = require('../core/errno');
 const { nodeError } = require('../core/errors');
-const { toData, toFlags, toOptions, toPath } = require('./arguments');
+const { toData, toFd, toFlags, toLength, toModeBits, toOptions, toPath, wantsFlush, warnOnce } = require('./arguments');
 const { COPYFILE_EXCL, O_RDONLY } = require('./constants');
 const { ftruncateSync, openSync } = require('./descriptors');
 
@@ -15,7 +15,7 @@ const MAX_FILE_SIZE = 2 ** 31 - 1;
 
 /** @type {<T>(file: unknown, flags: unknown, mode: unknown, use: (fd: number) => T) => T} */
 function withFile(file, flags, mode, use) {
-  if (typeof file === 'number') return use(file);
+  if (typeof file === 'number' && (file | 0) === file) return use(toFd(file));
   const fd = openSync(file, flags, mode);
   try {
     return use(fd);
@@ -48,28 +48,34 @@ function readFileSync(file, options) {
 
 /** @type {(defaultFlag: string) => (file: unknown, data: unknown, options?: unknown) => void} */
 const writer = (defaultFlag) => (file, data, options) => {
-  const { encoding, flag, mode, flush } = toOptions(options);
+  const settings = toOptions(options);
+  const { encoding, flag, mode } = settings;
+  const flush = wantsFlush(settings);
   const contents = toData(data, encoding, 'data');
-  withFile(file, flag ?? defaultFlag, mode, (fd) => {
+  withFile(file, flag || defaultFlag, mode, (fd) => {
     check(native.write(fd, contents), 'write');
-    if (flush) check(native.fsync(fd), 'fsync');
+    if (flush) require('./index').fsyncSync(fd);
   });
 };
 
 /** @type {(file: unknown, length?: number) => void} */
 function truncateSync(file, length) {
-  withFile(file, 'r+', undefined, (fd) => ftruncateSync(fd, length));
+  if (typeof file === 'number') {
+    warnOnce('Using fs.truncate with a file descriptor is deprecated. Please use fs.ftruncate with a file descriptor instead.', 'DEP0081');
+  }
+  const size = toLength(length);
+  withFile(file, 'r+', undefined, (fd) => ftruncateSync(fd, size));
 }
 
 /** @type {(source: unknown, destination: unknown, flags?: number) => void} */
-function copyFileSync(source, destination, flags = 0) {
+function copyFileSync(source, destination, flags) {
   const from = toPath(source, 'src');
   const to = toPath(destination, 'dest');
   /** @type {<T>(result: T | number) => T} */
   const checked = (result) => check(result, 'copyfile', from, to);
+  const exclusive = (toModeBits(flags) & COPYFILE_EXCL) !== 0;
   const [device, inode, mode] = checked(native.stat(from));
   const existing = native.stat(to);
-  const exclusive = (flags & COPYFILE_EXCL) !== 0;
   if (!exclusive && typeof existing !== 'number' && existing[0] === device && existing[1] === inode) return;
   const chunk = new Uint8Array(CHUNK_SIZE);
   const input = checked(native.open(from, O_RDONLY, 0));

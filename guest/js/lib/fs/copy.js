@@ -1,9 +1,9 @@
 // fs.cp.
 'use strict';
 
-const { nodeError } = require('../core/errors');
+const { nodeError, validateBoolean, validateFunction, validateObject } = require('../core/errors');
 const { dirname, join, resolve } = require('../path');
-const { toPath } = require('./arguments');
+const { toModeBits, toPath } = require('./arguments');
 const { copyFileSync } = require('./contents');
 const { promised } = require('./deferred');
 const { mkdirSync, refusal } = require('./folders');
@@ -60,9 +60,23 @@ function* copy(from, to, options) {
   if (options.preserveTimestamps) utimesSync(to, source.atime, source.mtime);
 }
 
+/** @type {(source: unknown, destination: unknown, options?: any) => ReturnType<typeof copy>} */
+function startCopy(source, destination, options = {}) {
+  validateObject(options, 'options');
+  for (const name of ['dereference', 'errorOnExist', 'force', 'preserveTimestamps', 'recursive', 'verbatimSymlinks']) {
+    if (name in options) validateBoolean(options[name], `options.${name}`);
+  }
+  toModeBits(options.mode);
+  if (options.dereference && options.verbatimSymlinks) {
+    throw nodeError(TypeError, 'ERR_INCOMPATIBLE_OPTION_PAIR', 'Option "dereference" cannot be used in combination with option "verbatimSymlinks"');
+  }
+  if (options.filter !== undefined) validateFunction(options.filter, 'options.filter');
+  return copy(toPath(source, 'src'), toPath(destination, 'dest'), options);
+}
+
 /** @type {(source: unknown, destination: unknown, options?: Options) => void} */
-function cpSync(source, destination, options = {}) {
-  const steps = copy(toPath(source, 'src'), toPath(destination, 'dest'), options);
+function cpSync(source, destination, options) {
+  const steps = startCopy(source, destination, options);
   for (let step = steps.next(); !step.done; step = steps.next(step.value)) {
     if (step.value instanceof Promise) {
       const message = 'Expected boolean to be returned from the "filter" function but got an instance of Promise.';
@@ -71,11 +85,10 @@ function cpSync(source, destination, options = {}) {
   }
 }
 
-/** @type {(source: unknown, destination: unknown, options?: Options) => Promise<void>} */
-async function cp(source, destination, options = {}) {
-  const steps = copy(toPath(source, 'src'), toPath(destination, 'dest'), options);
+/** @param {ReturnType<typeof copy>} steps */
+async function finishCopy(steps) {
   let step = await promised(() => steps.next());
   while (!step.done) step = steps.next(await step.value);
 }
 
-module.exports = { cp, cpSync };
+module.exports = { cpSync, finishCopy, startCopy };

@@ -4,6 +4,8 @@
 const { validateFunction } = require('../core/errors');
 const { queueCompletion } = require('../core/loop');
 
+const BAD_ARGUMENT = /^ERR_(INVALID_|OUT_OF_RANGE|FS_INVALID_)/;
+
 /** @type {(turns: number, callback: Function, args: unknown[]) => void} */
 function after(turns, callback, args) {
   if (turns > 1) queueCompletion(after, turns - 1, callback, args);
@@ -22,7 +24,7 @@ function deliver(callback, work, turns = 1) {
   try {
     outcome = [null, ...work()];
   } catch (/** @type {any} */ error) {
-    if (/^ERR_(INVALID_|OUT_OF_RANGE)/.test(error?.code)) throw error;
+    if (BAD_ARGUMENT.test(error?.code)) throw error;
     outcome = [error];
   }
   after(turns, callback, outcome);

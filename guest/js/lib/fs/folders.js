@@ -3,10 +3,10 @@
 
 const native = require('ijfw:native');
 const { STATUS, check, systemError } = require('../core/errno');
-const { nodeError } = require('../core/errors');
+const { nodeError, validateBoolean, validateInteger, validateObject } = require('../core/errors');
 const process = require('../process/object');
 const { dirname } = require('../path');
-const { encodeName, toMode, toOptions, toPath } = require('./arguments');
+const { encodeName, toMode, toOptions, toPath, warnOnce } = require('./arguments');
 const { readdirSync } = require('./listing');
 const { lstatSync, statSync, unlinkSync } = require('./paths');
 
@@ -40,7 +40,7 @@ function refusal(code, syscall, cause, message, path) {
  */
 function makeFolder(path, mode) {
   const status = native.mkdir(path, mode);
-  if (status === 0 && mode !== 0o777) native.chmod(path, mode & ~process.umask());
+  if (status === 0 && (mode !== 0o777 || process.umask() !== 0o022)) native.chmod(path, mode & ~process.umask());
   return status;
 }
 
@@ -61,6 +61,7 @@ function makeAll(path, mode) {
 function mkdirSync(folder, options) {
   const path = toPath(folder);
   const mode = toMode((typeof options === 'object' ? options?.mode : options) ?? 0o777);
+  if (options?.recursive !== undefined) validateBoolean(options.recursive, 'options.recursive');
   if (options?.recursive) return makeAll(path, mode);
   check(makeFolder(path, mode), 'mkdir', path);
   return undefined;
@@ -68,33 +69,55 @@ function mkdirSync(folder, options) {
 
 /** @type {(prefix: unknown, options?: unknown) => any} */
 function mkdtempSync(prefix, options) {
+  const { encoding } = toOptions(options);
   const start = toPath(prefix, 'prefix');
+  if (start.endsWith('X')) warnOnce('mkdtemp() templates ending with X are not portable. For details see: https://nodejs.org/api/fs.html');
   const random = new Uint8Array(6);
   for (;;) {
     native.randomFill(random);
     const path = start + Array.from(random, (byte) => NAME_CHARACTERS[byte % NAME_CHARACTERS.length]).join('');
     const status = makeFolder(path, 0o700);
-    if (status === 0) return encodeName(path, toOptions(options).encoding);
+    if (status === 0) return encodeName(path, encoding);
     if (status !== STATUS.EEXIST) throw systemError(status, 'mkdtemp', `${start}XXXXXX`);
   }
+}
+
+/** @type {(options: any, ...switches: string[]) => void} */
+function validateRemoval(options, ...switches) {
+  if (options === undefined) return;
+  validateObject(options, 'options');
+  for (const name of switches) {
+    if (name in options) validateBoolean(options[name], `options.${name}`);
+  }
+  if ('retryDelay' in options) validateInteger(options.retryDelay, 'options.retryDelay', 0, 2 ** 31 - 1);
+  if ('maxRetries' in options) validateInteger(options.maxRetries, 'options.maxRetries', 0, 2 ** 32 - 1);
+}
+
+/** @param {string} path */
+function removeTree(path) {
+  for (const entry of readdirSync(path, { withFileTypes: true })) (entry.isDirectory() ? removeTree : unlinkSync)(`${path}/${entry.name}`);
+  check(native.rmdir(path), 'rmdir', path);
 }
 
 /** @type {(folder: unknown, options?: {recursive?: boolean}) => void} */
 function rmdirSync(folder, options) {
   const path = toPath(folder);
-  if (options?.recursive && lstatSync(path).isDirectory()) {
-    for (const name of readdirSync(path)) rmSync(`${path}/${name}`, options);
+  validateRemoval(options, 'recursive');
+  if (options?.recursive) {
+    warnOnce('In future versions of Node.js, fs.rmdir(path, { recursive: true }) will be removed. Use fs.rm(path, { recursive: true }) instead', 'DEP0147');
   }
-  check(native.rmdir(path), 'rmdir', path);
+  if (options?.recursive && lstatSync(path).isDirectory()) removeTree(path);
+  else check(native.rmdir(path), 'rmdir', path);
 }
 
 /** @type {(file: unknown, options?: {recursive?: boolean, force?: boolean}) => void} */
 function rmSync(file, options) {
   const path = toPath(file);
+  validateRemoval(options, 'recursive', 'force');
   const stats = lstatSync(path, { throwIfNoEntry: !options?.force });
   if (!stats) return;
   if (!stats.isDirectory()) unlinkSync(path);
-  else if (options?.recursive) rmdirSync(path, options);
+  else if (options?.recursive) removeTree(path);
   else throw refusal('ERR_FS_EISDIR', 'rm', 'EISDIR', 'is a directory', path);
 }
 

@@ -1,15 +1,17 @@
 // FileHandle, and what it shares with the rest of `fs/promises`.
 'use strict';
 
+const { invalidState } = require('../core/errors');
 const EventEmitter = require('../events');
 const { throwIfAborted } = require('../events/abort');
 const { createInterface } = /** @type {any} */ (require('../readline/index'));
-const { Readable } = /** @type {any} */ (require('../stream/index'));
-const { toOptions } = require('./arguments');
+const { toData, toOptions, wantsFlush } = require('./arguments');
 const { TRANSFERS, TURNS } = require('./callbacks');
 const { promised } = require('./deferred');
 const { ReadStream, WriteStream } = require('./streams');
 const sync = require('./sync');
+
+const WEB_CHUNK_SIZE = 16384;
 
 /** @type {(file: unknown, syscall: string) => any} a handle's descriptor; anything else as it is */
 function unwrap(file, syscall) {
@@ -30,17 +32,25 @@ async function readFile(file, options) {
 async function writeFile(file, data, options) {
   const settings = toOptions(options);
   const target = unwrap(file, 'writeFile');
-  throwIfAborted(settings.signal);
-  if (typeof data === 'string' || ArrayBuffer.isView(data) || !(data?.[Symbol.iterator] || data?.[Symbol.asyncIterator])) {
+  const { encoding, signal } = settings;
+  const flush = wantsFlush(settings);
+  const isWhole = typeof data === 'string' || ArrayBuffer.isView(data) || !(data?.[Symbol.iterator] || data?.[Symbol.asyncIterator]);
+  if (isWhole && !signal) {
     await promised(() => sync.writeFileSync(target, data, settings), TURNS.writeFile);
     return;
   }
-  const fd = file instanceof FileHandle ? target : sync.openSync(file, settings.flag ?? 'w', settings.mode);
+  if (isWhole) toData(data, encoding, 'data');
+  throwIfAborted(signal);
+  const fd = file instanceof FileHandle ? target : sync.openSync(file, settings.flag || 'w', settings.mode);
   try {
-    for await (const chunk of data) {
-      throwIfAborted(settings.signal);
-      sync.writeFileSync(fd, chunk, settings);
+    // Node's write starts a turn later, so a signal can come in time to stop it.
+    if (signal) await promised(() => {});
+    throwIfAborted(signal);
+    for await (const chunk of isWhole ? [data] : data) {
+      throwIfAborted(signal);
+      sync.writeFileSync(fd, chunk, encoding);
     }
+    if (flush) sync.fsyncSync(fd);
   } finally {
     if (fd !== target) sync.closeSync(fd);
   }
@@ -48,6 +58,7 @@ async function writeFile(file, data, options) {
 
 class FileHandle extends EventEmitter {
   #fd;
+  #hasWebStream = false;
 
   /** @param {number} fd */
   constructor(fd) {
@@ -96,15 +107,43 @@ class FileHandle extends EventEmitter {
     return createInterface({ input: this.createReadStream(options), crlfDelay: Infinity });
   }
 
-  readableWebStream() {
-    return Readable.toWeb(this.createReadStream({ autoClose: false }));
+  /** @param {{type?: string}} [options] */
+  readableWebStream({ type } = {}) {
+    if (this.#fd === -1) throw invalidState('The FileHandle is closed');
+    if (this.#hasWebStream) throw invalidState('The FileHandle is locked');
+    this.#hasWebStream = true;
+    let ended = false;
+    /** @param {any} controller */
+    const end = (controller) => {
+      if (ended) return;
+      ended = true;
+      controller.close();
+      controller.byobRequest?.respond(0);
+    };
+    return new (require('../stream/web').ReadableStream)({
+      type,
+      start: (/** @type {unknown} */ controller) => this.once('close', () => end(controller)),
+      cancel: () => {
+        ended = true;
+      },
+      pull: (/** @type {any} */ controller) => {
+        const chunk = new Uint8Array(WEB_CHUNK_SIZE);
+        const count = sync.readSync(this.#fd, chunk);
+        if (count === 0) end(controller);
+        else controller.enqueue(type === 'bytes' ? chunk.subarray(0, count) : chunk.buffer.slice(0, count));
+      },
+    }, { highWaterMark: 0 });
+  }
+
+  [Reflect.get(Symbol, 'asyncDispose')]() {
+    return this.close();
   }
 }
 
 /** @type {any} */
 const { prototype } = FileHandle;
 
-for (const name of ['chmod', 'datasync', 'stat', 'sync', 'truncate', 'utimes']) {
+for (const name of ['chmod', 'chown', 'datasync', 'stat', 'sync', 'truncate', 'utimes']) {
   prototype[name] = function (/** @type {unknown[]} */ ...args) {
     return promised(() => sync[`f${name}Sync`](unwrap(this, `f${name}`), ...args));
   };

@@ -3,7 +3,8 @@
 
 const native = require('ijfw:native');
 const { check } = require('../core/errno');
-const { nodeError } = require('../core/errors');
+const { nodeError, validateBoolean, validateFunction, validateInteger } = require('../core/errors');
+const { queueCompletion } = require('../core/loop');
 const { join } = require('../path');
 const { encodeName, toOptions, toPath } = require('./arguments');
 const { S_IFDIR, S_IFLNK, S_IFMT } = require('./constants');
@@ -26,6 +27,7 @@ function leadsToFolder(path) {
 function list(folder, options, { syscall = 'scandir', newestFirst, followLinks }) {
   const root = toPath(folder);
   const { encoding, recursive, withFileTypes } = toOptions(options);
+  if (recursive !== undefined && recursive !== null) validateBoolean(recursive, 'options.recursive');
   const found = [];
   const queue = [''];
   for (let next = 0; next < queue.length;) {
@@ -58,14 +60,19 @@ class Dir {
   /** @type {Dirent[] | undefined} */
   #entries;
   #path;
+  /** Asynchronous calls that have not reported yet. */
+  #pending = 0;
 
   /**
    * @param {unknown} folder
    * @param {unknown} [options]
    */
   constructor(folder, options) {
+    if (folder === undefined) throw nodeError(TypeError, 'ERR_MISSING_ARGS', 'The "handle" argument must be specified');
     this.#path = toPath(folder);
-    this.#entries = list(folder, { ...toOptions(options), withFileTypes: true }, { syscall: 'opendir' }).reverse();
+    const { bufferSize = 32, encoding, recursive } = toOptions(options);
+    validateInteger(bufferSize, 'options.bufferSize', 1, 2 ** 32 - 1);
+    this.#entries = list(folder, { encoding, recursive, withFileTypes: true }, { syscall: 'opendir' }).reverse();
   }
 
   get path() { return this.#path; }
@@ -75,28 +82,51 @@ class Dir {
     return this.#entries;
   }
 
-  readSync() {
+  #next() {
     return this.#remaining().pop() ?? null;
   }
 
-  closeSync() {
+  #close() {
     this.#remaining();
     this.#entries = undefined;
   }
 
+  #refuseWhilePending() {
+    if (this.#pending === 0) return;
+    throw nodeError(Error, 'ERR_DIR_CONCURRENT_OPERATION', 'Cannot do synchronous work on directory handle with concurrent asynchronous operations');
+  }
+
+  /** @type {(work: () => unknown, callback?: Function) => any} */
+  #later(work, callback) {
+    if (callback !== undefined) validateFunction(callback, 'callback');
+    this.#pending++;
+    queueCompletion(() => this.#pending--);
+    return callback ? deliver(callback, () => [work()]) : promised(work);
+  }
+
+  readSync() {
+    this.#refuseWhilePending();
+    return this.#next();
+  }
+
+  closeSync() {
+    this.#refuseWhilePending();
+    this.#close();
+  }
+
   /** @param {Function} [callback] */
   read(callback) {
-    return callback ? deliver(callback, () => [this.readSync()]) : promised(() => this.readSync());
+    return this.#later(() => this.#next(), callback);
   }
 
   /** @param {Function} [callback] */
   close(callback) {
-    return callback ? deliver(callback, () => [this.closeSync()]) : promised(() => this.closeSync());
+    return this.#later(() => this.#close(), callback);
   }
 
   async* entries() {
     try {
-      for (let entry = this.readSync(); entry !== null; entry = this.readSync()) yield entry;
+      for (let entry = this.#next(); entry !== null; entry = this.#next()) yield entry;
     } finally {
       await this.close();
     }
@@ -108,6 +138,6 @@ class Dir {
 }
 
 /** @type {(folder: unknown, options?: unknown) => Dir} */
-const opendirSync = (folder, options) => new Dir(folder, options);
+const opendirSync = (folder, options) => new Dir(toPath(folder), options);
 
 module.exports = { Dir, opendirSync, readdirNewestFirst, readdirSync };

@@ -3,8 +3,9 @@
 
 const native = require('ijfw:native');
 const { STATUS, check } = require('../core/errno');
+const { nodeError } = require('../core/errors');
 const { resolve } = require('../path');
-const { encodeName, toMode, toOptions, toPath, toSeconds } = require('./arguments');
+const { encodeName, keepsOwner, toMode, toModeBits, toOptions, toPath, toSeconds } = require('./arguments');
 const { toStats } = require('./stats');
 
 /** @type {(call: 'stat' | 'lstat') => (file: unknown, options?: {bigint?: boolean, throwIfNoEntry?: boolean}) => any} */
@@ -15,20 +16,21 @@ const statWith = (call) => (file, options) => {
   return toStats(check(result, call, path), options);
 };
 
-/** @type {(call: 'rename' | 'link' | 'symlink') => (source: unknown, destination: unknown) => void} */
-const pairWith = (call) => (source, destination) => {
-  const from = toPath(source, 'oldPath');
-  const to = toPath(destination, 'newPath');
+/** @type {(call: 'rename' | 'link' | 'symlink', ...names: string[]) => (source: unknown, destination: unknown) => void} */
+const pairWith = (call, sourceName, destinationName) => (source, destination) => {
+  const from = toPath(source, sourceName);
+  const to = toPath(destination, destinationName);
   check(native[call](from, to), call, from, to);
 };
 
 /** @type {(call: 'readlink' | 'realpath', syscall: string) => (file: unknown, options?: unknown) => any} */
 const nameWith = (call, syscall) => (file, options) => {
+  const { encoding } = toOptions(options);
   const path = toPath(file);
   const result = native[call](path);
   // Node's own realpath walks the absolute path.
   const shown = syscall === 'lstat' && typeof result === 'number' ? resolve(path) : path;
-  return encodeName(check(result, syscall, shown), toOptions(options).encoding);
+  return encodeName(check(result, syscall, shown), encoding);
 };
 
 /** @type {(call: 'utimes' | 'lutimes') => (file: unknown, atime: unknown, mtime: unknown) => void} */
@@ -36,6 +38,24 @@ const timesWith = (call) => (file, atime, mtime) => {
   const path = toPath(file);
   check(native[call](path, toSeconds(atime), toSeconds(mtime)), call.slice(0, -1), path);
 };
+
+/** @type {(call: 'stat' | 'lstat', syscall: string) => (file: unknown, uid: unknown, gid: unknown) => void} */
+const ownerWith = (call, syscall) => (file, uid, gid) => {
+  const path = toPath(file);
+  const allowed = keepsOwner(uid, gid);
+  check(native[call](path), syscall, path);
+  if (!allowed) check(STATUS.EPERM, syscall, path);
+};
+
+const symlink = pairWith('symlink', 'target', 'path');
+
+/** @type {(target: unknown, file: unknown, type?: unknown) => void} */
+function symlinkSync(target, file, type) {
+  if (typeof type === 'string' && !['dir', 'file', 'junction'].includes(type)) {
+    throw nodeError(Error, 'ERR_FS_INVALID_SYMLINK_TYPE', `Symlink type must be one of "dir", "file", or "junction". Received "${type}"`);
+  }
+  symlink(target, file);
+}
 
 /** @param {unknown} file */
 function existsSync(file) {
@@ -49,7 +69,7 @@ function existsSync(file) {
 /** @type {(file: unknown, mode?: number) => void} */
 function accessSync(file, mode) {
   const path = toPath(file);
-  check(native.access(path, mode ?? 0), 'access', path);
+  check(native.access(path, toModeBits(mode)), 'access', path);
 }
 
 /** @type {(file: unknown, mode: unknown) => void} */
@@ -65,14 +85,15 @@ function unlinkSync(file) {
 }
 
 module.exports = {
-  accessSync, chmodSync, existsSync, unlinkSync,
-  linkSync: pairWith('link'),
+  accessSync, chmodSync, existsSync, symlinkSync, unlinkSync,
+  chownSync: ownerWith('stat', 'chown'),
+  lchownSync: ownerWith('lstat', 'lchown'),
+  linkSync: pairWith('link', 'existingPath', 'newPath'),
   lstatSync: statWith('lstat'),
   lutimesSync: timesWith('lutimes'),
   readlinkSync: nameWith('readlink', 'readlink'),
   realpathSync: Object.assign(nameWith('realpath', 'lstat'), { native: nameWith('realpath', 'realpath') }),
-  renameSync: pairWith('rename'),
+  renameSync: pairWith('rename', 'oldPath', 'newPath'),
   statSync: statWith('stat'),
-  symlinkSync: pairWith('symlink'),
   utimesSync: timesWith('utimes'),
 };

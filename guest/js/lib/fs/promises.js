@@ -1,15 +1,16 @@
 // The `fs/promises` module.
 'use strict';
 
+const { nodeError } = require('../core/errors');
 const { toOptions } = require('./arguments');
 const constants = require('./constants');
-const { cp } = require('./copy');
+const { finishCopy, startCopy } = require('./copy');
 const { promised } = require('./deferred');
 const { FileHandle, readFile, writeFile } = require('./handle');
 const { readdirNewestFirst } = require('./listing');
 const sync = require('./sync');
 
-const PLAIN = `access chmod copyFile link lstat lutimes mkdir mkdtemp opendir readlink rename rm rmdir stat symlink
+const PLAIN = `access chmod chown copyFile lchown link lstat lutimes mkdir mkdtemp opendir readlink rename rm rmdir stat symlink
   truncate unlink utimes`;
 
 /** @type {Record<string, Function>} */
@@ -26,8 +27,19 @@ async function appendFile(file, data, options) {
   return writeFile(file, data, { ...settings, flag: settings.flag || 'a' });
 }
 
+/** @type {(source: unknown, destination: unknown, options?: unknown) => Promise<void>} */
+const cp = async (source, destination, options) => finishCopy(startCopy(source, destination, options));
+
+/** Linux has none. */
+async function lchmod() {
+  throw nodeError(Error, 'ERR_METHOD_NOT_IMPLEMENTED', 'The lchmod() method is not implemented');
+}
+
+/** @type {(file: unknown, options?: unknown) => unknown} */
+const watch = (file, options) => require('./watch').changes(file, options);
+
 /** @type {Record<string, any>} */
-const promises = { appendFile, constants, cp, readFile, writeFile };
+const promises = { appendFile, constants, cp, lchmod, readFile, watch, writeFile };
 for (const [name, call] of Object.entries(calls)) {
   promises[name] = Object.defineProperty((/** @type {unknown[]} */ ...args) => promised(() => call(...args)), 'name', { value: name });
 }

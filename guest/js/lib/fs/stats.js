@@ -22,21 +22,25 @@ class FileType {
   isSocket() { return this._checkModeProperty(S_IFSOCK); }
 }
 
-class Stats extends FileType {
-  /** @param {number[]} fields as the native stat calls give them */
-  constructor([dev, ino, mode, nlink, size, atimeMs, mtimeMs, ctimeMs]) {
-    super();
-    // WASI has no owners, block counts or birth times.
-    const birthtimeMs = Math.min(mtimeMs, ctimeMs);
-    Object.assign(this, {
-      dev, mode, nlink, uid: 0, gid: 0, rdev: 0, blksize: 4096, ino, size, blocks: Math.ceil(size / 4096) * 8,
-      atimeMs, mtimeMs, ctimeMs, birthtimeMs,
-      atime: new Date(Math.round(atimeMs)),
-      mtime: new Date(Math.round(mtimeMs)),
-      ctime: new Date(Math.round(ctimeMs)),
-      birthtime: new Date(Math.round(birthtimeMs)),
-    });
-  }
+/**
+ * A function, because old packages call it on objects of their own.
+ * @this {any}
+ * @param {number[]} fields
+ */
+function Stats(...fields) {
+  fill(this, ...fields);
+}
+Object.setPrototypeOf(Stats.prototype, FileType.prototype);
+
+/** @type {(stats: any, ...fields: number[]) => any} */
+function fill(stats, dev, mode, nlink, uid, gid, rdev, blksize, ino, size, blocks, atimeMs, mtimeMs, ctimeMs, birthtimeMs) {
+  return Object.assign(stats, {
+    dev, mode, nlink, uid, gid, rdev, blksize, ino, size, blocks, atimeMs, mtimeMs, ctimeMs, birthtimeMs,
+    atime: new Date(Math.round(atimeMs)),
+    mtime: new Date(Math.round(mtimeMs)),
+    ctime: new Date(Math.round(ctimeMs)),
+    birthtime: new Date(Math.round(birthtimeMs)),
+  });
 }
 
 class BigIntStats extends FileType {
@@ -54,10 +58,18 @@ class BigIntStats extends FileType {
   }
 }
 
-/** @type {(fields: number[], options?: {bigint?: boolean}) => any} */
+/** @type {(fields: number[], options?: {bigint?: boolean}) => any} from what the native stat calls give */
 function toStats(fields, options) {
-  const stats = new Stats(fields);
+  // WASI has no owners, block counts or birth times.
+  const stats = fill(Object.create(Stats.prototype), fields[0], fields[2], fields[3], 0, 0, 0, 4096, fields[1], fields[4],
+    Math.ceil(fields[4] / 4096) * 8, fields[5], fields[6], fields[7], Math.min(fields[6], fields[7]));
   return options?.bigint ? new BigIntStats(stats) : stats;
+}
+
+/** What a watcher reports of a file that is missing. @param {{bigint?: boolean}} options */
+function emptyStats(options) {
+  const stats = fill(Object.create(Stats.prototype), ...Array(14).fill(0));
+  return options.bigint ? new BigIntStats(stats) : stats;
 }
 
 class Dirent extends FileType {
@@ -78,4 +90,4 @@ class Dirent extends FileType {
   _checkModeProperty(format) { return FORMATS[this[TYPE]] === format; }
 }
 
-module.exports = { Dirent, Stats, toStats };
+module.exports = { Dirent, Stats, emptyStats, toStats };

@@ -3,7 +3,7 @@
 
 const native = require('ijfw:native');
 const { check } = require('../core/errno');
-const { invalidType, nodeError, unsupported, validateString } = require('../core/errors');
+const { invalidType, nodeError, validateString } = require('../core/errors');
 const { nextTick } = require('../core/ticks');
 const { activeResources } = require('../core/schedule');
 const { isBuiltin, requireBuiltin } = require('../registry');
@@ -15,7 +15,6 @@ const { emitWarning } = require('./warnings');
 
 const NODE_VERSION = '20.20.2';
 const EXEC_PATH = '/usr/bin/node';
-const UMASK = 0o022;
 
 function cwd() {
   return check(native.getcwd(), 'uv_cwd');
@@ -27,10 +26,13 @@ function chdir(directory) {
   check(native.chdir(directory), 'chdir', cwd(), directory);
 }
 
-/** @param {number | string} [mask] */
-function umask(mask = UMASK) {
-  if ((typeof mask === 'string' ? parseInt(mask, 8) : mask) !== UMASK) throw unsupported('Changing process.umask');
-  return UMASK;
+let currentMask = 0o022;
+
+/** @param {unknown} [mask] */
+function umask(mask) {
+  const old = currentMask;
+  if (mask !== undefined) currentMask = require('../fs/arguments').toMode(mask, 'mask') & 0o777;
+  return old;
 }
 
 /** @param {string} id */

@@ -3,6 +3,11 @@
 
 /** @type {Record<string, () => unknown>} */
 const builtins = {
+  '_stream_duplex': () => require('../stream/index').Duplex,
+  '_stream_passthrough': () => require('../stream/index').PassThrough,
+  '_stream_readable': () => require('../stream/index').Readable,
+  '_stream_transform': () => require('../stream/index').Transform,
+  '_stream_writable': () => require('../stream/index').Writable,
   'buffer': () => {
     const { globals: web } = require('./web');
     const shared = ['Blob', 'File', 'atob', 'btoa'].filter((name) => name in web).map((name) => [name, web[name]()]);

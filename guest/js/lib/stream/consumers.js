@@ -2,6 +2,7 @@
 'use strict';
 
 const { Buffer } = require('../buffer/index');
+const { invalidState } = require('../core/errors');
 
 /** @typedef {AsyncIterable<any>} Source */
 
@@ -10,6 +11,7 @@ const scope = globalThis;
 
 /** @param {Source} stream */
 async function collect(stream) {
+  if (Reflect.get(stream, 'locked') === true) throw invalidState('ReadableStream is locked', TypeError);
   const chunks = [];
   for await (const chunk of stream) chunks.push(chunk);
   return chunks;

@@ -1,6 +1,7 @@
 // The `stream` module: the npm package, with what it leaves to Node.
 'use strict';
 
+const { AbortError } = require('../events/abort');
 const { globals } = require('../registry/web');
 const { StringDecoder } = require('./decoder');
 
@@ -54,6 +55,16 @@ for (const [name, Type] of Object.entries({ Duplex, Readable, Writable })) {
   Type.fromWeb = (/** @type {unknown[]} */ ...args) => require('./adapters').fromWeb[name](...args);
   Type.toWeb = (/** @type {unknown[]} */ ...args) => require('./adapters').toWeb[name](...args);
 }
+
+Duplex.prototype.destroy = Writable.prototype.destroy;
+
+const ASYNC_DISPOSE = Reflect.get(Symbol, 'asyncDispose');
+/** @type {(this: any) => Promise<unknown>} */
+Writable.prototype[ASYNC_DISPOSE] = function () {
+  const reason = this.destroyed || this.writableFinished ? undefined : new AbortError(undefined);
+  this.destroy(reason);
+  return Stream.promises.finished(this).then(() => null, (/** @type {unknown} */ error) => (error === reason ? null : Promise.reject(error)));
+};
 
 Stream.duplexPair = duplexPair;
 Stream._isArrayBufferView = ArrayBuffer.isView;

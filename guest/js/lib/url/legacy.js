@@ -40,7 +40,7 @@ function takeHost(url, text, input) {
   }
   name = name.length > 255 ? '' : name.toLowerCase();
   if (/[^ -~]/.test(name)) name = URL.parse(`ws://${name}`)?.hostname ?? '[';
-  if (!isIPv6 && /[[\]]/.test(name)) throw invalidURL(input);
+  if ((isIPv6 ? /\0/ : /[\0[\]]/).test(name)) throw invalidURL(input);
   url.host = url.port ? `${name}:${url.port}` : name;
   url.hostname = isIPv6 ? name.slice(1, -1) : name;
   return isIPv6 && !rest.startsWith('/') ? `/${rest}` : rest;
@@ -102,11 +102,17 @@ function removeDots(path) {
 /** @type {(from: unknown, to: unknown) => string} */
 function resolve(from, to) {
   const [base, relative] = [parse(from, false, true), parse(to, false, true)];
-  if (relative.protocol && relative.protocol !== base.protocol) return relative.href;
+  if (relative.protocol && relative.protocol !== base.protocol) {
+    if (relative.host || relative.protocol === 'file:' || !SLASHED.test(relative.protocol)) return relative.href;
+    // The first segment stands in for the missing host.
+    const [host = '', ...rest] = (relative.pathname ?? '').replace(/^\/+/, '').split('/');
+    return format({ ...relative, slashes: base.slashes || relative.slashes, host, pathname: `/${rest.join('/')}` });
+  }
   const result = { ...(relative.host === null ? base : relative), protocol: base.protocol, hash: relative.hash, query: null };
   if (relative.host && relative.host === base.host) result.auth ??= base.auth;
   if (relative.pathname) {
-    const folder = relative.pathname.startsWith('/') ? '' : (base.pathname ?? (base.host ? '/' : '')).replace(/[^/]*$/, '');
+    const start = relative.pathname.startsWith('/') ? '' : base.pathname ?? (base.host ? '/' : '');
+    const folder = start.slice(0, start.lastIndexOf('/') + 1);
     result.pathname = removeDots(folder + relative.pathname);
   }
   if (relative.path) result.search = relative.search;

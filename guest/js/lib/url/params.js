@@ -2,37 +2,34 @@
 'use strict';
 
 const { inspect } = require('../console/inspect');
-const { nodeError, validateFunction } = require('../core/errors');
+const { invalidThis, nodeError, validateFunction } = require('../core/errors');
 const { defineInterface, requireArguments, toUSVString } = require('../web/interface');
-const { percentDecode, percentEncode } = require('./percent');
+const { PairList, parseQuery } = require('./pairs');
 
-/** @typedef {[name: string, value: string]} Pair */
-
-/** @type {(query: string) => Pair[]} */
-function parse(query) {
-  /** @type {Pair[]} */
-  const pairs = [];
-  for (const part of query.replaceAll('+', ' ').split('&')) {
-    const equals = part.indexOf('=');
-    if (equals >= 0) pairs.push([percentDecode(part.slice(0, equals)), percentDecode(part.slice(equals + 1))]);
-    else if (part !== '') pairs.push([percentDecode(part), '']);
-  }
-  return pairs;
-}
-
-/** @type {(text: string) => string} */
-const encode = (text) => encodeURIComponent(text).replace(/[!'()~]/g, percentEncode).replaceAll('%20', '+');
+/** @typedef {import('./pairs').Pair} Pair */
 
 /** @type {(item: any) => Pair} */
 function toPair(item) {
-  const pair = Object(item) === item && item[Symbol.iterator] ? [...item] : [];
+  const pair = Object(item) === item && typeof item[Symbol.iterator] === 'function' ? [...item] : [];
   if (pair.length !== 2) throw nodeError(TypeError, 'ERR_INVALID_TUPLE', 'Each query pair must be an iterable [name, value] tuple');
   return [toUSVString(pair[0]), toUSVString(pair[1])];
 }
 
-/** @type {(params: URLSearchParams) => Pair[]} */
-let pairsOf;
-/** Gives `params` a URL's query, and a function to tell of changes. @type {(params: URLSearchParams, query: string, changed: () => void) => void} */
+/** @type {(init: any) => Pair[]} */
+function toPairs(init) {
+  if (init === undefined || init === null) return [];
+  if (Object(init) !== init) return parseQuery(toUSVString(init).replace(/^\?/, ''));
+  const iterate = init[Symbol.iterator];
+  if (typeof iterate === 'function') return Array.from(init, toPair);
+  if (iterate !== undefined && iterate !== null) throw nodeError(TypeError, 'ERR_ARG_NOT_ITERABLE', 'Query pairs must be iterable');
+  const keys = Reflect.ownKeys(init).filter((key) => Object.prototype.propertyIsEnumerable.call(init, key));
+  // Two names become one if they differ only in lone surrogates.
+  return [...new Map(keys.map((key) => [toUSVString(key), toUSVString(init[key])]))];
+}
+
+/** Throws unless it is given a URLSearchParams. @type {(params: any) => PairList} */
+let listOf;
+/** Gives `params` a URL's query. @type {(params: URLSearchParams, query: string) => PairList} */
 let attach;
 
 class ParamsIterator {
@@ -45,12 +42,14 @@ class ParamsIterator {
    * @param {(pair: Pair) => unknown} pick
    */
   constructor(params, pick) {
+    listOf(params);
     this.#params = params;
     this.#pick = pick;
   }
 
   next() {
-    const pair = pairsOf(this.#params)[this.#index];
+    if (!(#params in Object(this))) throw invalidThis('URLSearchParamsIterator');
+    const pair = listOf(this.#params).all[this.#index];
     if (!pair) return { value: undefined, done: true };
     this.#index++;
     return { value: this.#pick(pair), done: false };
@@ -58,8 +57,9 @@ class ParamsIterator {
 
   /** @type {(depth: number, options: object) => string} */
   [inspect.custom](_depth, options) {
-    const items = pairsOf(this.#params).slice(this.#index).map((pair) => inspect(this.#pick(pair), options));
-    const broken = inspect(pairsOf(this.#params).slice(this.#index).map(this.#pick), options).includes('\n');
+    const left = listOf(this.#params).all.slice(this.#index).map(this.#pick);
+    const items = left.map((item) => inspect(item, options));
+    const broken = inspect(left, options).includes('\n');
     return `URLSearchParams Iterator {${broken ? `\n  ${items.join(',\n  ')}` : ` ${items.join(', ')}`} }`;
   }
 }
@@ -68,92 +68,81 @@ Object.setPrototypeOf(ParamsIterator.prototype, Object.getPrototypeOf(Object.get
 Object.defineProperty(ParamsIterator.prototype, Symbol.toStringTag, { value: 'URLSearchParams Iterator', configurable: true });
 
 class URLSearchParams {
-  /** @type {Pair[]} */
-  #pairs = [];
-  /** @type {(() => void) | undefined} */
-  #changed;
+  #list;
 
   static {
-    pairsOf = (params) => params.#pairs;
-    attach = (params, query, changed) => {
-      params.#pairs = parse(query);
-      params.#changed = changed;
+    listOf = (params) => {
+      if (typeof params !== 'object' || params === null || !(#list in params)) throw invalidThis('URLSearchParams');
+      return params.#list;
     };
+    attach = (params, query) => (params.#list = new PairList(parseQuery(query)));
   }
 
   /** @param {any} [init] */
   constructor(init = undefined) {
-    if (init === undefined || init === null) return;
-    if (Object(init) !== init) this.#pairs = parse(toUSVString(init).replace(/^\?/, ''));
-    else this.#pairs = Array.from(init[Symbol.iterator] ? init : Object.entries(init), toPair);
+    this.#list = new PairList(toPairs(init));
   }
 
-  get size() { return this.#pairs.length; }
+  get size() { return listOf(this).size; }
 
   /** @type {(name: unknown, value: unknown) => void} */
   append(name, value) {
-    requireArguments(arguments.length, 'name', 'value');
-    this.#pairs.push([toUSVString(name), toUSVString(value)]);
-    this.#changed?.();
+    const list = listOf(this);
+    if (arguments.length < 2) requireArguments(0, 'name', 'value');
+    list.append([toUSVString(name), toUSVString(value)]);
   }
 
   /** @type {(name: unknown, value?: unknown) => void} */
   delete(name, value = undefined) {
-    requireArguments(arguments.length, 'name');
-    const matches = matcher(name, value);
-    this.#pairs = this.#pairs.filter((pair) => !matches(pair));
-    this.#changed?.();
+    const list = listOf(this);
+    if (arguments.length < 1) requireArguments(0, 'name');
+    list.remove(toUSVString(name), matcher(value));
   }
 
   /** @param {unknown} name */
   get(name) {
-    requireArguments(arguments.length, 'name');
-    return this.#pairs.find(matcher(name))?.[1] ?? null;
+    return named(this, arguments.length, name)[0]?.[1] ?? null;
   }
 
   /** @param {unknown} name */
   getAll(name) {
-    requireArguments(arguments.length, 'name');
-    return this.#pairs.filter(matcher(name)).map((pair) => pair[1]);
+    return named(this, arguments.length, name).map((pair) => pair[1]);
   }
 
   /** @type {(name: unknown, value?: unknown) => boolean} */
   has(name, value = undefined) {
-    requireArguments(arguments.length, 'name');
-    return this.#pairs.some(matcher(name, value));
+    return named(this, arguments.length, name).some(matcher(value));
   }
 
   /** @type {(name: unknown, value: unknown) => void} */
   set(name, value) {
-    requireArguments(arguments.length, 'name', 'value');
-    const matches = matcher(name);
-    const first = this.#pairs.findIndex(matches);
-    this.#pairs = this.#pairs.filter((pair) => !matches(pair));
-    this.#pairs.splice(first < 0 ? this.#pairs.length : first, 0, [toUSVString(name), toUSVString(value)]);
-    this.#changed?.();
+    const list = listOf(this);
+    if (arguments.length < 2) requireArguments(0, 'name', 'value');
+    list.set(toUSVString(name), toUSVString(value));
   }
 
-  sort() {
-    this.#pairs.sort(([left], [right]) => Number(left > right) - Number(left < right));
-    this.#changed?.();
-  }
-
-  entries() { return new ParamsIterator(this, (pair) => [...pair]); }
+  sort() { listOf(this).sort(); }
+  entries() { return new ParamsIterator(this, (pair) => [pair[0], pair[1]]); }
 
   /** @type {(callback: Function, thisArg?: unknown) => void} */
   forEach(callback, thisArg = undefined) {
+    listOf(this);
     validateFunction(callback, 'callback');
-    for (let i = 0; i < this.#pairs.length; i++) callback.call(thisArg, this.#pairs[i][1], this.#pairs[i][0], this);
+    for (let i = 0; i < this.#list.size; i++) {
+      const [name, value] = this.#list.all[i];
+      callback.call(thisArg, value, name, this);
+    }
   }
 
   keys() { return new ParamsIterator(this, (pair) => pair[0]); }
   values() { return new ParamsIterator(this, (pair) => pair[1]); }
-  toString() { return this.#pairs.map(([name, value]) => `${encode(name)}=${encode(value)}`).join('&'); }
+  toString() { return listOf(this).toString(); }
 
   /** @type {(depth: number, options: any) => string} */
   [inspect.custom](depth, options) {
+    const { all } = listOf(this);
     if (depth < 0) return options.stylize('[Object]', 'special');
-    const items = this.#pairs.map(([name, value]) => `${inspect(name, options)} => ${inspect(value, options)}`);
+    const items = all.map(([name, value]) => `${inspect(name, options)} => ${inspect(value, options)}`);
     const { name } = this.constructor;
     if (items.length === 0) return `${name} {}`;
     const inline = items.join(', ');
@@ -161,12 +150,17 @@ class URLSearchParams {
   }
 }
 
-/** @type {(name: unknown, value?: unknown) => (pair: Pair) => boolean} */
-function matcher(name, value) {
-  const key = toUSVString(name);
-  if (value === undefined) return (pair) => pair[0] === key;
-  const wanted = toUSVString(value);
-  return (pair) => pair[0] === key && pair[1] === wanted;
+/** @type {(params: URLSearchParams, given: number, name: unknown) => Pair[]} */
+function named(params, given, name) {
+  const list = listOf(params);
+  if (given < 1) requireArguments(0, 'name');
+  return list.named(toUSVString(name));
+}
+
+/** Without a value, any pair matches. @type {(value: unknown) => (pair: Pair) => boolean} */
+function matcher(value) {
+  const wanted = value === undefined ? undefined : toUSVString(value);
+  return (pair) => wanted === undefined || pair[1] === wanted;
 }
 
 defineInterface(URLSearchParams);

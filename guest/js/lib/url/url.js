@@ -1,7 +1,7 @@
 // The URL class. whatwg-url parses all but plain web addresses, which one pattern reads much faster.
 'use strict';
 
-const { nodeError } = require('../core/errors');
+const { invalidType, nodeError } = require('../core/errors');
 const { TextDecoder, TextEncoder } = require('../web/encoding');
 const { defineInterface, requireArguments, toUSVString } = require('../web/interface');
 const { URLSearchParams, attach } = require('./params');
@@ -23,6 +23,10 @@ const PLAIN = /^(?:(https?|wss?):\/\/([a-z\d_.-]+)(?::(\d{1,5}))?)?(\/[\w!$%&'()
 const IPV4 = /^(?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\.){3}(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)$/;
 const NEEDS_HOST_PARSER = /xn--|(?:^|\.)(?:\d+|0x[\da-f]*)\.?$/;
 const DOT_SEGMENT = /\/(?:\.|%2e){1,2}(?:\/|$)/i;
+/** What a setter can store as it is. */
+const PLAIN_QUERY = /^[!$-&(-;=?-~]*$/;
+const PLAIN_FRAGMENT = /^[!#-;=?-_a-~]*$/;
+const PLAIN_PATH = /^\/[\w!$%&'()*+,./:;=@[\]~-]*$/;
 
 /** @type {(input: string, base?: Parts) => Parts | undefined} */
 function parsePlain(input, base) {
@@ -74,11 +78,16 @@ function invalidURL(input, base) {
 /** @type {(value: unknown) => string | undefined} */
 const optional = (value) => (value === undefined ? undefined : `${value}`);
 
+/** @type {Map<string, any>} */
+const objectURLs = new Map();
+
 class URL {
   /** @type {Parts} */
   #parts;
   /** @type {URLSearchParams | undefined} */
   #params;
+  /** What `#params` holds. The query takes its text only when it is read. @type {import('./pairs').PairList | undefined} */
+  #pairs;
 
   /**
    * @param {unknown} input
@@ -103,26 +112,47 @@ class URL {
     return URL.canParse(input, base) ? new URL(input, base) : null;
   }
 
+  /** @param {any} blob */
+  static createObjectURL(blob) {
+    if (!(blob instanceof require('../web/blob').Blob)) throw invalidType('obj', 'an instance of Blob', blob);
+    const url = `blob:nodedata:${require('node:crypto').randomUUID()}`;
+    objectURLs.set(url, blob);
+    return url;
+  }
+
+  /** @param {unknown} url */
+  static revokeObjectURL(url) {
+    requireArguments(arguments.length, 'url');
+    objectURLs.delete(`${url}`);
+  }
+
   /** @type {(text: unknown, stateOverride: string) => void} */
   #reparse(text, stateOverride) {
     parseInFull(`${text}`, { url: this.#parts, stateOverride });
   }
 
   #syncParams() {
-    const params = this.#params;
-    if (!params) return;
-    attach(params, this.#parts.query ?? '', () => {
-      this.#parts.query = params.toString() || null;
-    });
+    if (this.#params) this.#pairs = attach(this.#params, this.#parts.query ?? '');
   }
 
+  /** The parts, with the query up to date. */
+  get #current() {
+    if (this.#pairs?.changed) {
+      this.#parts.query = this.#pairs.toString() || null;
+      this.#pairs.changed = false;
+    }
+    return this.#parts;
+  }
+
+  /** @returns {string} */
+  get #hostname() { return this.#parts.host === null ? '' : whatwg.serializeHost(this.#parts.host); }
   get #isOpaque() { return typeof this.#parts.path === 'string'; }
   get #takesLogin() { return !whatwg.cannotHaveAUsernamePasswordPort(this.#parts); }
 
-  toString() { return this.href; }
+  toString() { return whatwg.serializeURL(this.#current); }
 
   /** @returns {string} */
-  get href() { return whatwg.serializeURL(this.#parts); }
+  get href() { return whatwg.serializeURL(this.#current); }
   set href(value) {
     const parts = parse(`${value}`);
     if (!parts) throw Object.assign(nodeError(TypeError, 'ERR_INVALID_URL', 'Invalid URL'), { input: `${value}` });
@@ -145,13 +175,12 @@ class URL {
     if (this.#takesLogin) whatwg.setThePassword(this.#parts, toUSVString(value));
   }
 
-  get host() { return this.#parts.port === null ? this.hostname : `${this.hostname}:${this.#parts.port}`; }
+  get host() { return this.#parts.port === null ? this.#hostname : `${this.#hostname}:${this.#parts.port}`; }
   set host(value) {
     if (!this.#isOpaque) this.#reparse(value, 'host');
   }
 
-  /** @returns {string} */
-  get hostname() { return this.#parts.host === null ? '' : whatwg.serializeHost(this.#parts.host); }
+  get hostname() { return this.#hostname; }
   set hostname(value) {
     if (!this.#isOpaque) this.#reparse(value, 'hostname');
   }
@@ -169,16 +198,20 @@ class URL {
   }
 
   set pathname(value) {
+    const text = `${value}`;
     if (this.#isOpaque) return;
-    this.#parts.path = [];
-    this.#reparse(value, 'path start');
+    const isPlain = Object.hasOwn(DEFAULT_PORTS, this.#parts.scheme) && PLAIN_PATH.test(text) && !DOT_SEGMENT.test(text);
+    this.#parts.path = isPlain ? text.slice(1).split('/') : [];
+    if (!isPlain) this.#reparse(text, 'path start');
   }
 
-  get search() { return this.#parts.query ? `?${this.#parts.query}` : ''; }
+  get search() { return this.#current.query ? `?${this.#parts.query}` : ''; }
   set search(value) {
     const text = `${value}`;
     this.#parts.query = text === '' ? null : '';
-    if (text !== '') this.#reparse(text.replace(/^\?/, ''), 'query');
+    const query = text.startsWith('?') ? text.slice(1) : text;
+    if (!PLAIN_QUERY.test(query)) this.#reparse(query, 'query');
+    else if (text !== '') this.#parts.query = query;
     this.#syncParams();
   }
 
@@ -194,12 +227,18 @@ class URL {
   set hash(value) {
     const text = `${value}`;
     this.#parts.fragment = text === '' ? null : '';
-    if (text !== '') this.#reparse(text.replace(/^#/, ''), 'fragment');
+    const fragment = text.startsWith('#') ? text.slice(1) : text;
+    if (!PLAIN_FRAGMENT.test(fragment)) this.#reparse(fragment, 'fragment');
+    else if (text !== '') this.#parts.fragment = fragment;
   }
 
-  toJSON() { return this.href; }
+  toJSON() { return whatwg.serializeURL(this.#current); }
 }
 
 defineInterface(URL, 'href origin protocol username password host hostname port pathname search searchParams hash'.split(' '));
+for (const name of ['canParse', 'parse', 'createObjectURL', 'revokeObjectURL']) Object.defineProperty(URL, name, { enumerable: true });
 
-module.exports = { URL, invalidURL };
+/** @type {(url: unknown) => unknown} */
+const resolveObjectURL = (url) => objectURLs.get(`${url}`)?.slice(0, undefined, objectURLs.get(`${url}`).type);
+
+module.exports = { URL, invalidURL, resolveObjectURL };

@@ -2,7 +2,7 @@
 'use strict';
 
 const { format } = require('../console/inspect');
-const { invalidType, nodeError, validateFunction } = require('../core/errors');
+const { invalidType, nodeError, validateFunction, validateString } = require('../core/errors');
 const { nextTick } = require('../core/ticks');
 const process = require('../process/object');
 
@@ -54,6 +54,7 @@ const warned = new Set();
 
 /** @type {(original: Function, message: string, code?: string) => Function} */
 function deprecate(original, message, code) {
+  if (code !== undefined) validateString(code, 'code');
   /** @type {(this: unknown, ...args: unknown[]) => unknown} */
   function deprecated(...args) {
     if (!warned.has(code ?? deprecated)) process.emitWarning(message, 'DeprecationWarning', code);

@@ -16,12 +16,14 @@ function defineInterface(Type, shown) {
   }
   Object.defineProperty(prototype, Symbol.toStringTag, { value: name, configurable: true });
   if (!shown) return;
-  /** @type {(this: any, depth: number, options: any) => unknown} */
-  function show(depth, options) {
-    if (depth < 0) return this;
-    const fields = Object.fromEntries(shown?.map((key) => [key, this[key]]) ?? []);
-    return `${this.constructor.name} ${inspect(fields, { ...options, depth: options.depth === null ? null : options.depth - 1 })}`;
-  }
+  const { [inspect.custom]: show } = {
+    /** @type {(this: any, depth: number, options: any) => unknown} */
+    [inspect.custom](depth, options) {
+      if (depth < 0) return this;
+      const fields = Object.fromEntries(shown.map((key) => [key, this[key]]));
+      return `${this.constructor.name} ${inspect(fields, { ...options, depth: options.depth === null ? null : options.depth - 1 })}`;
+    },
+  };
   Object.defineProperty(prototype, inspect.custom, { value: show, writable: true, configurable: true });
 }
 
