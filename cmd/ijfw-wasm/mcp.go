@@ -17,7 +17,7 @@ import (
 
 type mcpCommand struct {
 	runnerFlags
-	compat               bool
+	compat, plainReplies bool
 	maxText, sessionIdle string
 	maxSessions          int
 }
@@ -53,6 +53,7 @@ defaults of --project, --session-id, --allow-net and --vm-only.`,
 	set.StringVar(&c.maxText, "max-text", "16KiB", "`SIZE` of output in a reply, beyond which its middle is cut")
 	set.IntVar(&c.maxSessions, "max-sessions", mcpserver.DefaultMaxSessions, "keep at most `N` sessions")
 	set.StringVar(&c.sessionIdle, "session-idle", "15m", "end a session that is unused for `TIME`")
+	set.BoolVar(&c.plainReplies, "plain-replies", false, "send no structured content, for clients that then drop images")
 	set.BoolVar(&c.compat, "compat", false, "serve the one tool ijfw_run instead")
 
 	completeValues(cmd, "max-text", "4KiB", "16KiB", "64KiB")
@@ -83,16 +84,17 @@ func (c *mcpCommand) config() (cfg mcpserver.Config, err error) {
 		return cfg, fmt.Errorf("--max-sessions %d is not positive: give 1 or more", c.maxSessions)
 	}
 	return mcpserver.Config{
-		Version:     version(),
-		Policy:      base.Policy,
-		Engine:      base.Engine,
-		NewRunner:   c.newRunner,
-		SessionID:   base.SessionID,
-		Warnings:    warnings,
-		Compat:      c.compat,
-		MaxText:     int(maxText),
-		MaxSessions: c.maxSessions,
-		SessionIdle: time.Duration(idle),
+		Version:      version(),
+		Policy:       base.Policy,
+		Engine:       base.Engine,
+		NewRunner:    c.newRunner,
+		SessionID:    base.SessionID,
+		Warnings:     warnings,
+		Compat:       c.compat,
+		PlainReplies: c.plainReplies,
+		MaxText:      int(maxText),
+		MaxSessions:  c.maxSessions,
+		SessionIdle:  time.Duration(idle),
 	}, nil
 }
 

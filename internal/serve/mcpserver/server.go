@@ -5,8 +5,10 @@ package mcpserver
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -44,11 +46,16 @@ type Config struct {
 	// Compat serves ijfw_run in place of run_python and run_javascript.
 	Compat bool
 
+	// PlainReplies leaves out structured content, beside which some clients drop images.
+	PlainReplies bool
+
 	// MaxText caps a reply's stdout, stderr and value together, in bytes.
 	MaxText int
 
 	MaxSessions int
 	SessionIdle time.Duration
+
+	progressEvery time.Duration
 }
 
 type server struct {
@@ -74,6 +81,7 @@ func Serve(ctx context.Context, cfg Config, in io.Reader, out io.Writer) error {
 	}
 	protocol := mcp.NewServer(&mcp.Implementation{Name: "ijfw-wasm", Version: s.Version},
 		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
+	protocol.AddReceivingMiddleware(s.reportProgress)
 	add := s.addTools
 	if s.Compat {
 		add = s.addCompatTool
@@ -83,23 +91,48 @@ func Serve(ctx context.Context, cfg Config, in io.Reader, out io.Writer) error {
 	}
 
 	s.transport = newTransport(in, out)
-	client, err := protocol.Connect(ctx, s.transport.forSDK(), nil)
+	_, err = protocol.Connect(ctx, s.transport, nil)
 	if err != nil {
 		return err
 	}
 	if s.usual.Reach == engine.ReachFiles {
 		go func() { _ = s.runner.Warm(ctx) }() // a call meets any failure again, and reports it
 	}
-	// The SDK ends only when every reply is written, and nobody may be reading them.
-	ended := make(chan error, 1)
-	go func() { ended <- client.Wait() }()
+	// The SDK itself ends only when every reply is written, and nobody may be reading them.
 	select {
 	case <-ctx.Done():
 		return nil
-	case <-s.transport.ended:
-		return s.transport.err
-	case err := <-ended:
+	case err := <-s.transport.ended:
 		return err
+	}
+}
+
+// reportProgress tells a client that asks that its call is still under way, since
+// many give up on one that is silent for a minute.
+func (s *server) reportProgress(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		call, ok := req.(*mcp.CallToolRequest)
+		if !ok || call.Params == nil || call.Params.GetProgressToken() == nil {
+			return next(ctx, method, req)
+		}
+		var reporter sync.WaitGroup
+		defer reporter.Wait() // none may follow the reply
+		running, stop := context.WithCancel(ctx)
+		defer stop()
+		reporter.Go(func() {
+			for began := time.Now(); ; {
+				select {
+				case <-running.Done():
+					return
+				case <-time.After(s.progressEvery):
+				}
+				seconds := time.Since(began).Seconds()
+				_ = call.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
+					ProgressToken: call.Params.GetProgressToken(), Progress: seconds, Message: fmt.Sprintf("under way for %.0f s", seconds),
+				})
+			}
+		})
+		return next(ctx, method, req)
 	}
 }
 
@@ -107,6 +140,7 @@ func newServer(cfg Config) (_ *server, err error) {
 	cfg.MaxText = cmp.Or(cfg.MaxText, DefaultMaxText)
 	cfg.MaxSessions = cmp.Or(cfg.MaxSessions, DefaultMaxSessions)
 	cfg.SessionIdle = cmp.Or(cfg.SessionIdle, DefaultSessionIdle)
+	cfg.progressEvery = cmp.Or(cfg.progressEvery, 2*time.Second)
 	s := &server{Config: cfg}
 	if s.runner, err = cfg.NewRunner(ijfw.WithMaxSessions(cfg.MaxSessions), ijfw.WithSessionIdle(cfg.SessionIdle)); err != nil {
 		return nil, err

@@ -60,15 +60,22 @@ func (s *server) addTools(to *mcp.Server) error {
 		if language == ijfw.JavaScript {
 			name, title = "run_javascript", "Run JavaScript"
 		}
-		to.AddTool(&mcp.Tool{
-			Name:         name,
-			Title:        title,
-			Description:  s.describe(language),
-			InputSchema:  offered,
-			OutputSchema: output,
-			Annotations:  s.annotations(),
-		}, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			return s.answer(advice.For(ctx, advice.Model), language, accepted, req.Params.Arguments), nil
+		tool := &mcp.Tool{
+			Name:        name,
+			Title:       title,
+			Description: s.describe(language),
+			InputSchema: offered,
+			Annotations: s.annotations(),
+		}
+		if !s.PlainReplies {
+			tool.OutputSchema = output
+		}
+		to.AddTool(tool, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			res := s.answer(advice.For(ctx, advice.Model), language, accepted, req.Params.Arguments)
+			if s.PlainReplies {
+				res.StructuredContent = nil
+			}
+			return res, nil
 		})
 	}
 	return nil

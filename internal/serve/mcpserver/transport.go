@@ -2,10 +2,14 @@ package mcpserver
 
 import (
 	"bytes"
+	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"strconv"
 	"sync"
 	"time"
 
@@ -19,117 +23,240 @@ const (
 	// maxLine has room for the largest script, with an escape for most characters.
 	maxLine = 48 << 20
 
+	// maxPending bounds the requests that await their reply, and the messages of a batch.
+	maxPending = 1024
+
 	// linger is how long a request has for its reply when the input ends right
 	// after it, as it does when a person tries the server with echo.
 	linger = 250 * time.Millisecond
-
-	// patience bounds the wait for a call that no tool will admit, as when it names none.
-	patience = time.Second
 )
 
-// transport stands between the streams and the SDK, which would end the connection,
-// and so every session, at the first line that is not a message. It answers
-// such a line with an error and passes on the rest.
+// transport is the SDK's connection to one client on stdio. The SDK's own would
+// end, and take every session with it, at the first line that it dislikes. This
+// one answers such a line with an error and goes on.
 //
 // The SDK also starts calls in no order, while a model that sends two to a
 // session means them in order. So nothing follows a call until it is admitted.
 type transport struct {
-	in      *wire.Lines
-	pending []byte    // of the current message
-	last    time.Time // when that arrived
-	isCall  bool      // it calls a tool
+	in    *wire.Lines
+	queue []jsonrpc.Message // the rest of the last line
+	last  time.Time         // when that arrived
 
-	admitted chan struct{}
+	// The SDK reads numbers as float64. One that this would change passes through it
+	// as a string that starts with the mark.
+	mark   string
+	marked *regexp.Regexp
 
-	ended chan struct{} // closed once the input has ended, for the reason in err
-	err   error
+	mu       sync.Mutex
+	pending  map[jsonrpc.ID]*replies
+	call     jsonrpc.ID    // the last call of a tool
+	admitted chan struct{} // has a token unless that is still to be admitted
 
-	mu  sync.Mutex // keeps messages whole
-	out io.Writer
+	writing sync.Mutex // keeps lines whole
+	out     io.Writer
+
+	ended chan error // gets the reason, or nil for the end of the input
+}
+
+// replies gathers what answers one line.
+type replies struct {
+	batch   bool
+	texts   [][]byte
+	missing int
 }
 
 func newTransport(in io.Reader, out io.Writer) *transport {
-	return &transport{in: wire.NewLines(in, maxLine), out: out, admitted: make(chan struct{}, 1), ended: make(chan struct{})}
+	t := &transport{
+		in: wire.NewLines(in, maxLine), out: out, mark: rand.Text(),
+		pending: map[jsonrpc.ID]*replies{}, admitted: make(chan struct{}, 1), ended: make(chan error, 1),
+	}
+	t.marked = regexp.MustCompile(`"` + t.mark + `([^"]*)"`)
+	t.admit()
+	return t
 }
 
-func (w *transport) forSDK() mcp.Transport {
-	return &mcp.IOTransport{Reader: w, Writer: w, MaxLineLength: -1}
+func (t *transport) Connect(context.Context) (mcp.Connection, error) { return t, nil }
+func (t *transport) SessionID() string                               { return "" }
+
+// Close leaves the streams to their owner.
+func (t *transport) Close() error { return nil }
+
+func (t *transport) end(err error) {
+	select {
+	case t.ended <- err:
+	default:
+	}
 }
 
 // admit says that the last call has its place in any queue. A tool calls it once.
-func (w *transport) admit() {
+func (t *transport) admit() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.admitLocked()
+}
+
+func (t *transport) admitLocked() {
+	t.call = jsonrpc.ID{}
 	select {
-	case w.admitted <- struct{}{}:
+	case t.admitted <- struct{}{}:
 	default:
 	}
 }
 
 // Read is not called again after an error.
-func (w *transport) Read(p []byte) (int, error) {
-	if len(w.pending) == 0 && w.isCall {
-		select {
-		case <-w.admitted:
-		case <-time.After(patience):
-		}
-		w.isCall = false
-	}
-	for len(w.pending) == 0 {
-		line, err := w.in.Next()
-		switch {
-		case line.TooLong:
-			w.refuse(jsonrpc.CodeInvalidRequest, fmt.Sprintf("the line is longer than %d bytes", maxLine))
-		case err == nil:
-			w.accept(bytes.TrimSpace(line.Text))
-		default:
-			time.Sleep(time.Until(w.last.Add(linger)))
-			if !errors.Is(err, io.EOF) {
-				w.err = fmt.Errorf("cannot read the client's messages: %w", err)
-			}
-			close(w.ended)
-			return 0, io.EOF
-		}
-	}
-	n := copy(p, w.pending)
-	w.pending = w.pending[n:]
-	return n, nil
-}
-
-func (w *transport) accept(line []byte) {
-	if !json.Valid(line) {
-		w.refuse(jsonrpc.CodeParseError, "the line is not JSON: send one JSON-RPC message a line")
-		return
-	}
-	messages := []json.RawMessage{line}
-	if line[0] == '[' && (json.Unmarshal(line, &messages) != nil || len(messages) == 0) {
-		w.refuse(jsonrpc.CodeInvalidRequest, "the batch is empty")
-		return
-	}
-	isCall := false
-	for _, text := range messages {
-		message, err := jsonrpc.DecodeMessage(text)
+func (t *transport) Read(context.Context) (jsonrpc.Message, error) {
+	<-t.admitted
+	for len(t.queue) == 0 {
+		line, err := t.in.Next()
 		if err != nil {
-			w.refuse(jsonrpc.CodeInvalidRequest, "the line is not a JSON-RPC 2.0 message")
-			return
+			time.Sleep(time.Until(t.last.Add(linger)))
+			if !errors.Is(err, io.EOF) {
+				t.end(fmt.Errorf("cannot read the client's messages: %w", err))
+			}
+			t.end(nil)
+			return nil, io.EOF
 		}
-		request, ok := message.(*jsonrpc.Request)
-		isCall = isCall || ok && request.Method == "tools/call"
+		t.last = time.Now()
+		_ = t.send(t.accept(line))
 	}
-	select {
-	case <-w.admitted: // late, or from a batch
-	default:
+	next := t.queue[0]
+	t.queue[0], t.queue = nil, t.queue[1:]
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if request, ok := next.(*jsonrpc.Request); ok && request.IsCall() && request.Method == "tools/call" {
+		t.call = request.ID
+	} else {
+		t.admitLocked()
 	}
-	w.pending, w.last, w.isCall = append(line, '\n'), time.Now(), isCall
+	return next, nil
 }
 
-func (w *transport) refuse(code int, message string) {
-	_, _ = fmt.Fprintf(w, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q}}`+"\n", code, message)
+// accept queues the messages of a line, and returns the reply if that is ready.
+func (t *transport) accept(line wire.Line) []byte {
+	text := bytes.TrimSpace(line.Text)
+	switch {
+	case line.TooLong:
+		return refuse(nil, jsonrpc.CodeInvalidRequest, fmt.Sprintf("the line is longer than %d bytes", maxLine))
+	case !json.Valid(text):
+		return refuse(nil, jsonrpc.CodeParseError, "the line is not JSON: send one JSON-RPC message a line")
+	}
+	r, parts := &replies{batch: text[0] == '['}, []json.RawMessage{text}
+	if r.batch {
+		var first [maxPending + 1]json.RawMessage // the rest is skipped
+		_ = json.Unmarshal(text, &first)
+		for parts = first[:]; len(parts) > 0 && parts[len(parts)-1] == nil; {
+			parts = parts[:len(parts)-1]
+		}
+	}
+	if len(parts) == 0 || len(parts) > maxPending {
+		return refuse(nil, jsonrpc.CodeInvalidRequest, fmt.Sprintf("a batch must hold from 1 to %d messages", maxPending))
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, part := range parts {
+		if refusal := t.enqueue(part, r); refusal != nil {
+			r.texts = append(r.texts, refusal)
+		}
+	}
+	return r.ready()
 }
 
-func (w *transport) Write(p []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.out.Write(p)
+func (t *transport) enqueue(text []byte, r *replies) (refusal []byte) {
+	message, err := jsonrpc.DecodeMessage(t.protect(text))
+	if err != nil {
+		return refuse(nil, jsonrpc.CodeInvalidRequest, "that is not a JSON-RPC 2.0 message")
+	}
+	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+		switch {
+		case t.pending[request.ID] != nil: // a reply with the id would pass for the other's
+			return refuse(nil, jsonrpc.CodeInvalidRequest, "another request with that id awaits its reply")
+		case len(t.pending) >= maxPending:
+			return refuse(request.ID.Raw(), jsonrpc.CodeInvalidRequest, fmt.Sprintf("%d requests await their reply, which is the most allowed", maxPending))
+		}
+		t.pending[request.ID] = r
+		r.missing++
+	}
+	t.queue = append(t.queue, message)
+	return nil
 }
 
-// Close leaves the streams to their owner.
-func (w *transport) Close() error { return nil }
+// protect marks the numbers of a message that must come back as they were sent.
+func (t *transport) protect(text []byte) []byte {
+	for _, path := range [][]string{{"id"}, {"params", "requestId"}, {"params", "_meta", "progressToken"}} {
+		if bytes.Contains(text, []byte(path[len(path)-1])) {
+			text, _ = t.markAt(text, path)
+		}
+	}
+	return text
+}
+
+func (t *transport) markAt(value []byte, path []string) (_ []byte, changed bool) {
+	if len(path) == 0 {
+		_, err := strconv.ParseInt(string(value), 10, 54) // what a float64 holds
+		if isNumber := value[0] == '-' || '0' <= value[0] && value[0] <= '9'; !isNumber || err == nil {
+			return value, false
+		}
+		return []byte(`"` + t.mark + string(value) + `"`), true
+	}
+	var object map[string]json.RawMessage
+	if json.Unmarshal(value, &object) != nil || object[path[0]] == nil {
+		return value, false
+	}
+	if object[path[0]], changed = t.markAt(object[path[0]], path[1:]); changed {
+		value, _ = json.Marshal(object) // it has just been parsed
+	}
+	return value, changed
+}
+
+func refuse(id any, code int64, message string) []byte {
+	text, _ := json.Marshal(struct {
+		Version string        `json:"jsonrpc"`
+		ID      any           `json:"id"`
+		Error   jsonrpc.Error `json:"error"`
+	}{"2.0", id, jsonrpc.Error{Code: code, Message: message}})
+	return text
+}
+
+// ready returns the whole reply, or nil if there is none yet.
+func (r *replies) ready() []byte {
+	switch {
+	case r.missing > 0 || len(r.texts) == 0:
+		return nil
+	case r.batch:
+		return fmt.Appendf(nil, "[%s]", bytes.Join(r.texts, []byte(",")))
+	}
+	return r.texts[0]
+}
+
+func (t *transport) Write(_ context.Context, message jsonrpc.Message) error {
+	text, err := jsonrpc.EncodeMessage(message)
+	if err != nil {
+		return err
+	}
+	if response, ok := message.(*jsonrpc.Response); ok {
+		t.mu.Lock()
+		if response.ID == t.call { // it never reached a tool
+			t.admitLocked()
+		}
+		if r := t.pending[response.ID]; r != nil {
+			delete(t.pending, response.ID)
+			r.texts, r.missing = append(r.texts, text), r.missing-1
+			text = r.ready()
+		}
+		t.mu.Unlock()
+	}
+	return t.send(text)
+}
+
+func (t *transport) send(text []byte) error {
+	if text == nil {
+		return nil
+	}
+	t.writing.Lock()
+	defer t.writing.Unlock()
+	_, err := t.out.Write(append(t.marked.ReplaceAll(text, []byte("$1")), '\n'))
+	if err != nil {
+		t.end(err)
+	}
+	return err
+}
