@@ -15,6 +15,8 @@ type Option func(*config)
 type config struct {
 	hostEnv    bool
 	log        bool
+	logKeep    time.Duration
+	logMax     int64
 	cacheDir   string
 	maxTimeout time.Duration
 	maxCapture int64
@@ -40,6 +42,13 @@ func WithHostEnv() Option { return func(c *config) { c.hostEnv = true } }
 // <project>/.ijfw/run and <temp>/ijfw-run. A run that cannot be logged goes on
 // with a warning. By default there is no log.
 func WithLog() Option { return func(c *config) { c.log = true } }
+
+// WithLogLimits prunes the roots that [WithLog] writes to while the runner lasts. It
+// deletes the logs that are older than keep, and the oldest beyond maxBytes of disk,
+// whoever wrote them. Zero, the default, means no such limit.
+func WithLogLimits(keep time.Duration, maxBytes int64) Option {
+	return func(c *config) { c.logKeep, c.logMax = keep, maxBytes }
+}
 
 // WithCacheDir keeps prepared interpreters in dir, or nowhere on disk if dir is
 // empty. The default is $IJFW_WASM_CACHE, else ijfw-wasm in the user's cache
@@ -122,6 +131,8 @@ func newConfig(options []Option) (config, error) {
 		return c, engine.Errorf(ErrBadRequest, "WithMaxSessions(%d): the cap must be positive", c.maxSessions)
 	case c.sessionIdle <= 0:
 		return c, engine.Errorf(ErrBadRequest, "WithSessionIdle(%v): the time must be positive", c.sessionIdle)
+	case c.logKeep < 0, c.logMax < 0:
+		return c, engine.Errorf(ErrBadRequest, "WithLogLimits(%v, %d): a limit must be positive, or zero for none", c.logKeep, c.logMax)
 	case c.cacheDir == "":
 		return c, nil
 	}

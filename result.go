@@ -68,6 +68,10 @@ type Result struct {
 
 	// Warnings are for the caller, and include hints for the script's author.
 	Warnings []string
+
+	// OutIncomplete reports that a file of the script's did not reach
+	// Request.OutDir. A warning says which, and where it is. It has no JSON form.
+	OutIncomplete bool
 }
 
 // Sandbox describes the confinement of a run.

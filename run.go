@@ -52,7 +52,10 @@ func (r *Runner) run(ctx context.Context, req Request, keepLog bool) (res Result
 	}
 	folders := r.folders.NewRun()
 	job.Folders = folders
-	defer func() { res.Warnings = append(res.Warnings, folders.Finish(out)...) }()
+	defer func() {
+		res.Warnings = append(res.Warnings, folders.Finish(out)...)
+		res.OutIncomplete = out != nil && out.Incomplete
+	}()
 
 	sinks := capture.Config{Keep: r.config.maxCapture, Limit: job.Policy.MaxOutput, Stdout: req.Stdout, Stderr: req.Stderr}
 	res, err = r.choose(job, req.Engine, func(name Engine) (Result, error) {
@@ -86,6 +89,7 @@ func (r *Runner) logged(ctx context.Context, e executor, job *engine.Request, si
 	}
 	log, logErr := runlog.Open(roots, session, grantWarnings)
 	if job.Starting = nil; logErr == nil {
+		r.logs.Watch(log)
 		sinks.Log = log
 		job.Starting = func(s engine.Sandbox) { log.NoteSandbox(s.Kind, s.Degraded, job.Policy.AllowNet) }
 	}
@@ -111,6 +115,9 @@ func (r *Runner) resolve(req *Request) (_ *engine.Request, resolved resolve.Reso
 		return nil, resolved, err
 	}
 	if _, err = engines.Named(string(cmp.Or(req.Engine, EngineWasm))); err != nil {
+		return nil, resolved, err
+	}
+	if err = cmp.Or(resolve.Name("session id", req.SessionID), resolve.Name("out folder", req.OutDir)); err != nil {
 		return nil, resolved, err
 	}
 	if job.File, err = resolve.Script(req.Script, req.FileName, req.Args); err != nil {

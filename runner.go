@@ -23,6 +23,7 @@ type Runner struct {
 	config   config
 	host     resolve.Host
 	logRoots runlog.Roots
+	logs     *runlog.Keeper
 	folders  *rundir.Parent
 	wasm     *wasm.Engine
 	native   *native.Engine
@@ -66,6 +67,7 @@ func New(options ...Option) (*Runner, error) {
 	if c.hostEnv {
 		r.host.Env = resolve.HostEnv(os.Environ())
 	}
+	r.logs = runlog.NewKeeper(c.logKeep, c.logMax)
 	r.host.Protected = r.ownFolders()
 	r.closing, r.cancel = context.WithCancel(context.Background())
 	r.close = sync.OnceValue(r.shutDown)
@@ -126,6 +128,7 @@ func (r *Runner) shutDown() error {
 	r.mu.Unlock()
 	r.calls.Wait()
 	r.folders.Close()
+	r.logs.Close()
 	var err error
 	for _, e := range r.engines {
 		err = errors.Join(err, e.Close())

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -189,4 +190,41 @@ func TestRunnerCountsUndeliveredOutputAsATimeout(t *testing.T) {
 			t.Errorf("got %+v, %v", res, err)
 		}
 	})
+}
+
+func TestEveryListAndNameOfARequestHasACap(t *testing.T) {
+	r, _ := fakeRunner(t, echoEngine)
+	dir := t.TempDir()
+	numbered := func(n int, add func(name string)) {
+		for i := range n {
+			add("a" + strconv.Itoa(i))
+		}
+	}
+	for words, c := range map[string]struct {
+		most int
+		fill func(req *Request, n int)
+	}{
+		"arguments, and 100000": {100_000, func(req *Request, n int) { req.Args = make([]string, n) }},
+		"arguments have more":   {16 << 20, func(req *Request, n int) { req.Args = []string{strings.Repeat("a", n)} }},
+		"variables have more":   {16<<20 - 1, func(req *Request, n int) { req.Policy.Env["A"] = strings.Repeat("a", n) }},
+		"variables, and 10000":  {10_000, func(req *Request, n int) { numbered(n, func(name string) { req.Policy.Env[name] = "" }) }},
+		"paths, and 1024":       {1024, func(req *Request, n int) { req.Policy.ReadPaths = slices.Repeat([]string{dir}, n) }},
+		"session id":            {4096, func(req *Request, n int) { req.SessionID = strings.Repeat("a", n) }},
+		"file name":             {4096, func(req *Request, n int) { req.FileName = strings.Repeat("a", n) }},
+		"functions, and 10000": {10_000, func(req *Request, n int) {
+			numbered(n, func(name string) {
+				req.Functions[name] = Func(func(context.Context, int) (int, error) { return 0, nil })
+			})
+		}},
+	} {
+		for _, n := range []int{c.most, c.most + 1} {
+			req := Request{Language: Python, Script: "1", Functions: map[string]Function{}}
+			req.Policy.Env = map[string]string{}
+			c.fill(&req, n)
+			_, err := r.Run(t.Context(), req)
+			if refused := errors.Is(err, ErrBadRequest) && strings.Contains(err.Error(), words) && len(err.Error()) < 300; refused != (n > c.most) || !refused && err != nil {
+				t.Errorf("%s, with %d: %.300v", words, n, err)
+			}
+		}
+	}
 }

@@ -76,6 +76,9 @@ func (r *Runner) Open(ctx context.Context, cfg SessionConfig) (_ *Session, err e
 	if s.job.Language, err = ParseLanguage(string(cfg.Language)); err != nil {
 		return nil, err
 	}
+	if err = resolve.Name("session id", cfg.SessionID); err != nil {
+		return nil, err
+	}
 	if s.resolved, err = r.prepare(&s.job, cfg.Policy, cfg.Functions); err != nil {
 		return nil, err
 	}

@@ -98,5 +98,11 @@ func TestAFullOrReadOnlyDisk(t *testing.T) {
 		if data, err := os.ReadFile(kept[0]); string(data) != big {
 			t.Errorf("kept %d bytes: %v", len(data), err)
 		}
+		for text, want := range map[string]int{"big": statusCannotRun, "'small'": 0} {
+			cmd := m.command("run", "--out", smallDisk(t, 0), "--lang", "js", "-c", prelude+`fs.writeFileSync("f", `+text+`)`)
+			if err := cmd.Run(); cmd.ProcessState.ExitCode() != want {
+				t.Errorf("keeping %s ended with %v, want status %d", text, err, want)
+			}
+		}
 	})
 }

@@ -192,3 +192,21 @@ func TestAKilledHostsFoldersAreSwept(t *testing.T) {
 		t.Errorf("left %q", left)
 	}
 }
+
+func TestLogsArePrunedOnlyWhenAsked(t *testing.T) {
+	m := newMachine(t)
+	batch := func(flags ...string) (logs int) {
+		cmd := m.command(append([]string{"batch", "--lang", "js"}, flags...)...)
+		cmd.Stdin = strings.NewReader(strings.Repeat(`{"script":"console.log(1)"}`+"\n", 100))
+		m.check(cmd.Run())
+		return len(m.glob("HOME", ".ijfw/run/*/compute/*.log"))
+	}
+	if all, kept := batch("--log-keep", "1d"), batch("--log-max", "100KiB"); all != 100 || kept < 10 || kept > 25 {
+		t.Errorf("%d logs were kept within a day, and %d within 100KiB", all, kept)
+	}
+	for _, flag := range []string{"--log-keep=0", "--log-keep=soon", "--log-max=-1"} {
+		if out, err := m.command("batch", flag).CombinedOutput(); err == nil || !strings.Contains(string(out), flag[:9]) {
+			t.Errorf("%s gave %v, %s", flag, err, out)
+		}
+	}
+}

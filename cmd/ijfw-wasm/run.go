@@ -34,7 +34,7 @@ func newRunCommand() *cobra.Command {
 It can read the project at /project, write to /scratch and /tmp, and has no network.
 
 Exit status: the script's own; 124 timeout; 137 another limit or a crash;
-130 interrupted; 125 could not run.`,
+130 interrupted; 125 could not run, or could not keep a file for --out.`,
 		RunE:                  func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args) },
 		ValidArgsFunction:     completeScript,
 		DisableFlagsInUseLine: true,
@@ -165,6 +165,9 @@ func unlessDone(ctx context.Context, work func() error) error {
 }
 
 func statusOf(res ijfw.Result) exitStatus {
+	if res.OutIncomplete {
+		return statusCannotRun
+	}
 	switch res.Reason {
 	case ijfw.ReasonExited:
 		return exitStatus(res.ExitCode)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -14,6 +15,7 @@ type runnerFlags struct {
 	policyFlags
 	interpreterFlags
 	engine, sessionID string
+	logKeep, logMax   string
 	vmOnly, noLog     bool
 }
 
@@ -25,9 +27,13 @@ func (f *runnerFlags) register(cmd *cobra.Command) {
 	f.interpreterFlags.register(cmd)
 	set.StringVar(&f.sessionID, "session-id", "", "`ID` that names the log folder (default random)")
 	set.BoolVar(&f.noLog, "no-log", false, "write no log")
+	set.StringVar(&f.logKeep, "log-keep", "", "delete logs older than `AGE`, such as 12h or 7d (default: keep all)")
+	set.StringVar(&f.logMax, "log-max", "", "delete the oldest logs beyond `SIZE` (default: keep all)")
 
 	completeValues(cmd, "engine", string(ijfw.EngineWasm), string(ijfw.EngineNative), string(ijfw.EngineAuto), string(ijfw.EngineGoja))
 	completeValues(cmd, "session-id")
+	completeValues(cmd, "log-keep", "1h", "1d", "7d")
+	completeValues(cmd, "log-max", "100MiB", "1GiB")
 }
 
 // baseRequest returns a request that has the flags' policy, engine and session
@@ -56,9 +62,27 @@ func (f *runnerFlags) refuseEmptyFolder(name string) error {
 
 // newRunner returns the runner that the flags ask for, with any further options.
 func (f *runnerFlags) newRunner(more ...ijfw.Option) (*ijfw.Runner, error) {
+	keep, most, err := f.logLimits()
+	if err != nil {
+		return nil, err
+	}
 	options := f.options()
 	if !f.noLog {
-		options = append(options, ijfw.WithLog())
+		options = append(options, ijfw.WithLog(), ijfw.WithLogLimits(keep, most))
 	}
 	return ijfw.New(append(options, more...)...)
+}
+
+func (f *runnerFlags) logLimits() (keep time.Duration, most int64, err error) {
+	if f.set.Changed("log-keep") {
+		if keep, err = parseAge(f.logKeep); err != nil || keep == 0 {
+			return 0, 0, fmt.Errorf("--log-keep %q is not a positive age: give one such as 12h or 7d, or pass --no-log", f.logKeep)
+		}
+	}
+	if f.set.Changed("log-max") {
+		if most, err = parseSize(f.logMax); err != nil {
+			return 0, 0, fmt.Errorf("--log-max %q %w", f.logMax, err)
+		}
+	}
+	return keep, most, nil
 }

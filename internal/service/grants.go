@@ -11,6 +11,7 @@ import (
 
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 	"github.com/ijfw/ijfw-wasm/internal/run/engines"
+	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
@@ -153,12 +154,9 @@ func (all grants) isSteady(path string, depth int) bool {
 
 func hasDotDot(path string) bool { return slices.Contains(strings.Split(path, "/"), "..") }
 
-// maxPath bounds the work of resolving a path that does not exist.
-const maxPath = 4096
-
 func planned(spelled string) (string, error) {
-	if len(spelled) > maxPath {
-		return "", badRequest("the path %.80q is longer than %d bytes: name a shorter one", spelled, maxPath)
+	if err := resolve.Name("path", spelled); err != nil { // which bounds the work on one that does not exist
+		return "", err
 	}
 	path, err := hostfs.Planned(spelled)
 	if err != nil {

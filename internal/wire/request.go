@@ -133,6 +133,8 @@ func Parse(text []byte) (r Request, err error) {
 	switch {
 	case !utf8.Valid(text):
 		return r, badRequest("the line is not UTF-8: write the requests in that encoding")
+	case errors.Is(err, errTooMany):
+		return r, fault
 	case err != nil:
 		return r, badRequest("the line is not one JSON object (%w): write each request on a line of its own", err)
 	}
@@ -146,7 +148,10 @@ func eachMember(text []byte, visit func(name string, value []byte)) error {
 	if token, err := decoder.Token(); err != nil || token != json.Delim('{') {
 		return errors.New("it does not start with {")
 	}
-	for decoder.More() {
+	for count := 0; decoder.More(); count++ {
+		if count == maxItems {
+			return errTooMany
+		}
 		token, err := decoder.Token()
 		var value json.RawMessage
 		if err == nil {
@@ -239,17 +244,26 @@ func readLimit(value []byte, into *Limit) error {
 	return nil
 }
 
+// maxItems keeps a refusal cheap. What a list is for may set a lower cap.
+const maxItems = 100_000
+
+var errTooMany = fmt.Errorf("has more than %d items, which is the most for any list or object", maxItems)
+
 func readList(value []byte, into *[]string) error {
 	if value[0] != '[' {
 		return wrongType("a list of strings", value)
 	}
-	var items []*string
-	if json.Unmarshal(value, &items) != nil || slices.Contains(items, nil) {
-		return errors.New("must hold only strings")
-	}
-	*into = make([]string, len(items))
-	for i, item := range items {
-		(*into)[i] = *item
+	decoder := json.NewDecoder(bytes.NewReader(value))
+	_, _ = decoder.Token()
+	for *into = []string{}; decoder.More(); {
+		var item *string
+		if decoder.Decode(&item) != nil || item == nil {
+			return errors.New("must hold only strings")
+		}
+		if len(*into) == maxItems {
+			return errTooMany
+		}
+		*into = append(*into, *item)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -103,4 +104,19 @@ func TestAnOverlongLineIsSkippedInBoundedMemory(t *testing.T) {
 	if next, _ := reader.Next(); !long.TooLong || string(r.ID) != "1" || string(next.Text) != "next" {
 		t.Errorf("too long %t, id %s, then %q", long.TooLong, r.ID, next.Text)
 	}
+}
+
+func TestListsHaveACap(t *testing.T) {
+	for count, fault := range map[int]string{maxItems: "", maxItems + 1: "more than 100000 items"} {
+		_, err := Parse([]byte(`{"hide":["a"` + strings.Repeat(`,"a"`, count-1) + `]}`))
+		wantFault(t, "hide", err, fault)
+		var members []string
+		for i := range count {
+			members = append(members, `"`+strconv.Itoa(i)+`":""`)
+		}
+		_, err = Parse([]byte(`{"env":{` + strings.Join(members, ",") + `}}`))
+		wantFault(t, "env", err, fault)
+	}
+	_, err := Parse([]byte(`{"fuel":1` + strings.Repeat(`,"fuel":1`, maxItems) + `}`))
+	wantFault(t, "fields", err, "twice")
 }

@@ -41,10 +41,10 @@ func environment(host, given map[string]string) (map[string]string, error) {
 	maps.Copy(env, host)
 	for name, value := range given {
 		if name == "" || strings.ContainsAny(name, "=\x00") {
-			return nil, badRequest(`bad environment variable name %q: it must not be empty, nor hold "=" or NUL`, name)
+			return nil, badRequest(`bad environment variable name %.80q: it must not be empty, nor hold "=" or NUL`, name)
 		}
 		if hasNUL(value) {
-			return nil, badRequest("the value of environment variable %q holds a NUL byte: remove it", name)
+			return nil, badRequest("the value of environment variable %.80q holds a NUL byte: remove it", name)
 		}
 		env[name] = value
 	}

@@ -21,10 +21,13 @@ func Functions(functions map[string]engine.Function) (map[string]engine.Function
 	if len(functions) == 0 {
 		return nil, nil
 	}
+	if len(functions) > maxFunctions {
+		return nil, badRequest("the run has %d host functions, and %d is the most: let one serve several purposes", len(functions), maxFunctions)
+	}
 	for _, name := range slices.Sorted(maps.Keys(functions)) {
 		switch {
 		case !isFunctionName(name):
-			return nil, badRequest("%q cannot name a host function: use an ASCII letter, then up to %d letters, digits and underscores",
+			return nil, badRequest("%.80q cannot name a host function: use an ASCII letter, then up to %d letters, digits and underscores",
 				name, maxFunctionName-1)
 		case strings.Contains(reservedNames, " "+name+" "):
 			return nil, badRequest("%q cannot name a host function, since Python or JavaScript gives it a meaning: choose another", name)

@@ -64,6 +64,9 @@ func (r *Resolved) path(h *Host, role, spelled string) (path string, isDir bool,
 	if spelled == "" {
 		return "", false, badRequest("the %s is empty: name a file or folder", role)
 	}
+	if err := Name(role, spelled); err != nil {
+		return "", false, err
+	}
 	var info fs.FileInfo
 	if path, err = hostfs.Real(spelled); err == nil {
 		info, err = os.Stat(path)

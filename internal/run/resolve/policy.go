@@ -28,7 +28,7 @@ type Resolved struct {
 // Policy checks and completes p. It changes nothing that p refers to.
 func (h *Host) Policy(p policy.Policy) (Resolved, error) {
 	r := Resolved{Policy: p}
-	if err := r.limits(h); err != nil {
+	if err := cmp.Or(checkCaps(&p), r.limits(h)); err != nil {
 		return Resolved{}, err
 	}
 	if err := r.paths(h); err != nil {
@@ -40,7 +40,7 @@ func (h *Host) Policy(p policy.Policy) (Resolved, error) {
 	switch p.Sandbox {
 	case "", policy.Bwrap, policy.Nsjail, policy.Landlock, policy.Firejail, policy.SandboxExec:
 	default:
-		return Resolved{}, badRequest("unknown sandbox %q: choose bwrap, nsjail, landlock, firejail or sandbox-exec", p.Sandbox)
+		return Resolved{}, badRequest("unknown sandbox %.80q: choose bwrap, nsjail, landlock, firejail or sandbox-exec", p.Sandbox)
 	}
 	var err error
 	r.Policy.Env, err = environment(h.Env, p.Env)
@@ -87,7 +87,7 @@ func (r *Resolved) cwd() error {
 	p := &r.Policy
 	p.Cwd = cmp.Or(p.Cwd, policy.CwdScratch)
 	if p.Cwd != policy.CwdScratch && p.Cwd != policy.CwdProject {
-		return badRequest("unknown cwd %q: choose scratch or project", p.Cwd)
+		return badRequest("unknown cwd %.80q: choose scratch or project", p.Cwd)
 	}
 	if p.Cwd == policy.CwdProject && p.ProjectRoot == "" {
 		return badRequest(`the cwd is "project" but the run has no project: name one, or start in scratch`)

@@ -3,6 +3,7 @@
 package resolve
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -30,7 +31,7 @@ func Language(name, file string) (engine.Language, error) {
 	case "":
 		return languageOfFile(file)
 	}
-	return "", engine.Errorf(engine.CodeBadLanguage, "unknown language %q: choose python or js", name)
+	return "", engine.Errorf(engine.CodeBadLanguage, "unknown language %.80q: choose python or js", name)
 }
 
 func languageOfFile(file string) (engine.Language, error) {
@@ -44,12 +45,15 @@ func languageOfFile(file string) (engine.Language, error) {
 		return "", engine.Errorf(engine.CodeBadLanguage, "no language was given: choose python or js")
 	}
 	return "", engine.Errorf(engine.CodeBadLanguage,
-		"cannot tell the language of %q, which does not end in .py, .js, .mjs or .cjs: choose python or js", file)
+		"cannot tell the language of %.200q, which does not end in .py, .js, .mjs or .cjs: choose python or js", file)
 }
 
 // Script checks a script, its file name and its arguments, and returns the name
 // as [engine.Request.File] wants it.
 func Script(source, name string, args []string) (file string, err error) {
+	if err := cmp.Or(Name("file name", name), checkTexts("arguments", len(args), maxArgs, args)); err != nil {
+		return "", err
+	}
 	switch {
 	case source == "" && name != "" && name != engine.StdinFile:
 		return "", badRequest("the script %q is empty: give it code to run", name)

@@ -23,6 +23,9 @@ const maxNotes = 10
 type Out struct {
 	root      *os.Root
 	protected []string
+
+	// Incomplete reports that a regular file or a folder could not be copied.
+	Incomplete bool
 }
 
 // OpenOut makes the folder if need be, and checks that it can be written.
@@ -59,6 +62,7 @@ func (o *Out) keep(scratch string) (warnings []string, err error) {
 	defer from.Close()
 	c := copier{from: from, to: o.root, protected: o.protected, copies: map[uint64]string{}}
 	err = c.tree(filepath.Base(scratch), ".")
+	o.Incomplete = c.lost
 	if c.unlisted > 0 {
 		c.notes = append(c.notes, fmt.Sprintf("%d more files were renamed or left out in the same way", c.unlisted))
 	}
@@ -71,6 +75,7 @@ type copier struct {
 	copies    map[uint64]string // by inode, so that hard links do not multiply the bytes
 	notes     []string
 	unlisted  int
+	lost      bool // something was left out for its name
 }
 
 func (c *copier) note(format string, args ...any) {
@@ -98,6 +103,7 @@ func (c *copier) tree(src, dst string) error {
 		}
 		// A failure leaves the scratch folder on the host, which a script must not bring about by a name.
 		if errors.Is(err, syscall.ENAMETOOLONG) || errors.Is(err, syscall.EILSEQ) {
+			c.lost = true
 			c.note("%q was not kept: %v", dst, hostfs.Cause(err))
 		} else {
 			failure = cmp.Or(failure, err)

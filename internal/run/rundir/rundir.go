@@ -138,7 +138,7 @@ func (f *Folders) Finish(out *Out) (warnings []string) {
 	}
 	finish := dismantle
 	if failure != nil {
-		finish = preserve
+		finish, out.Incomplete = preserve, true
 		warnings = append(warnings,
 			fmt.Sprintf("cannot copy the script's files to %s (%v): they remain in %s", out.root.Name(), failure, f.scratch))
 	}

@@ -3,8 +3,12 @@ package runlog
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
@@ -20,24 +24,99 @@ type Removed struct {
 // that this leaves empty. It touches nothing that is not named and placed as a
 // log, and follows no link. It goes on after a failure.
 func Clean(roots []Root, cutoff time.Time) (Removed, error) {
-	c := cleaner{cutoff: cutoff, logName: regexp.MustCompile(`^[0-9a-z]{8,9}-[0-9a-f]{8}\.log$`)}
+	var c cleaner
 	for _, root := range roots {
-		// A root that cannot be opened is one that no run could log to either.
-		if dir, err := root.descend(hostfs.OpenDir, nil); err == nil {
-			for _, entry := range c.list(dir) {
-				c.session(dir, entry.Name())
-			}
-			_ = dir.Close()
-		}
+		c.prune(root, cutoff, math.MaxInt64, func(string) bool { return false })
 	}
 	return c.removed, c.err
 }
 
+var logName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9a-z]{8,9}-[0-9a-f]{8}\.log$`) })
+
+// block is what a file system commonly gives to the smallest file, and to a folder.
+const block = 4096
+
+// onDisk is the room that a log takes. So a cap on that bounds their number too.
+func onDisk(size int64) int64 { return max(block, (size+block-1)/block*block) }
+
+type stored struct {
+	session, name string
+	size          int64
+	written       time.Time
+}
+
 type cleaner struct {
-	cutoff  time.Time
-	logName *regexp.Regexp
 	removed Removed
 	err     error
+}
+
+// prune deletes the logs of a root that were last written before cutoff, and the
+// oldest of the rest until they fit in room. It returns how many it found.
+func (c *cleaner) prune(root Root, cutoff time.Time, room int64, spare func(name string) bool) (found int) {
+	dir, err := root.descend(hostfs.OpenDir, nil)
+	if err != nil {
+		return 0 // no run could log there either
+	}
+	defer dir.Close()
+	var logs []stored
+	for _, session := range c.list(dir) {
+		inSession(dir, session.Name(), func(folder *os.Root) {
+			for _, entry := range c.list(folder) {
+				if !logName().MatchString(entry.Name()) {
+					continue
+				}
+				info, err := folder.Lstat(entry.Name())
+				if c.note(err); err == nil && info.Mode().IsRegular() {
+					logs = append(logs, stored{session.Name(), entry.Name(), info.Size(), info.ModTime()})
+				}
+			}
+		})
+	}
+	slices.SortFunc(logs, func(a, b stored) int { return b.written.Compare(a.written) })
+	doomed, kept := map[string][]stored{}, map[string]bool{}
+	for _, log := range logs {
+		if room -= onDisk(log.size); !kept[log.session] {
+			room -= 2 * block
+		}
+		if spare(log.name) || room >= 0 && !log.written.Before(cutoff) {
+			kept[log.session] = true
+		} else {
+			doomed[log.session] = append(doomed[log.session], log)
+		}
+	}
+	for session, logs := range doomed {
+		c.remove(dir, session, logs)
+	}
+	return len(logs)
+}
+
+func (c *cleaner) remove(root *os.Root, session string, logs []stored) {
+	inSession(root, session, func(folder *os.Root) {
+		for _, log := range logs {
+			err := folder.Remove(log.name)
+			if c.note(err); err == nil {
+				c.removed.Logs++
+				c.removed.Bytes += log.size
+			}
+		}
+	})
+	// Remove leaves alone a folder that still holds something.
+	if root.Remove(filepath.Join(session, computeDir)) == nil {
+		_ = root.Remove(session)
+	}
+}
+
+// inSession calls use with the folder of a session's logs, if it has one.
+func inSession(root *os.Root, name string, use func(*os.Root)) {
+	session, err := hostfs.OpenDir(root, name)
+	if err != nil {
+		return
+	}
+	defer session.Close()
+	if folder, err := hostfs.OpenDir(session, computeDir); err == nil {
+		defer folder.Close()
+		use(folder)
+	}
 }
 
 func (c *cleaner) list(dir *os.Root) []fs.DirEntry {
@@ -50,41 +129,4 @@ func (c *cleaner) note(err error) {
 	if c.err == nil && !errors.Is(err, fs.ErrNotExist) {
 		c.err = err
 	}
-}
-
-func (c *cleaner) session(root *os.Root, name string) {
-	session, err := hostfs.OpenDir(root, name)
-	if err != nil {
-		return
-	}
-	// Remove leaves alone a folder that still holds something.
-	emptied := c.logs(session) && session.Remove(computeDir) == nil
-	_ = session.Close()
-	if emptied {
-		_ = root.Remove(name)
-	}
-}
-
-// logs reports whether it deleted any.
-func (c *cleaner) logs(session *os.Root) bool {
-	dir, err := hostfs.OpenDir(session, computeDir)
-	if err != nil {
-		return false
-	}
-	defer dir.Close()
-	before := c.removed.Logs
-	for _, entry := range c.list(dir) {
-		if !c.logName.MatchString(entry.Name()) {
-			continue
-		}
-		info, err := dir.Lstat(entry.Name())
-		if err == nil && info.Mode().IsRegular() && info.ModTime().Before(c.cutoff) {
-			if err = dir.Remove(entry.Name()); err == nil {
-				c.removed.Logs++
-				c.removed.Bytes += info.Size()
-			}
-		}
-		c.note(err)
-	}
-	return c.removed.Logs > before
 }

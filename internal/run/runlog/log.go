@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -27,6 +28,10 @@ type Log struct {
 	file  *os.File
 	alone bool // no other run shares the session folder
 	err   error
+
+	root   Root
+	size   int64
+	closed func() // if set, tells a [Keeper]
 }
 
 // Open starts a log under the first root that can be written. An empty session
@@ -41,11 +46,14 @@ func Open(roots []Root, session string, grantWarnings []string) (*Log, error) {
 	var failures []string
 	for _, root := range roots {
 		file, err := create(root, session, name)
+		for try := 0; errors.Is(err, fs.ErrNotExist) && try < 3; try++ { // pruning removes a folder while it is empty
+			file, err = create(root, session, name)
+		}
 		if err != nil {
 			failures = append(failures, fmt.Sprintf("%s: %v", root.Path(), hostfs.Cause(err)))
 			continue
 		}
-		log := &Log{path: filepath.Join(root.Path(), session, computeDir, name), file: file, alone: alone}
+		log := &Log{path: filepath.Join(root.Path(), session, computeDir, name), file: file, alone: alone, root: root}
 		for _, warning := range grantWarnings {
 			_, _ = fmt.Fprintf(log, "[allowlist-warning] %s\n", strings.ReplaceAll(warning, "\n", `\n`))
 		}
@@ -104,6 +112,7 @@ func (l *Log) Root() string { return filepath.Dir(filepath.Dir(filepath.Dir(l.pa
 func (l *Log) Write(p []byte) (n int, err error) {
 	if l.err == nil {
 		n, l.err = l.file.Write(p)
+		l.size += int64(n)
 	}
 	return n, l.err
 }
@@ -113,6 +122,9 @@ func (l *Log) Close() error {
 	if err := l.file.Close(); l.err == nil {
 		l.err = err
 	}
+	if l.closed != nil {
+		l.closed()
+	}
 	if l.err != nil {
 		return fmt.Errorf("the log %s is incomplete: %w", l.path, hostfs.Cause(l.err))
 	}
@@ -121,7 +133,7 @@ func (l *Log) Close() error {
 
 // Discard removes the log of a run that never started.
 func (l *Log) Discard() {
-	_ = l.file.Close()
+	_ = l.Close()
 	_ = os.Remove(l.path)
 	if dir := filepath.Dir(l.path); l.alone && os.Remove(dir) == nil {
 		_ = os.Remove(filepath.Dir(dir))
