@@ -1,5 +1,5 @@
 // Package batch runs a stream of JSON requests, one a line, and answers each as
-// soon as it ends. docs/batch.md describes the protocol.
+// soon as it ends. docs/reference/batch.md describes the protocol.
 package batch
 
 import (
