@@ -16,10 +16,11 @@ type Language = engine.Language
 const (
 	Python     Language = engine.Python
 	JavaScript Language = engine.JavaScript
+	TypeScript Language = engine.TypeScript // on the wasm engine; types are not checked
 )
 
-// ParseLanguage accepts python, py and python3, or js, javascript and node, in
-// any case. Anything else gives [ErrBadLanguage].
+// ParseLanguage accepts python, py and python3; js, javascript and node; or ts and
+// typescript, in any case. Anything else gives [ErrBadLanguage].
 func ParseLanguage(name string) (Language, error) {
 	return resolve.Language(name, "")
 }
@@ -27,8 +28,13 @@ func ParseLanguage(name string) (Language, error) {
 // Request describes one run.
 type Request struct {
 	// Language takes any spelling that [ParseLanguage] does. If it is empty,
-	// the extension of FileName decides: .py, .js, .mjs or .cjs.
+	// the extension of FileName decides: .py; .js, .mjs or .cjs; or .ts, .mts, .cts,
+	// .tsx or .jsx.
 	Language Language
+
+	// AcceptTypeScript makes the wasm engine run a [JavaScript] script as
+	// TypeScript if it is not valid JavaScript.
+	AcceptTypeScript bool
 
 	// Script is the source text: not empty, and at most 16 MiB. It may be a
 	// file's bytes as saved: UTF-8, UTF-16, or what a Python coding line names.

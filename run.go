@@ -110,7 +110,7 @@ func (r *Runner) logged(ctx context.Context, e executor, job *engine.Request, si
 // resolve checks req and turns it into an engine's request, but for its Output
 // and Folders.
 func (r *Runner) resolve(req *Request) (_ *engine.Request, resolved resolve.Resolved, err error) {
-	job := &engine.Request{Args: req.Args, Stdin: req.Stdin}
+	job := &engine.Request{AcceptTypeScript: req.AcceptTypeScript, Args: req.Args, Stdin: req.Stdin}
 	if job.Language, err = resolve.Language(string(req.Language), req.FileName); err != nil {
 		return nil, resolved, err
 	}

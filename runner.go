@@ -92,8 +92,8 @@ func (r *Runner) ownFolders() []string {
 	return slices.Clip(dirs)
 }
 
-// Warm prepares the given languages now, or all if none is given, so that no
-// run has to wait for it.
+// Warm prepares the given languages now, or Python and JavaScript if none is given,
+// so that no run has to wait for it.
 func (r *Runner) Warm(ctx context.Context, languages ...Language) error {
 	if len(languages) == 0 {
 		languages = []Language{Python, JavaScript}

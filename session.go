@@ -25,6 +25,9 @@ type SessionConfig struct {
 	// Language takes any spelling that [ParseLanguage] does.
 	Language Language
 
+	// AcceptTypeScript applies to each call, as in a [Request].
+	AcceptTypeScript bool
+
 	// Policy lists the grants and limits. Memory and Disk hold for the session as
 	// a whole, and the other limits for each call.
 	Policy policy.Policy
@@ -73,6 +76,7 @@ func (r *Runner) Open(ctx context.Context, cfg SessionConfig) (_ *Session, err e
 	}
 	defer leave()
 	s := &Session{runner: r, logID: cmp.Or(cfg.SessionID, runlog.RandomSession()), turn: make(chan struct{}, 1), freed: make(chan struct{})}
+	s.job.AcceptTypeScript = cfg.AcceptTypeScript
 	if s.job.Language, err = ParseLanguage(string(cfg.Language)); err != nil {
 		return nil, err
 	}

@@ -103,9 +103,12 @@ func when(asked bool, lack string) string {
 // Honours reports whether the engine lists s.
 func (c Capabilities) Honours(s Setting) bool { return slices.Contains(c.Settings, s) }
 
-// Refuse returns an [*Error] that names the first setting of req that the engine
-// does not honour, or nil.
+// Refuse returns an [*Error] that names the language or first setting of req that
+// the engine lacks, or nil.
 func (c Capabilities) Refuse(req *Request) error {
+	if req.Language == TypeScript && !slices.Contains(c.Languages, TypeScript) {
+		return Errorf(CodeUnsupported, "the %s engine does not run TypeScript: use the wasm engine", c.Name)
+	}
 	for _, o := range optional {
 		if lack := o.lack(req); lack != "" && !c.Honours(o.setting) {
 			return &Error{Code: CodeUnsupported, Err: Notice{Kind: Unsupported, Setting: o.setting, Fact: "the " + c.Name + " engine " + lack}}

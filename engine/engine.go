@@ -61,11 +61,16 @@ type Language string
 const (
 	Python     Language = "python"
 	JavaScript Language = "js"
+	TypeScript Language = "ts"
 )
 
 // Request is a checked request, with nothing left to default or resolve.
 type Request struct {
 	Language Language
+
+	// AcceptTypeScript lets an engine that has TypeScript take Source for that,
+	// if Language is JavaScript and Source is not.
+	AcceptTypeScript bool
 
 	// Source is UTF-8, or Python in the encoding that it declares. Python that
 	// was converted starts with a byte order mark; JavaScript never has one.

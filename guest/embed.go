@@ -10,7 +10,7 @@ import (
 // The patterns name Python's sources rather than their folder, so that bytecode
 // left there by a tool is never embedded.
 //
-//go:embed python/lib/*.py python/lib/importable/*.py all:js/lib js/goja/*.js
+//go:embed python/lib/*.py python/lib/importable/*.py all:js/lib js/goja/*.js js/typescript/*.js
 var files embed.FS
 
 // Python returns the start-up package that CPython loads from /lib/ijfw.
@@ -18,6 +18,10 @@ func Python() fs.FS { return sub("python/lib") }
 
 // JavaScript returns the Node layer that QuickJS loads from /lib/ijfw.
 func JavaScript() fs.FS { return sub("js/lib") }
+
+// TypeScript returns what QuickJS loads from /lib/ijfw in place of the Node layer,
+// for the image that compiles TypeScript.
+func TypeScript() fs.FS { return sub("js/typescript") }
 
 // Goja returns the goja engine's layer, in goja/, and beside it the Node layer,
 // in lib/, whose console and timers it shares.

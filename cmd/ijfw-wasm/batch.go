@@ -53,11 +53,11 @@ was closed; 125 bad flags, or stdin or stdout failed.`,
 	set.SortFlags = false
 	set.IntVarP(&c.jobs, "jobs", "j", 0, "run `N` scripts at once (default: one for each processor)")
 	set.BoolVar(&c.trust, "trust-requests", false, "let a line ask for more than the flags grant")
-	set.StringVar(&c.lang, "lang", "", "`LANG` of the lines that name none: python or js")
+	set.StringVar(&c.lang, "lang", "", "`LANG` of the lines that name none: python, js or ts")
 	c.register(cmd)
 
 	completeValues(cmd, "jobs")
-	completeValues(cmd, "lang", string(ijfw.Python), string(ijfw.JavaScript))
+	completeValues(cmd, "lang", string(ijfw.Python), string(ijfw.JavaScript), string(ijfw.TypeScript))
 	return cmd
 }
 

@@ -20,7 +20,7 @@ func newWarmCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:       "warm [LANG...]",
 		Short:     "Prepare the interpreters now, so that no run waits for it",
-		ValidArgs: []cobra.Completion{string(ijfw.Python), string(ijfw.JavaScript)},
+		ValidArgs: []cobra.Completion{string(ijfw.Python), string(ijfw.JavaScript), string(ijfw.TypeScript)},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if hostfs.CacheDir() == "" {
 				return errors.New("there is no cache folder to prepare into: set IJFW_WASM_CACHE")

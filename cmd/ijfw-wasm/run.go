@@ -42,13 +42,13 @@ Exit status: the script's own; 124 timeout; 137 another limit or a crash;
 	set := cmd.Flags()
 	set.SortFlags = false
 	set.SetInterspersed(false)
-	set.StringVar(&c.lang, "lang", "", "`LANG` is python or js (default: by extension)")
+	set.StringVar(&c.lang, "lang", "", "`LANG` is python, js or ts (default: by extension)")
 	set.StringVarP(&c.code, "code", "c", "", "run `CODE`; must be the last flag")
 	c.register(cmd)
 	set.StringVar(&c.outDir, "out", "", "keep the files left in /scratch in `DIR`")
 	set.BoolVar(&c.asJSON, "json", false, "print the result as one JSON object")
 
-	completeValues(cmd, "lang", string(ijfw.Python), string(ijfw.JavaScript))
+	completeValues(cmd, "lang", string(ijfw.Python), string(ijfw.JavaScript), string(ijfw.TypeScript))
 	completeValues(cmd, "code")
 	completeFolders(cmd, "out")
 	return cmd
@@ -58,7 +58,7 @@ func completeScript(_ *cobra.Command, args []string, _ string) ([]cobra.Completi
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveDefault
 	}
-	return []cobra.Completion{"py", "js", "mjs", "cjs"}, cobra.ShellCompDirectiveFilterFileExt
+	return []cobra.Completion{"py", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"}, cobra.ShellCompDirectiveFilterFileExt
 }
 
 func (c *runCommand) run(ctx context.Context, args []string) error {

@@ -48,7 +48,7 @@ var errTimeLimit = errors.New("time limit passed")
 
 // Run implements [engine.Engine].
 func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, error) {
-	if req.Language != engine.JavaScript {
+	if req.Language != engine.JavaScript && req.Language != engine.TypeScript { // which Refuse names
 		return engine.Result{}, engine.Errorf(engine.CodeVMOnlyJS,
 			"the goja engine (vmOnly) runs only JavaScript, not %s: use the wasm engine", req.Language)
 	}

@@ -26,7 +26,8 @@ type Config struct {
 
 // Engine implements [engine.Engine].
 type Engine struct {
-	pools map[string]*pool // by the name of their image
+	pools   map[string]*pool // by the name of their image
+	results *cache.Results   // what clean instances have compiled
 }
 
 // New returns an engine. It prepares each language on first use.
@@ -46,8 +47,8 @@ func NewUnmetered(cfg Config) *Engine {
 }
 
 func newEngine(cfg Config, unmetered bool) *Engine {
-	e := &Engine{pools: map[string]*pool{}}
-	for id, lang := range languages {
+	e := &Engine{pools: map[string]*pool{}, results: cache.NewResults(cfg.CacheDir)}
+	add := func(id engine.Language, lang language) {
 		preparing := func() {
 			if cfg.Preparing != nil {
 				cfg.Preparing(id)
@@ -56,6 +57,9 @@ func newEngine(cfg Config, unmetered bool) *Engine {
 		lang.image.Unmetered = unmetered
 		e.pools[lang.image.Name] = newPool(lang.image, prepare.Config{CacheDir: cfg.CacheDir, Link: linkHost, Boot: boot, Preparing: preparing})
 	}
+	add(engine.Python, languages[engine.Python])
+	add(engine.JavaScript, languages[engine.JavaScript])
+	add(engine.TypeScript, typeScriptCompiler)
 	return e
 }
 
@@ -89,7 +93,7 @@ func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, e
 
 var capabilities = engine.Capabilities{
 	Name:      "wasm",
-	Languages: []engine.Language{engine.Python, engine.JavaScript},
+	Languages: []engine.Language{engine.Python, engine.JavaScript, engine.TypeScript},
 	Reach:     engine.ReachFiles,
 	Settings: []engine.Setting{
 		engine.Functions, engine.AllowedPaths, engine.ReadPaths, engine.Fuel, engine.Deterministic, engine.Hide,
@@ -104,21 +108,40 @@ func (*Engine) Capabilities() engine.Capabilities { return capabilities }
 // interpreter is a language that is ready to run.
 type interpreter struct {
 	*prepare.Prepared
-	title string
-	pool  *pool
+	language
+	engine *Engine
+	pool   *pool
+
+	typeScript *interpreter // the compiler, once a run or session has needed it
 }
 
 func (e *Engine) interpreter(ctx context.Context, id engine.Language) (*interpreter, error) {
 	lang, ok := languages[id]
 	if !ok {
-		return nil, engine.Errorf(engine.CodeBadLanguage, "unknown language %q; use python or js", id)
+		return nil, engine.Errorf(engine.CodeBadLanguage, "unknown language %q; use python, js or ts", id)
 	}
+	in, err := e.load(ctx, lang)
+	if err == nil && id == engine.TypeScript { // now, so that the timeout does not pay for it
+		err = in.loadTypeScript(ctx)
+	}
+	return in, err
+}
+
+// load returns an interpreter for one run or session.
+func (e *Engine) load(ctx context.Context, lang language) (*interpreter, error) {
 	pool := e.pools[lang.image.Name]
 	prepared, err := pool.slot.Get(ctx)
 	if err != nil {
 		return nil, engine.Errorf(engine.CodeStartFailed, "preparing %s: %w", lang.title, err)
 	}
-	return &interpreter{prepared, lang.title, pool}, nil
+	return &interpreter{Prepared: prepared, language: lang, engine: e, pool: pool}, nil
+}
+
+func (in *interpreter) loadTypeScript(ctx context.Context) (err error) {
+	if in.typeScript == nil {
+		in.typeScript, err = in.engine.load(ctx, typeScriptCompiler)
+	}
+	return err
 }
 
 // Close implements [engine.Engine].

@@ -20,9 +20,28 @@ type language struct {
 	image prepare.Source
 }
 
+var javaScriptImage = prepare.Source{Name: "js", Module: assets.QuickJS, Library: sync.OnceValues(javaScriptLibrary)}
+
 var languages = map[engine.Language]language{
 	engine.Python:     {"Python", prepare.Source{Name: "python", Module: assets.Python, Library: sync.OnceValues(pythonLibrary)}},
-	engine.JavaScript: {"JavaScript", prepare.Source{Name: "js", Module: assets.QuickJS, Library: sync.OnceValues(javaScriptLibrary)}},
+	engine.JavaScript: {"JavaScript", javaScriptImage},
+	engine.TypeScript: {"TypeScript", javaScriptImage},
+}
+
+// typeScriptCompiler is an image that runs no script, only the jobs of code.typescript.
+var typeScriptCompiler = language{"TypeScript", prepare.Source{
+	Name: "ts", CodeOf: "js", Module: assets.QuickJS, Library: sync.OnceValues(typeScriptLibrary),
+}}
+
+// syntaxOf returns what run.syntax tells the guest.
+func syntaxOf(req *engine.Request) string {
+	switch {
+	case req.Language == engine.TypeScript:
+		return "typescript"
+	case req.AcceptTypeScript:
+		return "either"
+	}
+	return ""
 }
 
 func pythonLibrary() (prepare.Library, error) {
@@ -48,6 +67,19 @@ func javaScriptLibrary() (prepare.Library, error) {
 	return prepare.Library{
 		Mounts: []mounts.Library{mounts.NewLibrary("/lib/node", assets.NodePackages()), mounts.NewLibrary("/lib/ijfw", guest.JavaScript())},
 		Digest: digest,
+	}, err
+}
+
+func typeScriptLibrary() (prepare.Library, error) {
+	archive, sum := assets.TypeScript()
+	compiler, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
+	if err != nil {
+		return prepare.Library{}, err
+	}
+	digest, err := prepare.Digest(guest.TypeScript())
+	return prepare.Library{
+		Mounts: []mounts.Library{mounts.NewLibrary("/lib/node", compiler), mounts.NewLibrary("/lib/ijfw", guest.TypeScript())},
+		Digest: sum + digest,
 	}, err
 }
 

@@ -56,7 +56,9 @@ func (in *interpreter) start(ctx context.Context, req *engine.Request) (_ *proce
 	}
 	p := newProcess(ctx, inst, view.FS, req)
 	p.output = in.Layout.Output
+	p.services.Compile = (&compiler{p, in, min(req.Policy.Memory, maxMemory)}).compile
 	p.services.Script = service.Script{Source: req.Source, File: view.File, Cwd: view.Cwd, Args: req.Args, Env: view.Env, Imports: view.Imports}
+	p.services.Script.Syntax = syntaxOf(req)
 	return p, append(in.warnings(req), view.Warnings...), nil
 }
 

@@ -1,4 +1,4 @@
-# Bundles the npm packages of js/package-lock.json into node-packages.js, node-inspect.js and node-parser.js, with their licences.
+# Bundles the npm packages of js/package-lock.json into node-packages.js, node-inspect.js, node-parser.js and typescript.zip, with their licences.
 # shellcheck shell=bash
 
 build_npm() {

@@ -77,6 +77,9 @@ type Job struct {
 	// Session names the interpreter that the job shares with others of its language.
 	Session string
 
+	// AcceptTypeScript is as in [ijfw.Request]. A session keeps that of its first job.
+	AcceptTypeScript bool
+
 	Stdout, Stderr io.Writer
 
 	// Queued, if set, is called once, when later jobs can no longer overtake this one.
@@ -102,6 +105,7 @@ func Canceled() ijfw.Result {
 // Do runs a job, and words any advice for the audience of ctx.
 func (s *Service) Do(ctx context.Context, job *Job) (out Outcome, err error) {
 	a, err := s.admit(&job.Request)
+	a.AcceptTypeScript = job.AcceptTypeScript
 	var turn *place
 	if err == nil && job.Session != "" {
 		turn, out.Notes, err = s.join(&a, job.Session)

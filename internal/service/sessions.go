@@ -40,7 +40,7 @@ func (s *Service) join(a *admitted, name string) (_ *place, notes []string, err 
 // call runs a job whose turn it is, and first opens its session if need be.
 func (s *Service) call(ctx context.Context, named *namedSession, req *ijfw.Request, job *Job, out *Outcome) (err error) {
 	if named.session == nil {
-		config := ijfw.SessionConfig{Language: req.Language, Policy: req.Policy, SessionID: req.SessionID}
+		config := ijfw.SessionConfig{Language: req.Language, AcceptTypeScript: req.AcceptTypeScript, Policy: req.Policy, SessionID: req.SessionID}
 		config.Policy.Timeout = s.ceiling.Policy.Timeout // the job's is for this call alone
 		if named.session, err = s.runner.Open(ctx, config); err != nil {
 			return err
@@ -69,7 +69,7 @@ type sessionKey struct {
 }
 
 func (k sessionKey) String() string {
-	title := map[ijfw.Language]string{ijfw.Python: "Python", ijfw.JavaScript: "JavaScript"}[k.language]
+	title := map[ijfw.Language]string{ijfw.Python: "Python", ijfw.JavaScript: "JavaScript", ijfw.TypeScript: "TypeScript"}[k.language]
 	return fmt.Sprintf("the %s session %q", title, k.name)
 }
 

@@ -11,7 +11,9 @@ import (
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
-var caseLanguages = map[string]ijfw.Language{".py": ijfw.Python, ".js": ijfw.JavaScript, ".mjs": ijfw.JavaScript, ".cjs": ijfw.JavaScript}
+var caseLanguages = map[string]ijfw.Language{
+	".py": ijfw.Python, ".js": ijfw.JavaScript, ".mjs": ijfw.JavaScript, ".cjs": ijfw.JavaScript, ".ts": ijfw.TypeScript, ".mts": ijfw.TypeScript,
+}
 
 func TestCases(t *testing.T) {
 	runCases(t, wasmTarget, "testdata/scripts/*")

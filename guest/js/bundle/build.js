@@ -1,4 +1,4 @@
-// Writes node-packages.js, node-inspect.js, node-parser.js and their licences to the folder given as the argument.
+// Writes node-packages.js, node-inspect.js, node-parser.js, typescript.zip and their licences to the folder given as the argument.
 'use strict';
 
 const fs = require('node:fs');
@@ -6,6 +6,7 @@ const { builtinModules } = require('node:module');
 const path = require('node:path');
 const esbuild = require('esbuild');
 const streamEdits = require('./stream-edits');
+const { zipSync } = require('fflate');
 
 const root = path.dirname(__dirname);
 
@@ -102,4 +103,15 @@ async function bundle(assets) {
   fs.writeFileSync(path.join(assets, 'licenses', 'node-packages.txt'), licences.join(`\n${'-'.repeat(72)}\n\n`));
 }
 
-bundle(process.argv[2]);
+/** @param {string} assets */
+async function packTypeScript(assets) {
+  const folder = 'node_modules/typescript';
+  const read = (/** @type {string} */ name) => fs.readFileSync(path.join(root, folder, name), 'utf8');
+  const { code } = await esbuild.transform(read('lib/typescript.js'), { minify: true, target: 'es2023', lineLimit: 200, legalComments: 'none' });
+  const files = { 'typescript.js': Buffer.from(code) };
+  fs.writeFileSync(path.join(assets, 'typescript.zip'), zipSync(files, { level: 9, mtime: new Date(2000, 0, 1) }));
+  const licence = `${licenceOf(folder)}\n${read('ThirdPartyNoticeText.txt').trim()}\n`;
+  fs.writeFileSync(path.join(assets, 'licenses', 'typescript.txt'), licence.replaceAll('\r\n', '\n'));
+}
+
+bundle(process.argv[2]).then(() => packTypeScript(process.argv[2]));

@@ -5,6 +5,7 @@ module.exports = {
   '@pkgjs/parseargs': () => require('@pkgjs/parseargs'),
   'cjs-module-lexer': () => require('cjs-module-lexer'),
   'events': () => require('events/'),
+  'jsonc-parser': () => require('jsonc-parser/lib/esm/main.js'),
   'minimatch': () => require('minimatch'),
   'path-browserify': () => require('path-browserify'),
   'punycode': () => require('punycode/'),

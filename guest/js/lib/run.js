@@ -4,6 +4,7 @@
 const native = require('ijfw:native');
 const { runLoop } = require('./core/loop');
 const { runTask } = require('./core/ticks');
+const { compileForHost } = require('./modules/compile');
 const { runMain } = require('./modules/main');
 const process = require('./process/index');
 const { finish } = require('./process/exit');
@@ -15,6 +16,7 @@ let session;
 /** @returns {number} the exit code */
 function run() {
   const call = native.callText('run.call');
+  if (call === 'compile') return compileForHost();
   if (call !== '') return (session ??= require('./session/index')).run(Number(call));
   const file = native.callText('run.file');
   startProcess(process, file);

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from _ijfw import call
 
 from . import (
+    bytecode,
     concurrency,
     hashes,
     heap,
@@ -32,6 +33,7 @@ def boot() -> tuple[Start, Finish]:
     hashes.apply()
     concurrency.apply()
     preload.import_modules()
+    bytecode.apply()
     rehearsal.perform()
     heap.seal()
     return _start, _finish
@@ -39,6 +41,8 @@ def boot() -> tuple[Start, Finish]:
 
 def _start() -> Callable[[], object]:
     number = call("run.call")
+    if number == b"compile":
+        return bytecode.start()
     return session.start(int(number)) if number else script.start()
 
 

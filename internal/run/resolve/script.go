@@ -28,6 +28,8 @@ func Language(name, file string) (engine.Language, error) {
 		return engine.Python, nil
 	case "js", "javascript", "node":
 		return engine.JavaScript, nil
+	case "ts", "typescript":
+		return engine.TypeScript, nil
 	case "":
 		return languageOfFile(file)
 	}
@@ -40,12 +42,14 @@ func languageOfFile(file string) (engine.Language, error) {
 		return engine.Python, nil
 	case ".js", ".mjs", ".cjs":
 		return engine.JavaScript, nil
+	case ".ts", ".mts", ".cts", ".tsx", ".jsx":
+		return engine.TypeScript, nil
 	}
 	if file == "" || file == engine.StdinFile {
-		return "", engine.Errorf(engine.CodeBadLanguage, "no language was given: choose python or js")
+		return "", engine.Errorf(engine.CodeBadLanguage, "no language was given: choose python, js or ts")
 	}
 	return "", engine.Errorf(engine.CodeBadLanguage,
-		"cannot tell the language of %.200q, which does not end in .py, .js, .mjs or .cjs: choose python or js", file)
+		"cannot tell the language of %.200q, which does not end in .py, .js, .mjs, .cjs, .jsx, .ts, .mts, .cts or .tsx: choose python, js or ts", file)
 }
 
 // Script checks a script, its file name and its arguments, and returns the name

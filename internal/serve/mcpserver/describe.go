@@ -84,6 +84,7 @@ func (s *server) describeLanguage(p *prose, language ijfw.Language) {
 		}
 	default:
 		p.say("Runs JavaScript in a sandbox, as CommonJS or an ES module, with most of Node 20's API (fs, path, crypto hashes, zlib, stream and so on).")
+		p.say("TypeScript runs too, and can be imported; types are not checked.")
 		if !s.mayMove() {
 			p.say("There is no npm, child_process, worker_threads or addon.")
 		}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -172,7 +173,10 @@ func (s *server) try(ctx context.Context) (first error) {
 	return first
 }
 
-func (s *server) languages() []ijfw.Language { return s.usual.Languages }
+// languages returns those that have a tool. TypeScript shares JavaScript's.
+func (s *server) languages() []ijfw.Language {
+	return slices.DeleteFunc(slices.Clone(s.usual.Languages), func(l ijfw.Language) bool { return l == ijfw.TypeScript })
+}
 
 func badRequest(format string, args ...any) error {
 	return engine.Errorf(ijfw.ErrBadRequest, format, args...)

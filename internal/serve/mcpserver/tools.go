@@ -90,6 +90,7 @@ func (s *server) annotations() *mcp.ToolAnnotations {
 func (s *server) answer(ctx context.Context, language ijfw.Language, schema *jsonschema.Schema, raw json.RawMessage) *mcp.CallToolResult {
 	c := &call{stdout: newEnds(s.MaxText), stderr: newEnds(s.MaxText), warnings: slices.Clone(s.Warnings)}
 	c.Language, c.Job.Stdout, c.Job.Stderr, c.Queued = (*string)(&language), c.stdout, c.stderr, s.transport.admit
+	c.AcceptTypeScript = true
 	c.Inspect = func(scratch fs.FS, last any) (next any) {
 		before, _ := last.(stamps)
 		c.images, next = findImages(ctx, scratch, before)

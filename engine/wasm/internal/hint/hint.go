@@ -96,7 +96,7 @@ func forLack(t Trouble) engine.Notice {
 // isLoaderProbe reports whether an interpreter looks for a path of its own accord.
 func isLoaderProbe(name string) bool {
 	for ; name != "/" && name != "."; name = path.Dir(name) {
-		if base := path.Base(name); base == "node_modules" || base == "package.json" || base == "__pycache__" {
+		if base := path.Base(name); base == "node_modules" || base == "package.json" || base == "tsconfig.json" || base == "__pycache__" {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package prepare
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 // Source says what an image is made of. A language may have several.
 type Source struct {
 	Name    string // of its cache entries; no other source has it
+	CodeOf  string // if set, the source with the same module whose compiled code this one shares
 	Module  func() assets.Interpreter
 	Library func() (Library, error)
 
@@ -105,7 +107,7 @@ func (src Source) uncachedProgram(ctx context.Context, link machine.Linker) (*ma
 // cachedProgram calls ready, at most once, as soon as it has the program, which may be
 // before that is stored. The program is then the caller's, even after an error.
 func (src Source) cachedProgram(ctx context.Context, store *cache.Cache, cfg Config, ready func(*machine.Program)) error {
-	name := cache.Name(src.Name+"-code", src.Module().SHA256, reshape.Version, meter.Version, machine.Identity())
+	name := cache.Name(cmp.Or(src.CodeOf, src.Name)+"-code", src.Module().SHA256, reshape.Version, meter.Version, machine.Identity())
 	built := false
 	return store.Use(ctx, name, func(dir string) error {
 		cfg.Preparing()

@@ -22,7 +22,11 @@ type Script struct {
 	Args, Env []string
 	Imports   []string
 
+	// Syntax is "typescript" or "either" for JavaScript that is, or may be, TypeScript.
+	Syntax string
+
 	// Call is empty in a run. In a session it is the call's number, and 0 for its opening.
+	// It is "compile" for a [Job].
 	Call string
 	// Value is what the guest has made of a call's last expression, up to MaxValue bytes.
 	Value    string
@@ -45,6 +49,7 @@ var runHandlers = map[string]handler{
 	"run.env":     {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Script.Env), nil }},
 	"run.imports": {0, imports},
 	"run.call":    {0, func(s *Session, _ [][]byte) ([]byte, error) { return []byte(s.Script.Call), nil }},
+	"run.syntax":  {0, func(s *Session, _ [][]byte) ([]byte, error) { return []byte(s.Script.Syntax), nil }},
 	"run.changed": {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Script.Changed), nil }},
 	"run.value":   {1, value},
 	"run.failed":  {2, failed},

@@ -39,6 +39,9 @@ type Session struct {
 	// System holds the guest's descriptors, for services that link them to streams on the host.
 	System *wasi.System
 
+	// Compile serves the code.* services. It is nil in an instance that is itself compiling.
+	Compile Compiler
+
 	// Charge pays fuel. It panics when the run must stop.
 	Charge func(units int64)
 

@@ -7,8 +7,9 @@ const { lacking, markMissing } = require('../core/hints');
 const path = require('../path');
 const { isBuiltin, requireBuiltin } = require('../registry');
 const { compileCommonJs, compileEither } = require('./compile');
-const { declaredFormat, folderOf, readText } = require('./files');
-const { extensions, isPath, packageFolders, resolveFile } = require('./resolve');
+const { declaredFormat, folderOf, readText, typedExtension } = require('./files');
+const { extensions, isPath, isTyped, packageFolders, resolveFile } = require('./resolve');
+const { translateFile } = require('./typescript');
 
 /** The loader of ES modules depends on this file, and fills this in. @type {Record<string, Function>} */
 const esm = {};
@@ -66,7 +67,8 @@ class Module {
     locate(this, file);
     const name = path.basename(file);
     const known = Object.keys(extensions).filter((end) => name.endsWith(end)).sort((a, b) => b.length - a.length);
-    extensions[known[0] ?? '.js'](this, file);
+    if (known.length === 0 && typedExtension(file)) loadTypeScript(this, file);
+    else extensions[known[0] ?? '.js'](this, file);
     this.loaded = true;
   }
 
@@ -79,7 +81,7 @@ class Module {
     let body = precompiled.get(file);
     precompiled.delete(file);
     if (format === 'module') esm.compileFile(file, source);
-    else body ??= format ? compileCommonJs(source, file) : compileEither(source, file, () => esm.compileFile(file, source));
+    else body ??= format ? compileCommonJs(source, file, true) : compileEither(source, file, () => esm.compileFile(file, source), true);
     if (body) return evaluate(this, body, file, path.dirname(file));
     requiredEsm.add(this);
     this.exports = esm.requireModule(file, this.parent?.filename);
@@ -128,7 +130,7 @@ const resolved = new Map();
 /** @type {(name: string, parent?: Module | null) => string | undefined} */
 function resolveFor(name, parent) {
   const from = parent?.filename ?? `${native.getcwd()}/[eval]`;
-  const key = `${folderOf(from)}\0${name}`;
+  const key = `${folderOf(from)}\0${name}\0${isTyped(from)}`;
   const found = resolved.get(key) ?? resolveFile(name, from, 'require', parent?.paths);
   if (found) resolved.set(key, found);
   return found;
@@ -173,6 +175,12 @@ function makeRequire(module) {
 /** @type {(module: Module, body: Function, file: string, folder: string) => unknown} */
 function evaluate(module, body, file, folder) {
   return body.call(module.exports, module.exports, makeRequire(module), module, file, folder)();
+}
+
+/** @type {(module: Module, file: string) => void} not among the extensions, where tools look for a loader of their own */
+function loadTypeScript(module, file) {
+  const { code, format } = translateFile(file, readText(file));
+  module._compile(code, file, format);
 }
 
 extensions['.js'] = (module, file) => module._compile(readText(file), file, declaredFormat(file));

@@ -5,22 +5,21 @@ const native = require('ijfw:native');
 const { nodeError } = require('../core/errors');
 const { requireBuiltin } = require('../registry');
 const { Module, esm, precompiled } = require('./commonjs');
-const { compileEither, withoutShebang } = require('./compile');
+const { compileEither, compileModule } = require('./compile');
 const { compileBuiltin, compileCommonJsFacade, compileFacade } = require('./facades');
-const { declaredFormat, folderOf, fromUrl, readText, toUrl } = require('./files');
-const { sources } = require('./report');
-const { checkAttributes, checkExtension, isJson, resolveUrl } = require('./specifiers');
+const { declaredFormat, folderOf, fromUrl, readText, toUrl, typedExtension } = require('./files');
+const { checkExtension, isJson, resolveImport, resolveUrl, showsKeys } = require('./specifiers');
+const { translateFile, waiting } = require('./typescript');
 
 const REJECTED = 2;
 
 /** Each compiled module, with those that it imports. @type {Map<string, Set<string>>} */
 const graph = new Map();
 
-/** @type {(url: string, source: string) => void} */
-function compileSource(url, source) {
+/** @type {(url: string, source: string, imported?: string) => void} `imported` is its file, unless it is the main script */
+function compileSource(url, source, imported) {
   if (graph.has(url)) return;
-  sources.set(url, source);
-  const meta = native.compileModule(withoutShebang(source), url);
+  const meta = compileModule(source, url, imported);
   graph.set(url, new Set());
   if (url.startsWith('file:')) {
     const filename = fromUrl(url);
@@ -39,16 +38,25 @@ function loadData(url) {
   else throw nodeError(RangeError, 'ERR_UNKNOWN_MODULE_FORMAT', `Unknown module format: ${type} for URL ${url}`);
 }
 
+/** @type {(url: string, file: string) => void} */
+function loadTypeScript(url, file) {
+  const translation = translateFile(file, readText(file), url);
+  if (translation.format === 'module') return compileSource(url, translation.code);
+  if (!Module._cache[file]) waiting.set(file, translation);
+  return compileCommonJsFacade(url, file, translation.code);
+}
+
 /** @param {string} url */
 function loadFile(url) {
   const file = fromUrl(url);
-  if (isJson(url)) return compileFacade(url, [], () => Module._load(file));
+  if (isJson(url)) return compileFacade(url, showsKeys(url) ? Object.keys(Object(Module._load(file))) : [], () => Module._load(file));
+  if (typedExtension(file)) return loadTypeScript(url, file);
   checkExtension(file);
   const source = readText(file);
   const format = declaredFormat(file);
-  if (format === 'module') return compileSource(url, source);
+  if (format === 'module') return compileSource(url, source, file);
   if (!format) {
-    const body = compileEither(source, file, () => compileSource(url, source));
+    const body = compileEither(source, file, () => compileSource(url, source, file), true);
     if (!body) return undefined;
     if (!Module._cache[file]) precompiled.set(file, body);
   }
@@ -67,8 +75,7 @@ function load(url) {
 /** @type {(request: string, parent: string) => string} */
 function resolveStatic(request, parent) {
   const [specifier, ...words] = request.split('\x01');
-  const url = resolveUrl(specifier, parent, true);
-  checkAttributes(url, Object.fromEntries(words.flatMap((word, index) => (index % 2 ? [] : [[word, words[index + 1]]]))));
+  const url = resolveImport(specifier, parent, Object.fromEntries(words.flatMap((word, index) => (index % 2 ? [] : [[word, words[index + 1]]]))));
   graph.get(parent)?.add(url);
   return url;
 }
@@ -79,8 +86,7 @@ async function importModule([request, options], parent = '[eval]') {
   const attributes = options?.with ?? options?.assert ?? {};
   // Node reads the file first, so the microtasks and ticks that are waiting run before the module.
   await new Promise((resolve) => require('../core/loop').queueCompletion(resolve));
-  const url = resolveUrl(specifier, parent, true);
-  checkAttributes(url, attributes);
+  const url = resolveImport(specifier, parent, attributes);
   load(url);
   await native.evaluateModule(url);
   return native.moduleNamespace(url);
@@ -123,7 +129,7 @@ function evaluateNow(url) {
 }
 
 Object.assign(native.hooks, { importModule, loadModule: load, resolveModule: resolveStatic });
-esm.compileFile = (/** @type {string} */ file, /** @type {string} */ source) => compileSource(toUrl(file), source);
+esm.compileFile = (/** @type {string} */ file, /** @type {string} */ source) => compileSource(toUrl(file), source, file);
 esm.requireModule = requireModule;
 
 module.exports = { compileSource };

@@ -112,4 +112,7 @@ function declaredFormat(file) {
   return type === 'module' || type === 'commonjs' ? type : undefined;
 }
 
-module.exports = { ancestors, declaredFormat, folderOf, fromUrl, kindOf, packageOf, readPackage, readText, realPath, toUrl };
+/** @type {(file: string) => string | undefined} the extension of a file of TypeScript or JSX, in lower case */
+const typedExtension = (file) => /\.(?:[cm]?ts|[jt]sx)$/i.exec(file.slice(-4))?.[0].toLowerCase();
+
+module.exports = { ancestors, declaredFormat, folderOf, fromUrl, kindOf, packageOf, readPackage, readText, realPath, toUrl, typedExtension };

@@ -8,7 +8,9 @@ const { builtinNames, requireBuiltin } = require('../registry');
 const { Module, evaluate, locate, main } = require('./commonjs');
 const { compileCommonJs, compileEither } = require('./compile');
 const { compileSource } = require('./esm');
-const { declaredFormat, folderOf, toUrl } = require('./files');
+const { declaredFormat, folderOf, toUrl, typedExtension } = require('./files');
+const { script } = require('./resolve');
+const { bySyntax, showSource, translate, translateFile } = require('./typescript');
 
 const COMMONJS_NAME = /^(require|module|exports|__filename|__dirname) is not defined$/;
 
@@ -49,13 +51,21 @@ function runModule(url) {
   });
 }
 
-/** @type {(file: string, source: string) => void} */
-function runFile(file, source) {
-  const format = declaredFormat(file);
-  const asModule = () => compileSource(toUrl(file), source);
-  let body;
-  if (format === 'module') asModule();
-  else body = format ? compileCommonJs(source, file) : compileEither(source, file, asModule);
+/** @type {(source: string, name: string, url: () => string, format?: string) => Function | void} nothing for an ES module */
+function compile(source, name, url, format) {
+  const asModule = () => compileSource(url(), source);
+  if (format === 'module') return asModule();
+  return format ? compileCommonJs(source, name) : compileEither(source, name, asModule);
+}
+
+/** @type {(file: string, source: string, syntax: string) => void} */
+function runFile(file, source, syntax) {
+  const url = () => toUrl(file);
+  const body = bySyntax(typedExtension(file) ? 'typescript' : syntax, () => compile(source, file, url, declaredFormat(file)), () => {
+    const { code, format } = translateFile(file, source);
+    script.typed = file;
+    return compile(code, file, url, format);
+  });
   if (!body) return runModule(toUrl(file));
   const module = locate(new Module('.', null), file);
   module.path = folderOf(file);
@@ -65,13 +75,17 @@ function runFile(file, source) {
   return undefined;
 }
 
-/** @type {(name: string, source: string) => void} */
-function runInline(name, source) {
+/** @type {(name: string, source: string, syntax: string) => void} */
+function runInline(name, source, syntax) {
   const cwd = native.getcwd();
   const folder = cwd === '/' ? '' : cwd;
   const url = () => toUrl(`${folder}/[eval1]`);
   Object.setPrototypeOf(globalThis, builtinsAsGlobals);
-  const body = compileEither(source, name, () => compileSource(url(), source));
+  const body = bySyntax(syntax, () => compile(source, name, url), () => {
+    const translation = translate(source, script.typed = `${folder}/${name}`, name);
+    showSource(translation.format === 'module' ? url() : name, translation);
+    return compile(translation.code, name, url, translation.format);
+  });
   if (body) evaluate(locate(new Module(name), `${folder}/${name}`), body, name, '.');
   else runModule(url());
 }
@@ -82,9 +96,10 @@ function runInline(name, source) {
  */
 function runMain(file, text) {
   const source = text.startsWith('\ufeff') ? text.slice(1) : text;
-  if (file === '') runInline('[eval]', source);
-  else if (file === '-') runInline('[stdin]', source);
-  else runFile(file, source);
+  const syntax = native.callText('run.syntax');
+  if (file === '') runInline('[eval]', source, syntax);
+  else if (file === '-') runInline('[stdin]', source, syntax);
+  else runFile(file, source, syntax);
 }
 
 module.exports = { builtinsAsGlobals, runMain };

@@ -7,6 +7,8 @@ const MAX_QUOTED_LINE = 500;
 
 /** The text of each file that has been compiled, by its name in stacks. @type {Map<string, string>} */
 const sources = new Map();
+/** The same for what was turned into JavaScript first. Its stacks tell of this text. @type {Map<string, string>} */
+const originals = new Map();
 
 /** @param {string} stack */
 function quoteSource(stack) {
@@ -30,4 +32,4 @@ function describeUncaught(error) {
   }
 }
 
-module.exports = { describeUncaught, sources };
+module.exports = { describeUncaught, originals, sources };

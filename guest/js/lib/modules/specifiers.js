@@ -6,7 +6,13 @@ const { lacking, markMissing } = require('../core/hints');
 const path = require('../path');
 const { isBuiltin, requireBuiltin } = require('../registry');
 const { folderOf, fromUrl, kindOf, toUrl } = require('./files');
-const { isPath, resolveFile } = require('./resolve');
+const { isPath, isTyped, resolveFile } = require('./resolve');
+
+/** Ends the URL of JSON whose keys are exports, as they are for TypeScript. */
+const WITH_KEYS = '#keys';
+
+/** @type {(parent: string) => string} */
+const fileOf = (parent) => (parent.startsWith('file:') ? fromUrl(parent) : path.resolve(parent));
 
 /** @type {(name: string) => string} */
 const builtinUrl = (name) => (name.startsWith('node:') ? name : `node:${name}`);
@@ -26,7 +32,7 @@ function resolveUrl(specifier, parent, mustExist) {
     const message = `Only URLs with a scheme in: file and data are supported by the default ESM loader. Received protocol '${scheme}'`;
     throw nodeError(Error, 'ERR_UNSUPPORTED_ESM_URL_SCHEME', message);
   }
-  const from = parent.startsWith('file:') ? fromUrl(parent) : path.resolve(parent);
+  const from = fileOf(parent);
   const located = scheme !== undefined || isPath(specifier);
   const name = located ? fromUrl(specifier) : specifier;
   const suffix = located ? /[?#].*/s.exec(specifier)?.[0] ?? '' : '';
@@ -63,6 +69,17 @@ function checkAttributes(url, attributes) {
   throw nodeError(TypeError, 'ERR_IMPORT_ASSERTION_TYPE_MISSING', `Module "${url}" needs an import attribute of type "json"`);
 }
 
+/** @type {(specifier: string, parent: string, attributes: Record<string, unknown>) => string} */
+function resolveImport(specifier, parent, attributes) {
+  const url = resolveUrl(specifier, parent, true);
+  const typedJson = url.startsWith('file:') && isJson(url) && isTyped(fileOf(parent));
+  checkAttributes(url, typedJson ? { type: 'json', ...attributes } : attributes);
+  return typedJson ? url + WITH_KEYS : url;
+}
+
+/** @type {(url: string) => boolean} */
+const showsKeys = (url) => url.endsWith(WITH_KEYS);
+
 /** @param {string} file of code */
 function checkExtension(file) {
   const extension = path.extname(file);
@@ -72,4 +89,4 @@ function checkExtension(file) {
   throw nodeError(TypeError, 'ERR_UNKNOWN_FILE_EXTENSION', `Unknown file extension "${extension}" for ${file}`);
 }
 
-module.exports = { checkAttributes, checkExtension, isJson, resolveUrl };
+module.exports = { checkExtension, isJson, resolveImport, resolveUrl, showsKeys };

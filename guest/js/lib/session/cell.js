@@ -5,7 +5,10 @@ const native = require('ijfw:native');
 const { withoutShebang } = require('../modules/compile');
 const { toUrl } = require('../modules/files');
 const { sources } = require('../modules/report');
+const { script: mainScript } = require('../modules/resolve');
 const { resolveUrl } = require('../modules/specifiers');
+const { configs } = require('../modules/tsconfig');
+const { bySyntax, translate } = require('../modules/typescript');
 // The parser takes millions of units of fuel to load, so that happens as the session opens, outside any call's limits.
 const { SUPPORT, rewrite } = require('./rewrite');
 
@@ -28,6 +31,8 @@ const kept = new Set();
 let keptSize = 0;
 /** The last cell, if it left no code behind. */
 let passing = '';
+/** Whether the cell is TypeScript. */
+let typed = false;
 
 /** @type {(name: string, value: unknown) => void} */
 function define(name, value) {
@@ -39,6 +44,7 @@ function register(number, source) {
   const lasting = MAY_DEFINE_FUNCTION.test(source);
   const name = lasting || number <= NAMED_CALLS ? `<call ${number}>` : '<call>';
   sources.delete(passing);
+  if (typed && passing) native.setPositions(passing, new Int32Array());
   sources.set(name, source);
   passing = lasting ? '' : name;
   if (!lasting) return name;
@@ -71,6 +77,7 @@ const moduleSupport = {
   bind(namespace, from, names) {
     for (const [local, exported] of names) {
       if (exported !== null && !(exported in namespace)) {
+        if (typed) continue; // it may be a type
         throw new SyntaxError(`The requested module '${from}' does not provide an export named '${exported}'`);
       }
       globals[local] = exported === null ? namespace : namespace[exported];
@@ -85,6 +92,25 @@ const moduleSupport = {
 };
 defineProperty(globals, SUPPORT, { value: moduleSupport });
 
+/** @typedef {ReturnType<typeof rewrite>} Plan */
+
+/** @type {(script: string, name: string, checked?: boolean) => Plan} if `checked`, it throws any syntax error */
+function plan(script, name, checked) {
+  if (NEEDS_REWRITE.test(script)) return rewrite(script, name);
+  if (checked) native.checkScript(script, name, LINE_OFFSET);
+  return { body: script, functions: '', names: [], wrapped: false };
+}
+
+/** @type {(source: string, name: string) => Plan} */
+function planTypeScript(source, name) {
+  const file = `${native.getcwd()}/[eval]`.replace('//', '/');
+  const { code, positions } = translate(source, file, name, 'cell');
+  native.setPositions(name, Int32Array.from(positions));
+  typed = true;
+  mainScript.typed = file;
+  return plan(`\n${code}`, name);
+}
+
 /**
  * @param {number} number
  * @param {string} text
@@ -93,10 +119,13 @@ defineProperty(globals, SUPPORT, { value: moduleSupport });
 function evaluate(number, text) {
   const source = withoutShebang(text.startsWith('\ufeff') ? text.slice(1) : text);
   const name = register(number, source);
-  const script = asObject(source, name) ?? `\n${source}`;
-  if (!NEEDS_REWRITE.test(source)) return { result: native.evalScript(script, name, LINE_OFFSET), wrapped: false };
-
-  const { body, functions, names, wrapped } = rewrite(script, name);
+  const syntax = native.callText('run.syntax');
+  typed = false;
+  mainScript.typed = '';
+  configs.clear();
+  const { body, functions, names, wrapped } = bySyntax(syntax,
+    () => plan(asObject(source, name) ?? `\n${source}`, name, syntax === 'either'),
+    () => planTypeScript(source, name));
   for (const declared of names) {
     if (!('value' in (getOwnPropertyDescriptor(globals, declared) ?? {}))) define(declared, undefined);
   }

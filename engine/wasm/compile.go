@@ -1,0 +1,163 @@
+package wasm
+
+// A script controls its whole instance, so nothing that it hands back may reach another
+// run. What runs share is compiled here, by an instance that has seen one source and nothing else.
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/cache"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/meter"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/mounts"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/reshape"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/service"
+	"github.com/ijfw/ijfw-wasm/policy"
+)
+
+const (
+	// compiledVersion changes with the stored form of compiled, and with what the host charges a clean instance.
+	compiledVersion = 1
+
+	// maxCompiled is the size at which what a clean instance hands back is dropped.
+	maxCompiled = 128 << 20
+)
+
+// compiled is what a clean instance made of a job, and what that took.
+type compiled struct {
+	code   []byte
+	fuel   int64
+	growth int64 // of its memory
+}
+
+const compiledTrailer = 16
+
+func (c compiled) encode() []byte {
+	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(c.code, uint64(c.fuel)), uint64(c.growth))
+}
+
+func decodeCompiled(stored []byte) (_ compiled, ok bool) {
+	size := len(stored) - compiledTrailer
+	if size < 0 {
+		return compiled{}, false
+	}
+	return compiled{
+		code:   stored[:size:size],
+		fuel:   int64(binary.LittleEndian.Uint64(stored[size:])),
+		growth: int64(binary.LittleEndian.Uint64(stored[size+8:])),
+	}, true
+}
+
+// compiler serves the jobs of one run or session.
+type compiler struct {
+	run         *process
+	in          *interpreter
+	memoryLimit int64
+}
+
+// compile answers a job alike whether or not the cache has it. The run pays the fuel that
+// compiling takes either way, and an entry that the run could not have afforded is not used.
+func (c *compiler) compile(job service.Job) ([]byte, error) {
+	p, results := c.run, c.in.engine.results
+	key, shared := c.key(job)
+	if !shared && !job.TypeScript {
+		return nil, nil
+	}
+	room := c.memoryLimit - int64(len(p.memory.Bytes()))
+	var fuel int64
+	if p.budget > 0 {
+		fuel = max(p.budget-p.fuelUsed(), 1)
+	}
+	if shared {
+		if hit, ok := decodeCompiled(results.Get(key)); ok && hit.growth <= room && (fuel == 0 || hit.fuel < fuel) {
+			p.charge(hit.fuel)
+			return hit.code, nil
+		}
+	}
+
+	made, err := c.compileCleanly(job, room, fuel)
+	if err == nil && shared {
+		results.Put(key, made.encode())
+	}
+	p.charge(made.fuel)
+	switch {
+	case !job.TypeScript:
+		return made.code, nil // after a failure, the guest meets the same limit or fault for itself
+	case errors.Is(err, errNoRoom):
+		p.end(engine.ReasonMemory, engine.Stopped)
+	}
+	return made.code, err
+}
+
+// key names a job's result. Only a granted file that this run can read has one, and it
+// includes the file's place, so that guessing at another's text never makes a hit.
+func (c *compiler) key(job service.Job) (key cache.Key, shared bool) {
+	if !strings.HasPrefix(job.Name, "/") {
+		return key, false
+	}
+	origin := c.run.files.Origin(job.Name, job.Source)
+	if origin == "" {
+		return key, false
+	}
+	image := c.in.image
+	if job.TypeScript {
+		image = typeScriptCompiler.image
+	}
+	library, err := image.Library()
+	if err != nil {
+		return key, false
+	}
+	sum := sha256.New()
+	sum.Write(fmt.Appendf(nil, "%d %d %d %s %s %s %q %q %q\n", compiledVersion, reshape.Version, meter.Version, runtime.GOARCH,
+		image.Module().SHA256, library.Digest, origin, job.Name, job.Options))
+	sum.Write(job.Source)
+	return cache.Key(sum.Sum(nil)), true
+}
+
+var errNoRoom = errors.New("out of memory")
+
+// compileCleanly does a job under the run's deadline, with the fuel and memory that the run
+// has left. The instance has a fixed clock and seed, and no file but its libraries.
+func (c *compiler) compileCleanly(job service.Job, room, fuel int64) (made compiled, err error) {
+	in := c.in
+	if job.TypeScript {
+		if err := in.loadTypeScript(c.run.Context); err != nil {
+			return made, err
+		}
+		in = in.typeScript
+	}
+	size := int64(in.Image.Size())
+	inst, err := in.acquire(int(min(size+room, maxMemory)))
+	if err != nil {
+		return made, err
+	}
+	defer in.recycle(inst)
+	files := mounts.ForBoot(in.Library.Mounts)
+	defer func() { _ = files.Close() }()
+	p := newProcess(c.run.Context, inst, files, &engine.Request{Output: noOutput{}, Policy: policy.Policy{Deterministic: true, Fuel: fuel}})
+	defer p.close()
+	p.output = in.Layout.Output
+	p.services.Script = service.Script{Call: "compile", Source: job.Source, File: job.Name, Args: []string{job.Options}, MaxValue: maxCompiled}
+
+	status, trap := p.callRun()
+	made.fuel, made.growth = p.fuelUsed(), int64(len(p.memory.Bytes()))-size
+	switch value := p.services.Script.Value; {
+	case p.memory.Refused(), p.reason == engine.ReasonMemory, len(value) == maxCompiled:
+		return made, errNoRoom
+	case trap != nil, status != 0:
+		return made, fmt.Errorf("the %s compiler failed on %s", in.title, job.Name)
+	default:
+		made.code = append(make([]byte, 0, len(value)+compiledTrailer), value...)
+		return made, nil
+	}
+}
+
+type noOutput struct{}
+
+func (noOutput) Write(context.Context, engine.Stream, []byte) error { return nil }

@@ -1,0 +1,3 @@
+export const jsx = (tag: unknown, props: object, key?: string) => ({ tag, props, key });
+export const jsxs = jsx;
+export const Fragment = 'fragment';

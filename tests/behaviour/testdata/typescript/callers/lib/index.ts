@@ -1,0 +1,2 @@
+export { add } from './add';
+export { Colour, half } from './more';

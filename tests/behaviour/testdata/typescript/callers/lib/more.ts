@@ -1,0 +1,2 @@
+export enum Colour { Red = 'red' }
+export function half(n: number) { return n / 2; }

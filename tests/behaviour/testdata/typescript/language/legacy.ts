@@ -1,0 +1,3 @@
+function legacy(n: number) { return n + 1; }
+legacy.version = 3;
+export = legacy;

@@ -1,0 +1,1 @@
+export const enum Direction { Up = 1, Down }

@@ -1,0 +1,3 @@
+export { Shape, area } from './shape.js';
+export * from './direction';
+export type Unused = never;

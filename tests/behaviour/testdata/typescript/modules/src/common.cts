@@ -1,0 +1,1 @@
+export = { common: true as boolean };

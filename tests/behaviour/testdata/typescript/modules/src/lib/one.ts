@@ -1,0 +1,3 @@
+console.log('one runs once');
+export const one: number = 1;
+export default (): string => 'default';

@@ -1,0 +1,1 @@
+export const twin = 'from a stale build';

@@ -1,0 +1,1 @@
+export const twin: string = 'from the source';

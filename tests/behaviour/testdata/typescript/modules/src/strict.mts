@@ -1,0 +1,1 @@
+export const strict: string = await Promise.resolve('awaited');
