@@ -19,6 +19,9 @@ import (
 
 // Program is a module's compiled code, linked to the host's functions.
 type Program struct {
+	// Slowness is what [Slowness] said when the program was made.
+	Slowness string
+
 	runtime wazero.Runtime
 	code    wazero.CompiledModule
 	store   wazero.CompilationCache // nil when nothing is kept
@@ -29,9 +32,14 @@ type Linker func(context.Context, wazero.Runtime) error
 
 // Compile compiles a module. If dir is not empty, it leaves the code there for [Store].
 func Compile(ctx context.Context, link Linker, module []byte, dir string) (_ *Program, err error) {
-	p := &Program{}
+	p := &Program{Slowness: Slowness()}
+	cfg := wazero.NewRuntimeConfigCompiler() // left to choose, wazero would interpret in silence
+	if p.Slowness != "" {
+		deepenInterpreter()
+		cfg = wazero.NewRuntimeConfigInterpreter()
+	}
 	// Exception handling in wazero 1.12.0 is slow and can corrupt locals: stay on 2.0.
-	cfg := wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2).WithDebugInfoEnabled(false)
+	cfg = cfg.WithCoreFeatures(api.CoreFeaturesV2).WithDebugInfoEnabled(false)
 	if dir != "" {
 		if p.store, err = wazero.NewCompilationCacheWithDir(dir); err != nil {
 			return nil, err
@@ -79,14 +87,21 @@ func Identity() string {
 			}
 		}
 	}
+	if Slowness() != "" {
+		return version + " interpreted"
+	}
 	return fmt.Sprint(version, runtime.GOOS, runtime.GOARCH,
 		cpu.X86.HasSSE41, cpu.X86.HasBMI1, cpu.X86.HasBMI2, cpu.X86.HasPOPCNT, cpu.ARM64.HasATOMICS)
 }
 
 // Slowness explains why wazero interprets modules here. It is empty where it compiles them.
 func Slowness() string {
-	if runtime.GOARCH == "arm64" || (runtime.GOARCH == "amd64" && cpu.X86.HasSSE41) {
-		return ""
+	if runtime.GOARCH != "arm64" && (runtime.GOARCH != "amd64" || !cpu.X86.HasSSE41) {
+		return "wazero has no compiler for this processor (" + runtime.GOARCH + "), so scripts run about 50 times slower"
 	}
-	return "wazero has no compiler for this processor (" + runtime.GOARCH + "), so scripts run about 50 times slower"
+	if tryExecutable() != nil {
+		return "this process may not make memory executable (as under systemd's MemoryDenyWriteExecute), " +
+			"so scripts are interpreted and run about 100 times slower"
+	}
+	return ""
 }

@@ -56,7 +56,8 @@ func Load(ctx context.Context, link Linker, dir string) (*Program, error) {
 		return nil, err
 	}
 	p, err := Compile(ctx, link, module, dir)
-	if err == nil && !maps.Equal(before, codeFiles(dir)) {
+	// An interpreter would ignore the code, and run the skeleton's traps.
+	if err == nil && (!maps.Equal(before, codeFiles(dir)) || (p.Slowness != "" && len(before) > 0)) {
 		return nil, errors.Join(errors.New("wazero did not accept the stored code"), p.Close())
 	}
 	return p, err
