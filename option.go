@@ -24,6 +24,8 @@ type config struct {
 	maxRuns    int
 	preparing  func(Language)
 
+	memoryBudget int64
+
 	maxSessions int
 	sessionIdle time.Duration
 
@@ -71,6 +73,12 @@ func WithMaxOutput(bytes int64) Option { return func(c *config) { c.maxOutput = 
 // turn, which does not count against their timeouts, until their context ends.
 // The default is four for each processor, and at least 16.
 func WithMaxConcurrent(runs int) Option { return func(c *config) { c.maxRuns = runs } }
+
+// WithMemoryBudget bounds the memory that all runs and sessions hold together.
+// Work that does not fit waits its turn, outside its timeout, and a Policy.Memory
+// above the budget is refused with [ErrBadRequest]. Zero, the default, follows the
+// limit of the process's control group, if it has one; math.MaxInt64 sets no bound.
+func WithMemoryBudget(bytes int64) Option { return func(c *config) { c.memoryBudget = bytes } }
 
 // WithMaxSessions caps the sessions that are open at once: one more fails with
 // [ErrTooManySessions]. The default is 16.
@@ -127,6 +135,8 @@ func newConfig(options []Option) (config, error) {
 		return c, engine.Errorf(ErrBadRequest, "WithMaxOutput(%d): the cap must be positive", c.maxOutput)
 	case c.maxRuns <= 0:
 		return c, engine.Errorf(ErrBadRequest, "WithMaxConcurrent(%d): the cap must be positive", c.maxRuns)
+	case c.memoryBudget < 0:
+		return c, engine.Errorf(ErrBadRequest, "WithMemoryBudget(%d): the budget must be positive, or zero for the default", c.memoryBudget)
 	case c.maxSessions <= 0:
 		return c, engine.Errorf(ErrBadRequest, "WithMaxSessions(%d): the cap must be positive", c.maxSessions)
 	case c.sessionIdle <= 0:

@@ -47,6 +47,10 @@ type Result struct {
 	// Duration is the script's wall-clock time, without one-time preparation.
 	Duration time.Duration
 
+	// Queued is how long the script waited for room, before its start or as it grew.
+	// That counts neither in Duration nor against its timeout.
+	Queued time.Duration
+
 	// LogPath is the run's log, and empty for none.
 	LogPath string
 
@@ -63,7 +67,7 @@ type Result struct {
 	// FuelUsed is the work done, or -1 if the engine cannot tell.
 	FuelUsed int64
 
-	// PeakMemory is in bytes, or -1 if the engine cannot tell.
+	// PeakMemory is in bytes, native stacks included, or -1 if the engine cannot tell.
 	PeakMemory int64
 
 	// Warnings are for the caller, and include hints for the script's author.
@@ -99,7 +103,7 @@ type CallResult struct {
 	RolledBack bool
 }
 
-// MarshalJSON writes every field, always. Invalid UTF-8 becomes U+FFFD, and the
+// MarshalJSON writes every field but a queuedMs of zero. Invalid UTF-8 becomes U+FFFD, and the
 // duration whole milliseconds.
 func (r Result) MarshalJSON() ([]byte, error) { return wire.Marshal(r.toWire()) }
 
@@ -112,6 +116,7 @@ func (r Result) toWire() wire.Result {
 		Signal:     nullIf(r.Signal, ""),
 		TimedOut:   r.TimedOut,
 		DurationMs: r.Duration.Milliseconds(),
+		QueuedMs:   r.Queued.Milliseconds(),
 		LogPath:    nullIf(r.LogPath, ""),
 		Sandbox:    wire.Sandbox{Kind: nullIf(r.Sandbox.Kind, ""), Available: r.Sandbox.Available, Degraded: r.Sandbox.Degraded},
 		Reason:     r.Reason,
@@ -136,6 +141,7 @@ func (r *Result) UnmarshalJSON(data []byte) error {
 		Signal:     orElse(j.Signal, ""),
 		TimedOut:   j.TimedOut,
 		Duration:   time.Duration(j.DurationMs) * time.Millisecond,
+		Queued:     time.Duration(j.QueuedMs) * time.Millisecond,
 		LogPath:    orElse(j.LogPath, ""),
 		Sandbox:    Sandbox{orElse(j.Sandbox.Kind, ""), j.Sandbox.Available, j.Sandbox.Degraded},
 		Reason:     j.Reason,
@@ -147,7 +153,7 @@ func (r *Result) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// MarshalJSON writes every field, always.
+// MarshalJSON writes the fields as [Result.MarshalJSON] does.
 func (r CallResult) MarshalJSON() ([]byte, error) {
 	return wire.Marshal(wire.Call{Result: r.toWire(), Value: nullIf(r.Value, ""), RolledBack: r.RolledBack})
 }

@@ -3,11 +3,13 @@ package ijfw
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/advice"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/internal/run/budget"
 	"github.com/ijfw/ijfw-wasm/internal/run/capture"
 	"github.com/ijfw/ijfw-wasm/internal/run/engines"
 	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
@@ -17,7 +19,8 @@ import (
 )
 
 // Run runs one script in a fresh interpreter and waits for it to end. It first
-// waits its turn, if the runner is at its cap: see [WithMaxConcurrent].
+// waits its turn, if the runner has no room: see [WithMaxConcurrent] and
+// [WithMemoryBudget].
 //
 // An error means that the script did not start. One that fails or meets a limit
 // gives a Result and no error. So does the end of ctx, by deadline or not, and
@@ -37,19 +40,14 @@ func (r *Runner) run(ctx context.Context, req Request, keepLog bool) (res Result
 	if err != nil {
 		return Result{}, err
 	}
-	select {
-	case r.running <- struct{}{}:
-		defer func() { <-r.running }()
-	case <-ctx.Done():
-		return neverStarted(), nil
-	}
+	var lease *budget.Lease
 	var out *rundir.Out
-	if req.OutDir != "" {
-		if out, err = r.openOut(req.OutDir, job.Protected); err != nil {
-			return Result{}, err
+	defer func() {
+		if out != nil {
+			out.Close()
 		}
-		defer out.Close()
-	}
+		lease.Close()
+	}()
 	folders := r.folders.NewRun()
 	job.Folders = folders
 	defer func() {
@@ -59,13 +57,24 @@ func (r *Runner) run(ctx context.Context, req Request, keepLog bool) (res Result
 
 	sinks := capture.Config{Keep: r.config.maxCapture, Limit: job.Policy.MaxOutput, Stdout: req.Stdout, Stderr: req.Stderr}
 	res, err = r.choose(job, req.Engine, func(name Engine) (Result, error) {
-		e := executor{name, r.engines[name].Run}
+		lease.Close() // that of an engine which turned the script down
+		lease = r.lease(name, job, &req.Policy, false)
+		ctx, err := begin(ctx, lease)
+		if err == nil && req.OutDir != "" && out == nil {
+			out, err = r.openOut(req.OutDir, job.Protected)
+		}
+		if err != nil {
+			return Result{}, err
+		}
+		e := r.within(lease, executor{name, r.engines[name].Run})
 		if keepLog {
 			return r.logged(ctx, e, job, sinks, req.SessionID, resolved.GrantWarnings)
 		}
 		return e.execute(ctx, job, capture.New(sinks))
 	})
-	if err != nil {
+	if errors.Is(err, errGaveUp) {
+		return neverStarted(lease), nil
+	} else if err != nil {
 		return Result{}, err
 	}
 	if req.Inspect != nil {
@@ -73,11 +82,6 @@ func (r *Runner) run(ctx context.Context, req Request, keepLog bool) (res Result
 	}
 	res.Warnings = slices.Concat(resolved.GrantWarnings, resolved.LimitWarnings, res.Warnings)
 	return res, nil
-}
-
-// neverStarted is the result for a caller that gave up while it waited its turn.
-func neverStarted() Result {
-	return Result{Reason: ReasonCanceled, ExitCode: engine.Stopped, Signal: "SIGKILL", FuelUsed: engine.Unknown, PeakMemory: engine.Unknown}
 }
 
 // logged is execute with a log. A run that cannot be logged goes on with a warning.
@@ -185,6 +189,7 @@ func (e executor) execute(ctx context.Context, job *engine.Request, output *capt
 		ExitCode:   ran.ExitCode,
 		TimedOut:   ran.Reason == ReasonTimeout,
 		Duration:   ran.Duration,
+		Queued:     budget.From(ctx).Waited(),
 		Sandbox:    Sandbox(ran.Sandbox),
 		Reason:     ran.Reason,
 		Engine:     e.name,

@@ -12,6 +12,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine/native"
 	"github.com/ijfw/ijfw-wasm/engine/wasm"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/internal/run/budget"
 	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
 	"github.com/ijfw/ijfw-wasm/internal/run/rundir"
 	"github.com/ijfw/ijfw-wasm/internal/run/runlog"
@@ -28,8 +29,8 @@ type Runner struct {
 	wasm     *wasm.Engine
 	native   *native.Engine
 	engines  map[Engine]engine.Engine // those two, and goja
-	running  chan struct{}            // holds a token for each run in progress
-	sessions chan struct{}            // and one for each open session
+	budget   *budget.Budget
+	sessions chan struct{} // holds a token for each open session
 
 	mu      sync.Mutex // orders calls.Add against cancel
 	closing context.Context
@@ -54,7 +55,7 @@ func New(options ...Option) (*Runner, error) {
 		host:     resolve.Host{MaxTimeout: c.maxTimeout, MaxOutput: c.maxOutput},
 		logRoots: runlog.FindRoots(),
 		folders:  folders,
-		running:  make(chan struct{}, c.maxRuns),
+		budget:   budget.New(c.memoryBudget, c.maxRuns),
 		sessions: make(chan struct{}, c.maxSessions),
 		wasm:     wasm.New(wasm.Config{CacheDir: c.cacheDir, Preparing: c.preparing}),
 		native:   native.New(native.Config{Python: c.python, Node: c.node, CacheDir: c.cacheDir}),

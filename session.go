@@ -3,6 +3,7 @@ package ijfw
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/advice"
+	"github.com/ijfw/ijfw-wasm/internal/run/budget"
 	"github.com/ijfw/ijfw-wasm/internal/run/capture"
 	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
 	"github.com/ijfw/ijfw-wasm/internal/run/rundir"
@@ -52,6 +54,7 @@ type Session struct {
 	resolved resolve.Resolved
 	logID    string
 	folders  *rundir.Folders
+	lease    *budget.Lease
 
 	ended context.Context // its cause is the error for later calls
 	end   context.CancelCauseFunc
@@ -93,9 +96,10 @@ func (r *Runner) Open(ctx context.Context, cfg SessionConfig) (_ *Session, err e
 	}
 	s.folders = r.folders.NewRun()
 	s.job.Folders = s.folders
-	// One byte more than is kept shows that a value was cut.
-	if s.guest, err = r.engines[EngineWasm].(engine.Opener).OpenSession(ctx, &s.job, int(min(r.config.maxCapture, math.MaxInt32-1))+1); err != nil {
+	s.lease = r.lease(EngineWasm, &s.job, &cfg.Policy, true)
+	if err = s.start(ctx); err != nil {
 		s.folders.Finish(nil)
+		s.lease.Close()
 		<-r.sessions
 		return nil, advice.From(ctx).Error(err)
 	}
@@ -107,6 +111,19 @@ func (r *Runner) Open(ctx context.Context, cfg SessionConfig) (_ *Session, err e
 	s.mu.Unlock()
 	context.AfterFunc(s.ended, s.free)
 	return s, nil
+}
+
+func (s *Session) start(ctx context.Context) error {
+	r := s.runner
+	leased, err := begin(ctx, s.lease)
+	if errors.Is(err, errGaveUp) {
+		return engine.Errorf(ErrStartFailed, "waiting to open a session: %w", ctx.Err())
+	} else if err != nil {
+		return err
+	}
+	// One byte more than is kept shows that a value was cut.
+	s.guest, err = r.engines[EngineWasm].(engine.Opener).OpenSession(leased, &s.job, int(min(r.config.maxCapture, math.MaxInt32-1))+1)
+	return err
 }
 
 // Call is one piece of code for a [Session].
@@ -138,20 +155,31 @@ func (s *Session) Run(ctx context.Context, call Call) (CallResult, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.ended, cancel)()
-	for _, tokens := range []chan struct{}{s.turn, s.runner.running} {
-		select {
-		case tokens <- struct{}{}:
-			defer func() { <-tokens }()
-		case <-ctx.Done():
-		}
-		if err := s.closedError(); err != nil {
-			return CallResult{}, err
-		}
-		if ctx.Err() != nil {
-			return CallResult{Result: neverStarted(), RolledBack: true}, nil
-		}
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return s.notRun(nil, errGaveUp)
 	}
-	return s.execute(ctx, job, call)
+	if ctx.Err() != nil || s.ended.Err() != nil {
+		return s.notRun(nil, errGaveUp)
+	}
+	leased, err := begin(ctx, s.lease)
+	if err != nil {
+		return s.notRun(s.lease, advice.From(ctx).Error(err))
+	}
+	return s.execute(leased, job, call)
+}
+
+// notRun is the outcome of a call that did not get its turn.
+func (s *Session) notRun(waiting *budget.Lease, cause error) (CallResult, error) {
+	if err := s.closedError(); err != nil {
+		return CallResult{}, err
+	}
+	if errors.Is(cause, errGaveUp) {
+		return CallResult{Result: neverStarted(waiting), RolledBack: true}, nil
+	}
+	return CallResult{}, cause
 }
 
 func (s *Session) resolve(call Call) (_ *engine.Request, err error) {
@@ -226,6 +254,7 @@ func (s *Session) free() {
 	s.guest.Close()
 	s.guest = nil
 	s.folders.Finish(nil)
+	s.lease.Close()
 	<-s.runner.sessions
 	close(s.freed)
 	s.runner.calls.Done()

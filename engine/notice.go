@@ -30,11 +30,13 @@ const (
 	NeedsRead     NoticeKind = "read"     // it named a path outside the grants
 	WrongFolder   NoticeKind = "folder"   // it took a relative path to be in the project
 
-	Unsupported NoticeKind = "unsupported" // the request has a setting that the engine cannot honour
-	NoSandbox   NoticeKind = "sandbox"     // no wrapper confines fully
-	NoPython    NoticeKind = "no-python"   // the host's Python is missing or broken
-	NoNode      NoticeKind = "no-node"     // the host's Node is
-	TooWide     NoticeKind = "wide"        // the request asks for more than its server grants
+	Unsupported    NoticeKind = "unsupported" // the request has a setting that the engine cannot honour
+	NoSandbox      NoticeKind = "sandbox"     // no wrapper confines fully
+	NoPython       NoticeKind = "no-python"   // the host's Python is missing or broken
+	NoNode         NoticeKind = "no-node"     // the host's Node is
+	OverBudget     NoticeKind = "budget"      // the runner's memory budget is too small
+	HeldBySessions NoticeKind = "sessions"    // idle sessions hold what the script needs
+	TooWide        NoticeKind = "wide"        // the request asks for more than its server grants
 )
 
 // Note adds notices to r, and their facts to its warnings.

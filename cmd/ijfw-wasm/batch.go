@@ -55,6 +55,7 @@ was closed; 125 bad flags, or stdin or stdout failed.`,
 	set.BoolVar(&c.trust, "trust-requests", false, "let a line ask for more than the flags grant")
 	set.StringVar(&c.lang, "lang", "", "`LANG` of the lines that name none: python, js or ts")
 	c.register(cmd)
+	c.registerBudget(cmd)
 
 	completeValues(cmd, "jobs")
 	completeValues(cmd, "lang", string(ijfw.Python), string(ijfw.JavaScript), string(ijfw.TypeScript))

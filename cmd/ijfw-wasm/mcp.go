@@ -50,6 +50,7 @@ defaults of --project, --session-id, --allow-net and --vm-only.`,
 	set := cmd.Flags()
 	set.SortFlags = false
 	c.register(cmd)
+	c.registerBudget(cmd)
 	set.StringVar(&c.maxText, "max-text", "16KiB", "`SIZE` of output in a reply, beyond which its middle is cut")
 	set.IntVar(&c.maxSessions, "max-sessions", mcpserver.DefaultMaxSessions, "keep at most `N` sessions")
 	set.StringVar(&c.sessionIdle, "session-idle", "15m", "end a session that is unused for `TIME`")

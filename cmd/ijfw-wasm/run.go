@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 
@@ -123,7 +124,7 @@ func (c *runCommand) execute(ctx context.Context, req ijfw.Request) (res ijfw.Re
 	if req.FileName == engine.StdinFile {
 		req.Stdin = nil
 	}
-	runner, err := c.newRunner()
+	runner, err := c.newRunner(ijfw.WithMaxConcurrent(1), ijfw.WithMemoryBudget(math.MaxInt64)) // it shares with no one
 	if err != nil {
 		return res, err
 	}

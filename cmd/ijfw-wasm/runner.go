@@ -17,6 +17,7 @@ type runnerFlags struct {
 	engine, sessionID string
 	logKeep, logMax   string
 	vmOnly, noLog     bool
+	memoryBudget      string
 }
 
 func (f *runnerFlags) register(cmd *cobra.Command) {
@@ -34,6 +35,12 @@ func (f *runnerFlags) register(cmd *cobra.Command) {
 	completeValues(cmd, "session-id")
 	completeValues(cmd, "log-keep", "1h", "1d", "7d")
 	completeValues(cmd, "log-max", "100MiB", "1GiB")
+}
+
+// registerBudget adds the flag of the commands that run many scripts.
+func (f *runnerFlags) registerBudget(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.memoryBudget, "memory-budget", "", "`SIZE` of memory that all scripts may hold together (default: follow the cgroup's limit)")
+	completeValues(cmd, "memory-budget", "512MiB", "2GiB", "8GiB")
 }
 
 // baseRequest returns a request that has the flags' policy, engine and session
@@ -67,6 +74,13 @@ func (f *runnerFlags) newRunner(more ...ijfw.Option) (*ijfw.Runner, error) {
 		return nil, err
 	}
 	options := f.options()
+	if f.set.Changed("memory-budget") {
+		budget, err := parseSize(f.memoryBudget)
+		if err != nil {
+			return nil, fmt.Errorf("--memory-budget %q %w", f.memoryBudget, err)
+		}
+		options = append(options, ijfw.WithMemoryBudget(budget))
+	}
 	if !f.noLog {
 		options = append(options, ijfw.WithLog(), ijfw.WithLogLimits(keep, most))
 	}

@@ -134,6 +134,7 @@ func (e *Engine) load(ctx context.Context, lang language) (*interpreter, error) 
 	if err != nil {
 		return nil, engine.Errorf(engine.CodeStartFailed, "preparing %s: %w", lang.title, err)
 	}
+	pool.imageSize.Store(int64(prepared.Image.Size()))
 	return &interpreter{Prepared: prepared, language: lang, engine: e, pool: pool}, nil
 }
 

@@ -26,7 +26,7 @@ type hostFunction struct {
 
 func hostFunctions() []hostFunction {
 	functions := []hostFunction{
-		{meter.ImportModule, meter.RefillImport, "", "", func(p *process, _ []uint64) { p.refill(); p.system.Pump() }},
+		{meter.ImportModule, meter.RefillImport, "", "", refuel},
 		{meter.ImportModule, meter.CopyImport, "iii", "", bulk(meter.Copy)},
 		{meter.ImportModule, meter.FillImport, "iii", "", bulk(meter.Fill)},
 		{"ijfw", "call", "ii", "i", systemCall(callService)},
@@ -37,7 +37,12 @@ func hostFunctions() []hostFunction {
 		{"wasi_snapshot_preview1", "proc_exit", "i", "", systemCall(exit)},
 	}
 	for _, f := range wasi.Functions {
+		opens := f.Name == "path_open"
 		functions = append(functions, hostFunction{f.Module, f.Name, f.Params, "i", systemCall(func(p *process, stack []uint64) {
+			if opens && !p.mayOpen() {
+				stack[0] = uint64(vfs.EMFILE)
+				return
+			}
 			errno := f.Call(p.system, p.memory.Bytes(), stack)
 			if errno == vfs.ENOSPC && p.files.DiskRefused() {
 				p.memory.ForgetRefusal() // the later of the two limits is the one to name
@@ -86,6 +91,14 @@ func systemCall(call func(*process, []uint64)) func(*process, []uint64) {
 		p.checkpoint()
 		call(p, stack)
 		p.checkpoint()
+		p.account()
+	}
+}
+
+func refuel(p *process, _ []uint64) {
+	if !p.topUp() {
+		p.refill()
+		p.system.Pump()
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"sync/atomic"
 
 	"github.com/tetratelabs/wazero/api"
 
@@ -90,10 +91,12 @@ func (inst *instance) resetGlobals() {
 type pool struct {
 	slot *prepare.Slot
 	idle chan *instance
+
+	imageSize atomic.Int64 // 0 until prepared
 }
 
 func newPool(src prepare.Source, cfg prepare.Config) *pool {
-	return &pool{prepare.NewSlot(src, cfg), make(chan *instance, 2*runtime.GOMAXPROCS(0))}
+	return &pool{slot: prepare.NewSlot(src, cfg), idle: make(chan *instance, 2*runtime.GOMAXPROCS(0))}
 }
 
 func (p *pool) close() error {

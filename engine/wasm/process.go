@@ -35,12 +35,14 @@ type process struct {
 	reply    []byte // of the last service call
 	threads  threads
 	stacks   stacks
+	share    share
 
 	sink   engine.Output
 	output uint32 // the address of the guest's output buffer; 0 until known
 
-	budget  int64 // 0 when unlimited
-	granted int64
+	budget   int64 // 0 when unlimited
+	granted  int64
+	withheld int64 // of what is granted, to be dealt out in smaller steps
 
 	reason   engine.Reason // empty while the guest may go on
 	exitCode int
@@ -48,7 +50,7 @@ type process struct {
 
 func newProcess(ctx context.Context, inst *instance, files *vfs.FS, req *engine.Request) *process {
 	p := &process{Context: ctx, instance: inst, files: files, sink: req.Output, budget: req.Policy.Fuel}
-	p.stacks.budget = stackBudget(req.Policy.Memory)
+	p.stacks.budget, p.share = stackBudget(req.Policy.Memory), newShare(false)
 	p.services.Charge = p.charge
 	p.services.Functions = service.NewFunctions(ctx, req)
 	p.services.StreamMemory = allowance(req.Policy.Memory)
@@ -143,13 +145,13 @@ func (p *process) checkpoint() {
 	}
 }
 
-func (p *process) fuelUsed() int64 { return p.granted - int64(p.fuel.Get()) }
+func (p *process) fuelUsed() int64 { return p.granted - p.withheld - int64(p.fuel.Get()) }
 
 // charge takes fuel for work that the host does on the guest's behalf.
 func (p *process) charge(units int64) {
 	left := int64(p.fuel.Get()) - units
 	p.fuel.Set(uint64(left))
-	if left < 0 {
+	if left < 0 && !p.topUp() {
 		p.refill()
 	}
 }
@@ -163,12 +165,32 @@ func (p *process) refill() {
 		next = min(next, p.budget-used)
 	}
 	p.granted = used + next
-	p.fuel.Set(uint64(max(next, 0)))
+	p.deal(max(next, 0))
 	if next < 0 {
 		p.end(engine.ReasonFuel, engine.Stopped)
 	}
 	p.tickThreads()
 	p.checkpoint()
+	p.account()
+}
+
+// deal gives the guest what is left of its slice or, where its stack has to be
+// watched, a part of that. The guest cannot tell the difference.
+func (p *process) deal(left int64) {
+	if p.withheld = 0; p.share.watched {
+		p.withheld = max(left-watchSlice, 0)
+	}
+	p.fuel.Set(uint64(left - p.withheld))
+}
+
+// topUp deals out more of the slice, and reports false if that is used up.
+func (p *process) topUp() bool {
+	left := int64(p.fuel.Get()) + p.withheld
+	if p.deal(left); left < 0 {
+		return false
+	}
+	p.account()
+	return true
 }
 
 // The guest's output buffer; see docs/contributing/guest-abi.md.

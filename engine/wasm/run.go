@@ -12,6 +12,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/mounts"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/service"
 	"github.com/ijfw/ijfw-wasm/internal/clock"
+	"github.com/ijfw/ijfw-wasm/internal/run/budget"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
@@ -23,19 +24,23 @@ var sandbox = engine.Sandbox{Kind: "wasm", Available: true}
 // run executes a script on a fresh copy of the image.
 func (in *interpreter) run(ctx context.Context, req *engine.Request) (engine.Result, error) {
 	started := clock.Start()
-	ctx, cancel := context.WithTimeoutCause(ctx, req.Policy.Timeout, errTimeLimit)
+	ctx, cancel := budget.From(ctx).WithTimeout(ctx, req.Policy.Timeout, errTimeLimit)
 	defer cancel()
 	p, warnings, err := in.start(ctx, req)
 	if err != nil {
 		return engine.Result{}, err
 	}
-	defer in.recycle(p.instance)
+	if budget.From(ctx).Limits(budget.AddressSpace) {
+		defer p.instance.close() // an idle one would hold addresses that no lease counts
+	} else {
+		defer in.recycle(p.instance)
+	}
 	defer func() { _ = p.files.Close() }()
 	defer p.close()
 
 	res, _ := in.execute(p)
 	res.Warnings = append(warnings, res.Warnings...)
-	res.Duration = started.Elapsed()
+	res.Duration = started.Elapsed() - p.share.paused()
 	return res, nil
 }
 
@@ -64,6 +69,8 @@ func (in *interpreter) start(ctx context.Context, req *engine.Request) (_ *proce
 
 // execute runs the script, and reports whether the guest returned from it.
 func (in *interpreter) execute(p *process) (_ engine.Result, returned bool) {
+	p.join()
+	defer p.tidy()
 	code, trap := p.callRun()
 	p.drain()
 	if trap == nil {
@@ -75,7 +82,7 @@ func (in *interpreter) execute(p *process) (_ engine.Result, returned bool) {
 		Reason:     p.reason,
 		ExitCode:   p.exitCode,
 		FuelUsed:   p.fuelUsed(),
-		PeakMemory: int64(len(p.memory.Bytes())),
+		PeakMemory: int64(len(p.memory.Bytes()) + p.stacks.reported()),
 		Sandbox:    sandbox,
 		Warnings:   p.services.Warnings,
 	}
@@ -91,6 +98,9 @@ func (in *interpreter) execute(p *process) (_ engine.Result, returned bool) {
 			res.Note(hint.Explain(p.files, failure, p.services.Script.Lacked)...)
 		}
 	}
+	if res.ExitCode != 0 {
+		p.share.explainRefusal(&res)
+	}
 	if p.reason == engine.ReasonCrashed {
 		cause, _, _ := strings.Cut(trap.Error(), "\n")
 		res.Warnings = append(res.Warnings, fmt.Sprintf("the %s interpreter crashed: %s", in.title, cause))
@@ -103,7 +113,7 @@ func (in *interpreter) warnings(req *engine.Request) (list []string) {
 	if in.CacheErr != nil {
 		list = append(list, in.CacheErr.Error())
 	}
-	if warning := Slowness(); warning != "" {
+	if warning := in.Program.Slowness; warning != "" {
 		list = append(list, warning)
 	}
 	if req.Policy.Memory > 4*policy.GiB {

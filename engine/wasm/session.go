@@ -9,6 +9,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/image"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/service"
 	"github.com/ijfw/ijfw-wasm/internal/clock"
+	"github.com/ijfw/ijfw-wasm/internal/run/budget"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
@@ -50,7 +51,7 @@ func (e *Engine) Open(ctx context.Context, req *engine.Request, maxValue int) (*
 		return nil, err
 	}
 	s := &Session{in: in, process: p, script: p.services.Script, warnings: warnings}
-	s.script.MaxValue = maxValue
+	s.script.MaxValue, p.share = maxValue, newShare(true)
 
 	var printed bootOutput
 	opening := *req // which no limit of a call applies to
@@ -59,6 +60,9 @@ func (e *Engine) Open(ctx context.Context, req *engine.Request, maxValue int) (*
 	switch {
 	case ctx.Err() != nil:
 		err = ctx.Err()
+	case p.share.refusal != nil && res.ExitCode != 0:
+		s.Close()
+		return nil, p.share.refusal.Coded()
 	case !returned || res.ExitCode != 0:
 		err = fmt.Errorf("it ended with the reason %s\n%s", res.Reason, printed.text)
 	default:
@@ -70,6 +74,7 @@ func (e *Engine) Open(ctx context.Context, req *engine.Request, maxValue int) (*
 	}
 	p.system.Save()
 	p.files.Rest()
+	p.rest(s.checkpoint.Copies())
 	return s, nil
 }
 
@@ -94,13 +99,14 @@ func (s *Session) Run(ctx context.Context, req *engine.Request) Call {
 	s.process.files.Rest()
 	s.process.services.Script, s.process.sink = service.Script{}, nil
 	call.Warnings, s.warnings = append(s.warnings, call.Warnings...), nil
-	call.Duration = started.Elapsed()
+	call.Duration = started.Elapsed() - s.process.share.paused()
+	s.process.rest(s.checkpoint.Copies())
 	return call
 }
 
 // enter makes the next call into the guest.
 func (s *Session) enter(ctx context.Context, req *engine.Request) (res engine.Result, returned bool) {
-	ctx, cancel := context.WithTimeoutCause(ctx, req.Policy.Timeout, errTimeLimit)
+	ctx, cancel := budget.From(ctx).WithTimeout(ctx, req.Policy.Timeout, errTimeLimit)
 	defer cancel()
 	p := s.process
 	p.resume(ctx, req)
@@ -127,7 +133,7 @@ func (s *Session) enter(ctx context.Context, req *engine.Request) (res engine.Re
 
 // resume readies a process for another call.
 func (p *process) resume(ctx context.Context, req *engine.Request) {
-	p.Context, p.sink, p.budget, p.granted = ctx, req.Output, req.Policy.Fuel, 0
+	p.Context, p.sink, p.budget, p.granted, p.withheld = ctx, req.Output, req.Policy.Fuel, 0, 0
 	p.reason, p.exitCode, p.reply, p.services.Warnings = "", 0, nil, nil
 	p.services.Functions = service.NewFunctions(ctx, req)
 	p.resetGlobals()

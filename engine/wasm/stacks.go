@@ -19,6 +19,8 @@ const (
 	extensionSize = 1 << 20
 	// maxKeptStack is the largest stack that an instance keeps for its next run.
 	maxKeptStack = 256 << 10
+	// ordinaryStacks is what a script without deep recursion may take, as in freeing a long chain.
+	ordinaryStacks = 4 << 20
 	// stackCost is the fuel that a new stack costs.
 	stackCost = 2000
 )
@@ -27,6 +29,9 @@ const (
 // lie on Go's heap, outside guest memory. See "Threads and stacks" in docs/contributing/guest-abi.md.
 type stacks struct {
 	budget, used int
+	peak         int
+	dropped      int            // outgrown copies, which are about as large as the stack, and the stacks of ended threads
+	collected    int            // of those
 	current      *nativeStack   // nil if it cannot be measured
 	spare        []*nativeStack // extensions that are not in use
 }
@@ -41,6 +46,27 @@ func stackBudget(memoryLimit int64) int {
 	return int(min(max(memoryLimit, minStackBudget), maxStackBudget))
 }
 
+// unseen returns how far the current stack has grown since it was counted.
+func (s *stacks) unseen() int {
+	if s.current == nil {
+		return 0
+	}
+	return max(s.current.Size()-s.current.size, 0)
+}
+
+func (s *stacks) live() int { return s.used + s.unseen() }
+
+func (s *stacks) garbage() int { return s.dropped + s.unseen() - s.collected }
+
+// reported returns what the stacks add to a run's peak. Ordinary ones are left
+// out, because their size depends on the runs that had the instance before.
+func (s *stacks) reported() int {
+	if peak := max(s.peak, s.live()); peak > ordinaryStacks {
+		return peak
+	}
+	return 0
+}
+
 // stackOf returns nil if a handle's stack cannot be measured.
 func stackOf(entry api.Function) *nativeStack {
 	if s, ok := machine.StackOf(entry); ok {
@@ -52,7 +78,8 @@ func stackOf(entry api.Function) *nativeStack {
 // newStack returns nil when the budget is spent, or cannot be kept.
 func (p *process) newStack(export string, size int) *nativeStack {
 	p.charge(stackCost)
-	if p.stacks.used >= p.stacks.budget {
+	// To be refused here is an error that the script can catch, unlike a stack that has grown too far.
+	if p.stacks.used >= p.stacks.budget || !p.mayGrow(len(p.memory.Bytes()), min(p.stacks.used, stackOverdraft/2)) {
 		return nil
 	}
 	s := stackOf(p.module.ExportedFunction(export))
@@ -68,8 +95,8 @@ func (p *process) newStack(export string, size int) *nativeStack {
 func (p *process) leaveStack() *nativeStack {
 	s := p.stacks.current
 	if s != nil && s.Size() > s.size {
-		p.stacks.used += s.Size() - s.size
-		s.size = s.Size()
+		p.stacks.used, p.stacks.dropped = p.stacks.live(), p.stacks.dropped+s.Size()-s.size
+		s.size, p.stacks.peak = s.Size(), max(p.stacks.peak, p.stacks.used)
 		if p.stacks.used > p.stacks.budget+stackOverdraft {
 			p.end(engine.ReasonMemory, engine.Stopped)
 		}

@@ -60,6 +60,7 @@ func spawnThread(p *process, stack []uint64) {
 		t.suspend = suspend
 		t.successor, t.err = p.callOn(native, id)
 		p.stacks.used -= native.size
+		p.stacks.dropped += native.size
 	})
 	if p.threads.all == nil {
 		p.threads.all = map[uint32]*thread{}

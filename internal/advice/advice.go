@@ -120,6 +120,10 @@ func (s *speaker) remedies(n engine.Notice) []string {
 		return []string{"install it", s.say("give the path of a working one with %s", "python")}
 	case engine.NoNode:
 		return []string{"install it", s.say("give the path of a working one with %s", "node")}
+	case engine.OverBudget:
+		return []string{"ask for less memory", s.say("raise the budget with %s", "memoryBudget")}
+	case engine.HeldBySessions:
+		return []string{"ask for less", "close a session"}
 	case engine.TooWide:
 		if s.to == JSON {
 			return []string{"a line may only narrow the flags, unless batch has --trust-requests"}
@@ -158,6 +162,7 @@ var irregular = map[string][4]string{
 	"engine":       {"Request.Engine", "--engine", "engine", "--engine"},
 	"python":       {"WithPython", "--python", "--python", "--python"},
 	"node":         {"WithNode", "--node", "--node", "--node"},
+	"memoryBudget": {"WithMemoryBudget", "", "--memory-budget", "--memory-budget"},
 	"out":          {"Request.OutDir", "--out"},
 	"functions":    {"Request.Functions"},
 }

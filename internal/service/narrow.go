@@ -64,7 +64,7 @@ const vmOnly = ijfw.EngineGoja
 // ceiling is the most that a request may ask for: the flags, as they resolved when
 // the server started.
 type ceiling struct {
-	admitted // with every limit and hide pattern spelled out
+	admitted // with every limit but memory, and every hide pattern spelled out
 	resolved policy.Policy
 	real     map[string]string // from each of its paths to the resolved form
 	hide     hide.Patterns
@@ -80,7 +80,7 @@ func newCeiling(base ijfw.Request) (_ *ceiling, err error) {
 	}
 	p := &c.Policy
 	p.Timeout = cmp.Or(p.Timeout, c.resolved.Timeout) // one above the cap keeps its warning
-	p.Memory, p.Disk, p.Hide = c.resolved.Memory, c.resolved.Disk, c.resolved.Hide
+	p.Disk, p.Hide = c.resolved.Disk, c.resolved.Hide // a budget treats a memory limit that nobody set differently
 	p.AllowDegraded = p.AllowDegraded && c.engines.MayDegrade()
 	c.resolved.AllowDegraded = p.AllowDegraded
 	c.grants = grantsOf(&c.resolved)
@@ -164,7 +164,7 @@ func (c *ceiling) checkLimits(p *policy.Policy) error {
 	}{
 		{"timeoutMs", "--timeout", p.Timeout.Milliseconds(), most.Timeout.Milliseconds()},
 		{"fuel", "--fuel", p.Fuel, cmp.Or(most.Fuel, p.Fuel)},
-		{"memoryBytes", "--memory", p.Memory, most.Memory},
+		{"memoryBytes", "--memory", p.Memory, c.resolved.Memory},
 		{"diskBytes", "--disk", p.Disk, most.Disk},
 	} {
 		if limit.asked > limit.most {

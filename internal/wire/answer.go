@@ -26,6 +26,7 @@ type Result struct {
 	FuelUsed   *int64        `json:"fuelUsed"`
 	PeakMemory *int64        `json:"peakMemoryBytes"`
 	Warnings   []string      `json:"warnings"`
+	QueuedMs   int64         `json:"queuedMs,omitempty"`
 }
 
 // Sandbox is the confinement that a run had.

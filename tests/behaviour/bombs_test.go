@@ -115,7 +115,7 @@ func (b bomb) detonate(t *testing.T) {
 	t.Helper()
 	b.req.Policy = policy.Policy{Memory: bombMemory, Disk: bombDisk, Timeout: 5 * time.Minute}
 	res := run(t, b.req)
-	if res.OK() || res.Reason != b.reason || !strings.Contains(res.Stderr, b.stderr) || res.PeakMemory > bombMemory {
+	if res.OK() || res.Reason != b.reason || !strings.Contains(res.Stderr, b.stderr) || res.PeakMemory > b.peak() {
 		t.Errorf("want %s with %q, got %s", b.reason, b.stderr, describe(res))
 	}
 	b.greet(t)
@@ -128,6 +128,14 @@ func (b bomb) greet(t *testing.T) {
 }
 
 func (b bomb) allowed() int64 { return bombMemory + cmp.Or(b.extra, anyRun) }
+
+// peak is the most that the bomb's result may report, which includes native stacks.
+func (b bomb) peak() int64 {
+	if b.extra == oneStack || b.extra == manyStacks {
+		return b.allowed()
+	}
+	return bombMemory
+}
 
 func fullSize() bool { return os.Getenv("IJFW_TEST_LONG") != "" }
 

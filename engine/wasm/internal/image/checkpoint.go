@@ -68,6 +68,14 @@ func (c *Checkpoint) Restore() error {
 	return c.store.restore(m.Bytes()[m.image.start:])
 }
 
+// Copies returns how many times the memory's bytes are held, between calls.
+func (c *Checkpoint) Copies() int {
+	if _, shared := c.store.(*backingFile); shared {
+		return 1
+	}
+	return 2
+}
+
 // Close frees the checkpoint.
 func (c *Checkpoint) Close() { c.store.close() }
 

@@ -8,6 +8,9 @@ const maxKept = 2 << 20
 // Memory is one instance's linear memory. It implements wazero's
 // experimental.LinearMemory, and never moves.
 type Memory struct {
+	// Ask, if set, may refuse growth to a size within the limit.
+	Ask func(size int) bool
+
 	image     *Image
 	space     []byte // all that is reserved
 	size      int    // what the guest can address
@@ -48,6 +51,9 @@ func (m *Memory) load() error {
 
 // Reallocate grows the memory, or returns nil if that would pass its limit.
 func (m *Memory) Reallocate(size uint64) []byte {
+	if size <= uint64(m.limit) && m.Ask != nil && !m.Ask(int(size)) {
+		return nil
+	}
 	if size > uint64(m.limit) || (int(size) > m.committed && commit(m.space[m.committed:size]) != nil) {
 		m.refused = true
 		return nil
@@ -62,6 +68,14 @@ func (*Memory) Free() {}
 
 // Bytes returns what the guest can address. It is valid until Release.
 func (m *Memory) Bytes() []byte { return m.space[:m.size:m.size] }
+
+// Resident returns how much of the memory is its own and not the image's, or else its size.
+func (m *Memory) Resident() int {
+	if m.image.pages.find(m.Bytes(), &m.changes) {
+		return m.changes.written
+	}
+	return m.size
+}
 
 // Refused reports whether the guest has asked for more than the limit.
 func (m *Memory) Refused() bool { return m.refused }

@@ -46,6 +46,9 @@ func (t *streamTable) closeAll() {
 	}
 }
 
+// Held returns the host memory of the open streams.
+func (s *Session) Held() int { return s.streams.memory }
+
 // Save ends a call of a session whose effects are kept.
 func (s *Session) Save() {
 	for handle, stream := range s.streams.open {

@@ -62,7 +62,7 @@ func (f *FS) enter(n *node) (*os.Root, Errno) {
 	if errno != OK {
 		return nil, errno
 	}
-	if len(f.held) == maxHeld {
+	if len(f.held) >= maxHeld-f.spared {
 		f.dropOldest()
 	}
 	n.root = root

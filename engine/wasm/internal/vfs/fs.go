@@ -49,6 +49,8 @@ type FS struct {
 
 	listed listedNames
 
+	spared int // see HoldFolders
+
 	disk      ledger
 	overrides map[fileID]override
 	refusals  []Refusal

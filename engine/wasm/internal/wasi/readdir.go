@@ -67,3 +67,6 @@ func footprint(listing []vfs.Entry) int {
 	}
 	return size
 }
+
+// Held returns the host memory of listings and pipes.
+func (s *System) Held() int { return s.listed + s.piped }

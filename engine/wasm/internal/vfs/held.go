@@ -1,0 +1,13 @@
+package vfs
+
+// HoldFolders lowers the number of host folders that are kept open.
+func (f *FS) HoldFolders(most int) { f.spared = maxHeld - most }
+
+// OpenFiles returns how many files are open, each of which may hold a host descriptor.
+func (f *FS) OpenFiles() int { return len(f.files) }
+
+// Held estimates the host memory that records the files which the guest has made.
+func (f *FS) Held() int {
+	const perFile = 400
+	return perFile * len(f.disk.accounts)
+}
