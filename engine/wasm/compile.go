@@ -133,22 +133,26 @@ func (c *compiler) compileCleanly(job service.Job, room, fuel int64) (made compi
 		in = in.typeScript
 	}
 	size := int64(in.Image.Size())
-	inst, err := in.acquire(int(min(size+room, maxMemory)))
+	inst, err := in.acquire(int(min(size+room, c.run.share.helperLimit())))
 	if err != nil {
 		return made, err
 	}
-	defer in.recycle(inst)
+	defer in.giveBack(c.run.share.lease, inst)
 	files := mounts.ForBoot(in.Library.Mounts)
 	defer func() { _ = files.Close() }()
 	p := newProcess(c.run.Context, inst, files, &engine.Request{Output: noOutput{}, Policy: policy.Policy{Deterministic: true, Fuel: fuel}})
 	defer p.close()
 	p.output = in.Layout.Output
+	defer c.run.lendTo(p)()
+	if !p.afford(int(size), 0) {
+		return made, errNoRoom
+	}
 	p.services.Script = service.Script{Call: "compile", Source: job.Source, File: job.Name, Args: []string{job.Options}, MaxValue: maxCompiled}
 
 	status, trap := p.callRun()
 	made.fuel, made.growth = p.fuelUsed(), int64(len(p.memory.Bytes()))-size
 	switch value := p.services.Script.Value; {
-	case p.memory.Refused(), p.reason == engine.ReasonMemory, len(value) == maxCompiled:
+	case p.memory.Refused(), p.share.refusal != nil, p.reason == engine.ReasonMemory, len(value) == maxCompiled:
 		return made, errNoRoom
 	case trap != nil, status != 0:
 		return made, fmt.Errorf("the %s compiler failed on %s", in.title, job.Name)

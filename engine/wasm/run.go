@@ -30,11 +30,7 @@ func (in *interpreter) run(ctx context.Context, req *engine.Request) (engine.Res
 	if err != nil {
 		return engine.Result{}, err
 	}
-	if budget.From(ctx).Limits(budget.AddressSpace) {
-		defer p.instance.close() // an idle one would hold addresses that no lease counts
-	} else {
-		defer in.recycle(p.instance)
-	}
+	defer in.giveBack(budget.From(ctx), p.instance)
 	defer func() { _ = p.files.Close() }()
 	defer p.close()
 

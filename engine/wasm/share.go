@@ -20,6 +20,9 @@ const (
 	// likelyImage stands for the size of an image that is yet to be prepared.
 	likelyImage = 24 * policy.MiB
 
+	// helperAddresses is what a run's clean instance may reserve, where address space is limited.
+	helperAddresses = 128 * policy.MiB
+
 	// ownDescriptors are a run's log, the lock of its folder, its out folder and one in passing.
 	ownDescriptors = 4
 	// fewFolders is how many folders stay open when descriptors are scarce.
@@ -48,7 +51,7 @@ func (e *Engine) Need(req *engine.Request, session bool) budget.Need {
 	}
 	s, limit := newShare(session), min(req.Policy.Memory, maxMemory)
 	start := s.amount(min(size, limit), 0)
-	start[budget.AddressSpace] = s.copies * limit
+	start[budget.AddressSpace] = s.copies*limit + helperAddresses
 	return budget.Need{
 		Start: start,
 		Limit: budget.Amount{
@@ -65,6 +68,9 @@ type share struct {
 	held    budget.Amount
 	watched bool            // memory is scarce
 	refusal *budget.Refusal // the last, in this run or call
+
+	owner  *process // of a clean instance, whose lease it is under
+	helper int64    // what such an instance of this process holds
 
 	queued time.Duration // before the script started
 
@@ -85,7 +91,7 @@ func newShare(session bool) share {
 func (s *share) amount(memory, heap int64) budget.Amount {
 	heap -= heap % grain
 	return budget.Amount{
-		budget.Memory:      s.copies*(memory+-memory&(grain-1)) + heap + overhead,
+		budget.Memory:      s.copies*(memory+-memory&(grain-1)) + heap + overhead + s.helper,
 		budget.Heap:        heap,
 		budget.Descriptors: int64(ownDescriptors + fewFolders + s.files),
 	}
@@ -100,6 +106,33 @@ func (p *process) join() {
 	s.watched = s.lease.Scarce(budget.Memory, ample) || s.lease.Scarce(budget.Heap, ample)
 	if s.lease.Scarce(budget.Descriptors, mostDescriptors) {
 		p.files.HoldFolders(fewFolders)
+	}
+}
+
+// lendTo puts a clean instance, which works for p, under p's lease until done is called.
+func (p *process) lendTo(helper *process) (done func()) {
+	helper.share.owner, helper.share.watched = p, p.share.watched
+	helper.memory.Ask = func(size int) bool { return helper.mayGrow(size, 0) }
+	return func() {
+		helper.tidy()
+		p.share.helper = 0
+	}
+}
+
+// helperLimit returns the most memory that a clean instance can have.
+func (s *share) helperLimit() int64 {
+	if s.lease.Limits(budget.AddressSpace) {
+		return helperAddresses
+	}
+	return maxMemory
+}
+
+// giveBack recycles an instance, unless an idle one would hold addresses that no lease counts.
+func (in *interpreter) giveBack(lease *budget.Lease, inst *instance) {
+	if lease.Limits(budget.AddressSpace) {
+		inst.close()
+	} else {
+		in.recycle(inst)
 	}
 }
 
@@ -127,6 +160,14 @@ func (p *process) afford(memory, more int) bool {
 	heap := p.heap()
 	s.peakHeap = max(s.peakHeap, heap)
 	want := s.amount(int64(memory), heap+int64(more))
+	if s.owner != nil {
+		s.owner.share.helper = want[budget.Memory]
+		if s.owner.afford(len(s.owner.memory.Bytes()), 0) {
+			return true
+		}
+		s.refusal = s.owner.share.refusal
+		return false
+	}
 	if want == s.held || s.lease == nil {
 		return true
 	}
