@@ -4,6 +4,7 @@ package wasm
 // run. What runs share is compiled here, by an instance that has seen one source and nothing else.
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
@@ -24,6 +25,9 @@ import (
 const (
 	// compiledVersion changes with the stored form of compiled, and with what the host charges a clean instance.
 	compiledVersion = 1
+
+	// leastShared is the size below which compiling to bytecode costs less than a clean instance does.
+	leastShared = 512
 
 	// maxCompiled is the size at which what a clean instance hands back is dropped.
 	maxCompiled = 128 << 20
@@ -65,9 +69,14 @@ type compiler struct {
 // compiling takes either way, and an entry that the run could not have afforded is not used.
 func (c *compiler) compile(job service.Job) ([]byte, error) {
 	p, results := c.run, c.in.engine.results
-	key, shared := c.key(job)
-	if !shared && !job.TypeScript {
+	origin := c.origin(&job)
+	shared := origin != ""
+	if !job.TypeScript && (!shared || len(job.Source) < leastShared) {
 		return nil, nil
+	}
+	key, err := c.key(job, origin)
+	if err != nil {
+		return nil, err
 	}
 	room := c.memoryLimit - int64(len(p.memory.Bytes()))
 	var fuel int64
@@ -95,29 +104,40 @@ func (c *compiler) compile(job service.Job) ([]byte, error) {
 	return made.code, err
 }
 
-// key names a job's result. Only a granted file that this run can read has one, and it
-// includes the file's place, so that guessing at another's text never makes a hit.
-func (c *compiler) key(job service.Job) (key cache.Key, shared bool) {
+// origin returns the host path of a job's source, which it reads if the job has none. Only the
+// true text of a granted file that this run can read has one, and only such a job's result is shared.
+func (c *compiler) origin(job *service.Job) string {
 	if !strings.HasPrefix(job.Name, "/") {
-		return key, false
+		return ""
 	}
-	origin := c.run.files.Origin(job.Name, job.Source)
-	if origin == "" {
-		return key, false
+	const mark = "\ufeff" // which a guest may have taken off
+	limit, given := service.MaxSource, job.TypeScript || len(job.Source) > 0
+	if given {
+		limit = len(mark) + len(job.Source)
 	}
+	held, origin := c.run.files.ReadGranted(job.Name, limit)
+	if !given {
+		job.Source = held
+		c.run.charge(int64(len(held) / meter.BytesPerUnit))
+	} else if !bytes.Equal(held, job.Source) && !bytes.Equal(bytes.TrimPrefix(held, []byte(mark)), job.Source) {
+		return ""
+	}
+	return origin
+}
+
+// key names a job's result. It includes the origin, so that a guess at the text of
+// some other file never makes a hit, whose speed would confirm it.
+func (c *compiler) key(job service.Job, origin string) (cache.Key, error) {
 	image := c.in.image
 	if job.TypeScript {
 		image = typeScriptCompiler.image
 	}
 	library, err := image.Library()
-	if err != nil {
-		return key, false
-	}
 	sum := sha256.New()
 	sum.Write(fmt.Appendf(nil, "%d %d %d %s %s %s %q %q %q\n", compiledVersion, reshape.Version, meter.Version, runtime.GOARCH,
 		image.Module().SHA256, library.Digest, origin, job.Name, job.Options))
 	sum.Write(job.Source)
-	return cache.Key(sum.Sum(nil)), true
+	return cache.Key(sum.Sum(nil)), err
 }
 
 var errNoRoom = errors.New("out of memory")

@@ -9,15 +9,15 @@ import (
 
 // The most that may be compiled at once, and the longest name or options to go with it.
 const (
-	maxSource  = 64 << 20
+	MaxSource  = 64 << 20
 	maxOptions = 8 << 10
 )
 
-// Job asks for a source to be compiled. Source lies in the guest's memory.
+// Job asks for a source to be compiled.
 type Job struct {
 	TypeScript    bool // to JavaScript; else it goes to the interpreter's bytecode
 	Name, Options string
-	Source        []byte
+	Source        []byte // in the guest's memory; if empty, that of bytecode is the named file
 }
 
 // Compiler does jobs in clean instances. An empty reply leaves the job to the guest.
@@ -32,11 +32,11 @@ func init() {
 
 func compile(s *Session, args [][]byte, typeScript bool) ([]byte, error) {
 	name, options, source := args[0], args[1], args[2]
-	switch tooLarge := len(source) > maxSource || len(name) > maxOptions || len(options) > maxOptions; {
+	switch tooLarge := len(source) > MaxSource || len(name) > maxOptions || len(options) > maxOptions; {
 	case !typeScript && (tooLarge || s.Compile == nil):
 		return nil, nil
 	case tooLarge:
-		return nil, fmt.Errorf("TypeScript may have %d MiB of source, and %d KiB of name and of options", maxSource>>20, maxOptions>>10)
+		return nil, fmt.Errorf("TypeScript may have %d MiB of source, and %d KiB of name and of options", MaxSource>>20, maxOptions>>10)
 	case s.Compile == nil:
 		return nil, errors.New("TypeScript cannot be compiled here")
 	}

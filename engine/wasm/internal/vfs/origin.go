@@ -1,24 +1,20 @@
 package vfs
 
-import "bytes"
-
-// Origin returns the host path of the granted file that a guest path names, if the
-// guest can read it and it holds text, perhaps after a byte order mark. It is empty
-// for any other file, such as one of the run's own.
-func (f *FS) Origin(name string, text []byte) string {
-	const mark = "\ufeff"
+// ReadGranted returns the contents and host path of the granted file at a guest path,
+// if the guest can read it and it has at most limit bytes. The path is empty for any
+// other file, such as one of the run's own.
+func (f *FS) ReadGranted(name string, limit int) (data []byte, origin string) {
 	file, errno := f.Open("/", name, Flags{Read: true, Follow: true})
 	if errno != OK {
-		return ""
+		return nil, ""
 	}
 	defer file.Close()
-	if file.host == nil || file.node.area != granted {
-		return ""
+	if file.host == nil || file.node.area != granted || file.node.info.Size() > int64(limit) {
+		return nil, ""
 	}
-	held := make([]byte, len(mark)+len(text)+1)
-	n, _ := file.ReadAt(held, 0)
-	if held = held[:n]; !bytes.Equal(held, text) && !bytes.Equal(bytes.TrimPrefix(held, []byte(mark)), text) {
-		return ""
+	data = make([]byte, file.node.info.Size())
+	if n, _ := file.ReadAt(data, 0); n < len(data) {
+		return nil, ""
 	}
-	return file.node.host
+	return data, file.node.host
 }
