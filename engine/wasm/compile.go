@@ -84,7 +84,7 @@ func (c *compiler) compile(job service.Job) ([]byte, error) {
 		fuel = max(p.budget-p.fuelUsed(), 1)
 	}
 	if shared {
-		if hit, ok := decodeCompiled(results.Get(key)); ok && hit.growth <= room && (fuel == 0 || hit.fuel < fuel) {
+		if hit, ok := decodeCompiled(results.Get(key, c.memoryLimit)); ok && hit.growth <= room && (fuel == 0 || hit.fuel < fuel) {
 			p.charge(hit.fuel)
 			return hit.code, nil
 		}
@@ -111,7 +111,7 @@ func (c *compiler) origin(job *service.Job) string {
 		return ""
 	}
 	const mark = "\ufeff" // which a guest may have taken off
-	limit, given := service.MaxSource, job.TypeScript || len(job.Source) > 0
+	limit, given := int(min(service.MaxSource, c.memoryLimit)), job.TypeScript || len(job.Source) > 0
 	if given {
 		limit = len(mark) + len(job.Source)
 	}

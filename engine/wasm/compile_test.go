@@ -141,6 +141,7 @@ func TestImportCache(t *testing.T) {
 		}
 	}
 	t.Run("errors and warnings", func(t *testing.T) { troublesAreShownAlike(t, e) })
+	t.Run("Python's loaders", func(t *testing.T) { loadersKeepTheirSay(t, e) })
 	t.Run("a script cannot store code", func(t *testing.T) { scriptCannotStore(t, e) })
 }
 
@@ -178,10 +179,11 @@ func changeIsNoticed(im *importer, k importKind) {
 }
 
 func limitsHoldOnAHit(im *importer, k importKind) {
-	im.write(k.file, k.printing("first")+"x = ["+strings.Repeat("[1, 2.5], ", 3000)+"]\n")
-	if k.language != engine.Python {
-		im.write(k.file, k.printing("first")+"var x = ["+strings.Repeat("[1, 2.5], ", 500)+"]\n")
+	data := "var x = [" + strings.Repeat("[1, 2.5], ", 300) + "]\n"
+	if k.language == engine.Python {
+		data = "x = [" + strings.Repeat("[1, 2.5], ", 1000) + "]\n"
 	}
+	im.write(k.file, k.printing("first")+data)
 	free, generous := im.run(k.language, k.script), im.policy
 	full := im.engine.results
 	for _, c := range []struct {
@@ -281,5 +283,30 @@ import lib`, k.printing("forged")))
 	}
 	if got, hits := im.hits(k.language, k.script); got.Output != "first\n" || hits != 1 || len(im.entries()) != 1 {
 		t.Errorf("the next run saw %+v, with %d hits", got, hits)
+	}
+}
+
+func loadersKeepTheirSay(t *testing.T, e *Engine) {
+	k := importKinds[0]
+	im := newImporter(t, e, map[string]string{k.file: k.printing("first")})
+	im.run(k.language, k.script)
+	const loader = "from importlib.machinery import SourceFileLoader as L\n"
+	for script, want := range map[string]string{
+		loader + "L.get_data = lambda self, path: b'print(1)'\nimport lib":                                                  "1\n",
+		loader + "L.source_to_code = lambda self, data, path: compile('print(2)', path, 'exec')\nimport lib":                "2\n",
+		loader + "class M(L): get_data = lambda self, path: b'print(3)'\nexec(M('lib', '/project/lib.py').get_code('lib'))": "3\n",
+		loader + "exec(L('lib', '/project/lib.py').get_code('lib'))":                                                        "first\n",
+	} {
+		if got := im.run(k.language, script); got.Output != want {
+			t.Errorf("%s: got %+v, want %q", script, got, want)
+		}
+	}
+
+	im.policy.AllowedPaths = []string{im.project}
+	im.run(k.language, `import py_compile as p
+open("/scratch/other.py", "w").write("print('from the pyc file')")
+p.compile("/scratch/other.py", "/project/__pycache__/lib.cpython-313.pyc", invalidation_mode=p.PycInvalidationMode.UNCHECKED_HASH)`)
+	if got := im.run(k.language, k.script); got.Output != "from the pyc file\n" {
+		t.Errorf("with a .pyc file: %+v", got)
 	}
 }

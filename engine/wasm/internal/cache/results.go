@@ -63,8 +63,9 @@ func NewResults(root string) *Results {
 	return r
 }
 
-// Get returns a result, which the caller must not change, or nil if it is missing or damaged.
-func (r *Results) Get(key Key) []byte {
+// Get returns a result, which the caller must not change, or nil if it is missing or
+// damaged, or reading it would take more than limit bytes.
+func (r *Results) Get(key Key, limit int64) []byte {
 	r.mu.Lock()
 	data := r.kept[key]
 	r.mu.Unlock()
@@ -77,7 +78,7 @@ func (r *Results) Get(key Key) []byte {
 	}
 	defer func() { _ = f.Close() }()
 	info, err := f.Stat()
-	if err != nil || info.Size() < crc32.Size || info.Size() > r.limit {
+	if err != nil || info.Size() < crc32.Size || info.Size() > min(limit, r.limit) {
 		return nil
 	}
 	stored := make([]byte, info.Size())

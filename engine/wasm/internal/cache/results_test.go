@@ -13,15 +13,18 @@ func TestResultsAreSharedAndChecked(t *testing.T) {
 	root := t.TempDir()
 	writer, reader := NewResults(root), NewResults(root)
 	writer.Put(Key{1}, []byte("one"))
-	if got := reader.Get(Key{1}); string(got) != "one" || reader.Get(Key{2}) != nil {
+	if got := reader.Get(Key{1}, maxStored); string(got) != "one" || reader.Get(Key{2}, maxStored) != nil {
 		t.Fatalf("got %q", got)
+	}
+	if got := reader.Get(Key{1}, 2); got != nil {
+		t.Errorf("with room for two bytes, got %q", got)
 	}
 	whole, _ := os.ReadFile(writer.path(Key{1}))
 	for key, data := range map[Key][]byte{{2}: whole, {1}: whole[1:], {3}: {}} {
 		if err := os.WriteFile(writer.path(key), data, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if got := reader.Get(key); got != nil {
+		if got := reader.Get(key, maxStored); got != nil {
 			t.Errorf("a file that holds %q gave %q", data, got)
 		}
 	}
@@ -31,11 +34,11 @@ func TestCleanRemovesResults(t *testing.T) {
 	root := t.TempDir()
 	r := NewResults(root)
 	r.Put(Key{1}, []byte("one"))
-	if freed, err := Clean(root); freed == 0 || err != nil || r.Get(Key{1}) != nil {
-		t.Fatalf("freed %d, %v, and left %q", freed, err, r.Get(Key{1}))
+	if freed, err := Clean(root); freed == 0 || err != nil || r.Get(Key{1}, maxStored) != nil {
+		t.Fatalf("freed %d, %v, and left %q", freed, err, r.Get(Key{1}, maxStored))
 	}
 	r.Put(Key{1}, []byte("again"))
-	if got := NewResults(root).Get(Key{1}); string(got) != "again" {
+	if got := NewResults(root).Get(Key{1}, maxStored); string(got) != "again" {
 		t.Errorf("after Clean, got %q", got)
 	}
 }
@@ -60,10 +63,10 @@ func TestResultsStayWithinTheirRoom(t *testing.T) {
 		}
 	}
 	r := open()
-	if r.Get(Key{0}) != nil || r.Get(Key{99}) == nil || r.Get(favourite) == nil {
+	if r.Get(Key{0}, maxStored) != nil || r.Get(Key{99}, maxStored) == nil || r.Get(favourite, maxStored) == nil {
 		t.Error("the results used last were not the ones kept")
 	}
-	if r.Put(Key{200}, make([]byte, limit)); r.Get(Key{200}) != nil {
+	if r.Put(Key{200}, make([]byte, limit)); r.Get(Key{200}, maxStored) != nil {
 		t.Error("a result that would fill the room was kept")
 	}
 }
@@ -76,7 +79,7 @@ func TestResultsWithoutAFolderAreBounded(t *testing.T) {
 	for _, root := range []string{"", file} {
 		r, data := NewResults(root), make([]byte, maxKept/8)
 		for i := range 20 {
-			if r.Put(Key{byte(i)}, data); r.Get(Key{byte(i)}) == nil || len(r.kept) > 8 {
+			if r.Put(Key{byte(i)}, data); r.Get(Key{byte(i)}, maxStored) == nil || len(r.kept) > 8 {
 				t.Fatalf("in %q: %d kept after %d", root, len(r.kept), i+1)
 			}
 		}
@@ -93,7 +96,7 @@ func TestResultsAreWholeOrMissing(t *testing.T) {
 				if r.Put(Key{1}, data); worker == 0 {
 					_, _ = Clean(root)
 				}
-				if got := r.Get(Key{1}); got != nil && !bytes.Equal(got, data) {
+				if got := r.Get(Key{1}, maxStored); got != nil && !bytes.Equal(got, data) {
 					t.Errorf("got %d bytes", len(got))
 				}
 			}

@@ -19,6 +19,7 @@ var serviceSeeds = []string{
 	"run.source", "run.file", "run.cwd", "run.args", "run.env", "run.imports", "run.call", "run.changed", "run.value\n42",
 	"run.warn\n\x1b[2J\xff", "run.failed\nfile\n/a", "run.lacked\nnetwork\nfetch",
 	"pipe.open", "pipe.write\n5\ndata", "pipe.wait\n0.5\nr4 w5", "pipe.failure\n4",
+	"run.syntax", "code.bytecode\n/a.py\n\nx = 1", "code.typescript\n/a.ts\n{}\nlet x: 1",
 	"host.names", "host.call\necho\n{\"a\": [1, \"\\ufffd\"]}",
 	"hash.update\nsha256\n\ndata\nkey", "hash.sum\nmd5\n0123456789abcdef\n\ndata", "hash.crc32\n0\ndata", "hash.adler32\n1\ndata",
 	"hash.hkdf\nsha1\nout\nsecret\nsalt\ninfo", "hash.pbkdf2\nsha512\nout\npassword\nsalt\n3",
@@ -40,6 +41,7 @@ func sessionWithStream(t *testing.T) *codecRun {
 	r := newCodecRun(t)
 	echo := func(_ context.Context, args []json.RawMessage) (any, error) { return args, nil }
 	r.Functions = Functions{ctx: t.Context(), byName: map[string]engine.Function{"echo": echo}, maxCalls: 100, maxPayload: 1 << 16}
+	r.Compile = func(job Job) ([]byte, error) { return job.Source, nil }
 	r.must(t, "codec.open", "Unzip", 6, 15, "")
 	r.System = wasi.New(t.Context(), wasi.Config{FS: vfs.New(vfs.Config{}), Deterministic: true}) // whose waits take no time
 	r.must(t, "pipe.open")
