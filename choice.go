@@ -6,6 +6,7 @@ import (
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/run/needs"
+	"github.com/ijfw/ijfw-wasm/policy"
 )
 
 // Engine names a way to execute scripts. Later releases may add values.
@@ -54,11 +55,18 @@ func (r *Runner) choose(job *engine.Request, asked Engine, run func(Engine) (Res
 		if err == nil || job.Policy.AllowNet || !isRefusal(err) {
 			return res, err
 		}
-		job.Policy.Sandbox = ""
+		dropSandbox(&job.Policy)
 		return because(EngineWasm, "%s, but %v", need, err)
 	}
-	job.Policy.Sandbox = "" // it was for the native engine, had that been chosen
+	dropSandbox(&job.Policy)
 	return run(EngineWasm)
+}
+
+// dropSandbox forgets a wrapper that was for the native engine, had that been chosen.
+func dropSandbox(p *policy.Policy) {
+	if len(p.AllowRun) == 0 {
+		p.Sandbox = ""
+	}
 }
 
 // isRefusal reports whether the native engine turned a request down untouched.

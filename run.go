@@ -87,7 +87,7 @@ func (r *Runner) run(ctx context.Context, req Request, keepLog bool) (res Result
 // logged is execute with a log. A run that cannot be logged goes on with a warning.
 func (r *Runner) logged(ctx context.Context, e executor, job *engine.Request, sinks capture.Config, session string, grantWarnings []string) (Result, error) {
 	roots := r.logRoots.For(job.Policy.ProjectRoot)
-	if choice, _ := engines.Named(string(e.name)); choice.Reach() == engine.ReachHost { // not every wrapper can hide a folder inside a grant
+	if choice, _ := engines.Named(string(e.name)); choice.Wraps(&job.Policy) { // not every wrapper can hide a folder inside a grant
 		p := &job.Policy
 		roots = runlog.Outside(roots, slices.Concat([]string{p.ProjectRoot}, p.AllowedPaths, p.ReadPaths, p.PythonPaths))
 	}
@@ -144,6 +144,7 @@ func (r *Runner) prepare(job *engine.Request, p policy.Policy, functions map[str
 	if project := job.Policy.ProjectRoot; project != "" {
 		job.Protected = slices.Concat(job.Protected, []string{runlog.ProjectPath(project)})
 	}
+	job.Launcher = r.native
 	job.Functions, err = resolve.Functions(functions)
 	return resolved, err
 }

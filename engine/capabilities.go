@@ -56,6 +56,7 @@ const (
 	AllowNet      Setting = "allowNet"
 	AllowedPaths  Setting = "allowedPaths"
 	ReadPaths     Setting = "readPaths"
+	AllowRun      Setting = "allowRun"
 	Fuel          Setting = "fuel"
 	Deterministic Setting = "deterministic"
 	Hide          Setting = "hide"
@@ -84,13 +85,21 @@ var optional = []struct {
 		return when(len(r.Policy.ReadPaths) > 0, "has no files, so it cannot grant readPaths")
 	},
 		func(p *policy.Policy) { p.ReadPaths = nil }},
+	{AllowRun, func(r *Request) string {
+		return when(len(r.Policy.AllowRun) > 0, "has no processes, so it cannot grant allowRun")
+	},
+		func(p *policy.Policy) { p.AllowRun = nil }},
 	{Fuel, func(r *Request) string { return when(r.Policy.Fuel != 0, "cannot count fuel") }, nil},
 	{Deterministic, func(r *Request) string { return when(r.Policy.Deterministic, "cannot make a run deterministic") }, nil},
 	{Hide, func(r *Request) string { return when(len(r.Policy.Hide) > 0, "cannot hide files") }, nil},
-	{Wrapper, func(r *Request) string {
-		return when(r.Policy.Sandbox != "", "has no OS wrapper, so it cannot use "+string(r.Policy.Sandbox))
+	{Wrapper, func(r *Request) string { // with AllowRun, it is that of the programs
+		return when(r.Policy.Sandbox != "" && len(r.Policy.AllowRun) == 0, "has no OS wrapper, so it cannot use "+string(r.Policy.Sandbox))
 	},
-		func(p *policy.Policy) { p.Sandbox = "" }},
+		func(p *policy.Policy) {
+			if len(p.AllowRun) == 0 {
+				p.Sandbox = ""
+			}
+		}},
 }
 
 func when(asked bool, lack string) string {

@@ -107,6 +107,9 @@ type Request struct {
 	// Functions have valid names. An engine that cannot offer them refuses.
 	Functions map[string]Function
 
+	// Launcher starts the programs of Policy.AllowRun, for an engine that cannot itself.
+	Launcher Launcher
+
 	// Starting, if set, must be called before any output by an engine whose run
 	// can be degraded or have the network, so that the log can say so first.
 	Starting func(Sandbox)

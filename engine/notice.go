@@ -31,6 +31,7 @@ const (
 	WrongFolder   NoticeKind = "folder"   // it took a relative path to be in the project
 
 	Unsupported    NoticeKind = "unsupported" // the request has a setting that the engine cannot honour
+	Conflict       NoticeKind = "conflict"    // it has one that cannot go with the rest
 	NoSandbox      NoticeKind = "sandbox"     // no wrapper confines fully
 	NoPython       NoticeKind = "no-python"   // the host's Python is missing or broken
 	NoNode         NoticeKind = "no-node"     // the host's Node is

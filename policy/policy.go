@@ -70,9 +70,15 @@ type Policy struct {
 
 	// Hide holds patterns in gitignore syntax, relative to ProjectRoot. The
 	// script can neither open nor list what they match, by any spelling or
-	// symbolic link. Hard links that already exist are not covered. The native
-	// engine cannot hide files, and refuses.
+	// symbolic link. Hard links that already exist are not covered. Under a wrapper,
+	// on the native engine or in a program of AllowRun, their names can still be seen.
 	Hide []string
+
+	// AllowRun names programs on the host's PATH, such as "git", that a script on the wasm
+	// engine may start. Each runs under an OS wrapper, with the run's grants and no network.
+	// The wrapper is the boundary, and not this list: a program can start any other that it
+	// can read. The run is refused if no wrapper works, or if it is Deterministic.
+	AllowRun []string
 
 	// AllowNet grants the network. Only the native engine has one.
 	AllowNet bool

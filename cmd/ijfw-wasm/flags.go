@@ -32,6 +32,7 @@ func (f *policyFlags) register(cmd *cobra.Command) {
 	set.StringArrayVar(&p.ReadPaths, "read-path", nil, "let the script read `PATH`; repeatable")
 	set.StringArrayVar(&p.PythonPaths, "python-path", nil, "let Python import the pure-Python packages in `DIR`; repeatable")
 	set.StringArrayVar(&p.Hide, "hide", nil, "hide project files matching a gitignore `GLOB`; repeatable")
+	set.StringArrayVar(&p.AllowRun, "allow-run", nil, "let the script start the host's program `NAME`, under an OS wrapper; repeatable")
 	set.BoolVar(&p.AllowNet, "allow-net", false, "grant the network; needs --engine native or auto")
 	set.StringArrayVar(&f.env, "env", nil, "set a variable as `K=V`, or pass the host's K; repeatable")
 	set.StringVar(&f.timeout, "timeout", "", "wall-clock `TIME` limit, up to 5m (default 30s)")

@@ -92,6 +92,7 @@ func (e *Engine) trial(ctx context.Context, w *jail.Wrapper, untrusted interp.Un
 		_, err = r.execute(ctx, plan, engine.Sandbox{})
 		if err == nil {
 			e.broken.Delete(w.Kind)
+			e.proven.Store(w.Kind, true)
 		} else if ctx.Err() == nil {
 			e.broken.Store(w.Kind, err)
 		}

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/native/internal/jail"
@@ -19,28 +20,52 @@ type wrapperError struct {
 	declined bool // it gave no command line
 }
 
-// choose runs req under the best wrapper that works. The run is itself the trial:
-// the launcher starts the interpreter only once it has found itself confined.
-func (e *Engine) choose(ctx context.Context, req *engine.Request) (_ engine.Result, err error) {
-	p := &req.Policy
+// start lays out a run, and runs it under the best wrapper that works.
+func (e *Engine) start(ctx context.Context, req *engine.Request) (res engine.Result, err error) {
+	r, err := newRun(req)
+	if r != nil {
+		defer func() {
+			if err != nil {
+				r.tidy()
+			}
+		}()
+	}
+	if err != nil {
+		return res, err
+	}
+	began := time.Now()
+	searching, cancel := context.WithTimeoutCause(ctx, req.Policy.Timeout, errTimeout)
+	defer cancel()
+	if r.hidden, err = hiddenPaths(searching, req); err != nil {
+		return res, err
+	}
+	r.searched = time.Since(began)
+	warnings, err := r.findTools(ctx, &e.finder)
+	if err != nil {
+		return res, err
+	}
+	err = e.choose(ctx, r, req.Policy.AllowDegraded, func(w *jail.Wrapper, gap string) (err error) {
+		res, err = r.under(ctx, &e.finder, w, gap)
+		return err
+	})
+	res.Warnings = append(warnings, res.Warnings...)
+	return res, err
+}
+
+// choose calls use with each wrapper, best first, until it gives no [wrapperError]. The use
+// is itself the trial: the launcher goes on only once it has found itself confined. If
+// allowDegraded, the last choices are those with a gap, and then no wrapper.
+func (e *Engine) choose(ctx context.Context, r *run, allowDegraded bool, use func(w *jail.Wrapper, gap string) error) error {
+	p := &r.Policy
 	wrappers := e.wrappers
 	if p.Sandbox != "" {
 		i := slices.IndexFunc(wrappers, func(w jail.Wrapper) bool { return w.Kind == string(p.Sandbox) })
 		if i < 0 {
-			return engine.Result{}, engine.Errorf(engine.CodeSandboxUnavailable,
+			return engine.Errorf(engine.CodeSandboxUnavailable,
 				"there is no %s on %s: name no sandbox, to get the best that works", p.Sandbox, runtime.GOOS)
 		}
 		wrappers = wrappers[i : i+1]
 	}
-	r, err := newRun(req)
-	if err != nil {
-		return engine.Result{}, err
-	}
-	defer func() {
-		if err != nil {
-			r.tidy()
-		}
-	}()
 
 	var reasons []string
 	code := engine.CodeSandboxUnavailable
@@ -51,17 +76,17 @@ func (e *Engine) choose(ctx context.Context, req *engine.Request) (_ engine.Resu
 				continue
 			}
 			problem, _ := e.broken.Load(w.Kind)
-			if problem == nil && degraded && !p.AllowDegraded {
+			if problem == nil && degraded && !allowDegraded {
 				problem = gap
 			}
 			if problem != nil {
 				reasons = append(reasons, fmt.Sprintf("%s: %v (%s)", w.Kind, problem, w.Fix))
 				continue
 			}
-			res, err := r.under(ctx, &e.finder, &w, gap)
+			err := use(&w, gap)
 			failure, ok := errors.AsType[wrapperError](err)
 			if !ok {
-				return res, err
+				return err
 			}
 			// A trial without the request's grants shows which of the two is at fault.
 			if e.trial(ctx, &w, r.untrusted) != nil {
@@ -78,13 +103,16 @@ func (e *Engine) choose(ctx context.Context, req *engine.Request) (_ engine.Resu
 	why := strings.Join(reasons, "; ")
 	switch {
 	case code != engine.CodeSandboxUnavailable: // no reason to do without one
-		return engine.Result{}, engine.Errorf(code, "no sandbox could take this run: %s", why)
+		return engine.Errorf(code, "no sandbox could take this run: %s", why)
 	case p.Sandbox != "":
-		return engine.Result{}, engine.Errorf(code, "cannot use the sandbox asked for: %s", why)
-	case !p.AllowDegraded:
-		return engine.Result{}, engine.Errorf(code, "%s; so %w", why, engine.Notice{Kind: engine.NoSandbox, Fact: "no sandbox works here"})
+		return engine.Errorf(code, "cannot use the sandbox asked for: %s", why)
+	case r.forPrograms:
+		return engine.Errorf(code, "%s; so %w", why, engine.Notice{Kind: engine.Conflict, Setting: engine.AllowRun,
+			Fact: "no sandbox works here, and a script cannot start programs without one"})
+	case !allowDegraded:
+		return engine.Errorf(code, "%s; so %w", why, engine.Notice{Kind: engine.NoSandbox, Fact: "no sandbox works here"})
 	}
-	return r.under(ctx, &e.finder, nil, "no sandbox works here, so files, network and processes are not confined: "+why)
+	return use(nil, "no sandbox works here, so files, network and processes are not confined: "+why)
 }
 
 func gapOf(w *jail.Wrapper) string {

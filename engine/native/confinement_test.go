@@ -245,7 +245,9 @@ func TestRulesThatCannotBeEnforced(t *testing.T) {
 	for word, set := range map[string]func(*job){
 		"fuel":          func(j *job) { j.Policy.Fuel = 1 },
 		"deterministic": func(j *job) { j.Policy.Deterministic = true },
-		"hide":          func(j *job) { j.Policy.Hide = []string{".env"} },
+		"hide": func(j *job) {
+			j.Policy.Hide, j.Policy.AllowDegraded, j.on.wrappers = []string{".env"}, true, nil
+		},
 		"contains the cache": func(j *job) {
 			j.Policy.AllowedPaths = []string{folder(t)}
 			j.on = New(Config{CacheDir: j.Policy.AllowedPaths[0] + "/not/yet"})

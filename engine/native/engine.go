@@ -29,6 +29,7 @@ type Engine struct {
 	cacheDir string
 	finder   interp.Finder
 	wrappers []jail.Wrapper // best first
+	proven   sync.Map       // the kinds that have passed a trial
 	broken   sync.Map       // from a wrapper's kind to the error of its trial
 }
 
@@ -41,7 +42,7 @@ var capabilities = engine.Capabilities{
 	Name:             "native",
 	Languages:        []engine.Language{engine.Python, engine.JavaScript},
 	Reach:            engine.ReachHost,
-	Settings:         []engine.Setting{engine.AllowNet, engine.AllowedPaths, engine.ReadPaths, engine.Wrapper},
+	Settings:         []engine.Setting{engine.AllowNet, engine.AllowedPaths, engine.ReadPaths, engine.Hide, engine.AllowRun, engine.Wrapper},
 	SealsPythonPaths: true,
 }
 
@@ -53,10 +54,7 @@ func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, e
 	if err := e.refuse(req); err != nil {
 		return engine.Result{}, err
 	}
-	if _, err := reexec.Self(); errors.Is(err, reexec.ErrNoProc) {
-		return engine.Result{}, engine.Errorf(engine.CodeSandboxUnavailable, "the native engine cannot run here: %w", err)
-	}
-	res, err := e.choose(ctx, req)
+	res, err := e.start(ctx, req)
 	if err != nil && ctx.Err() != nil {
 		return engine.Result{Reason: engine.ReasonCanceled, ExitCode: engine.Stopped, FuelUsed: engine.Unknown, PeakMemory: engine.Unknown}, nil
 	}
@@ -70,6 +68,14 @@ func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, e
 func (e *Engine) refuse(req *engine.Request) error {
 	if err := capabilities.Refuse(req); err != nil {
 		return err
+	}
+	return e.checkGrants(req)
+}
+
+// checkGrants refuses what no wrapper could confine.
+func (e *Engine) checkGrants(req *engine.Request) error {
+	if _, err := reexec.Self(); errors.Is(err, reexec.ErrNoProc) {
+		return engine.Errorf(engine.CodeSandboxUnavailable, "no wrapper can be used here: %w", err)
 	}
 	// The request may have waited its turn, and a wrapper would follow a link put in meanwhile.
 	for _, path := range slices.Concat([]string{req.Policy.ProjectRoot}, req.Policy.AllowedPaths, req.Policy.ReadPaths, req.Policy.PythonPaths) {
@@ -86,7 +92,7 @@ func (e *Engine) refuse(req *engine.Request) error {
 		for _, grant := range req.Policy.AllowedPaths {
 			if hostfs.Within(cache, grant) || hostfs.Within(dir, grant) {
 				return engine.Errorf(engine.CodeUnsupported,
-					"the allowed path %s contains the cache, %s, which the native engine cannot protect: allow a narrower path", grant, dir)
+					"the allowed path %s contains the cache, %s, which a wrapper cannot protect: allow a narrower path", grant, dir)
 			}
 		}
 	}

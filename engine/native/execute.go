@@ -28,6 +28,9 @@ func (r *run) under(ctx context.Context, finder *interp.Finder, w *jail.Wrapper,
 	if w != nil {
 		sandbox.Kind, sandbox.Available = w.Kind, true
 	}
+	if sandbox.Degraded && len(r.Policy.Hide) > 0 {
+		return engine.Result{}, engine.Errorf(engine.CodeUnsupported, "the native engine cannot hide files without a full sandbox (%s)", gap)
+	}
 	found, err := finder.Find(ctx, search(r.Request, !sandbox.Degraded))
 	if err != nil {
 		return engine.Result{}, err
@@ -37,6 +40,7 @@ func (r *run) under(ctx context.Context, finder *interp.Finder, w *jail.Wrapper,
 		return engine.Result{}, err
 	}
 	res, err := r.execute(ctx, plan, sandbox)
+	res.Warnings = append(res.Warnings, r.viewWarnings(w, plan.Spec)...)
 	if gap != "" {
 		res.Warnings = append(res.Warnings, "the run was degraded: "+gap)
 	}
@@ -48,7 +52,7 @@ func (r *run) execute(ctx context.Context, plan *proc.Plan, sandbox engine.Sandb
 	if err := ctx.Err(); err != nil {
 		return engine.Result{}, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, r.Policy.Timeout, errTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, r.Policy.Timeout-r.searched, errTimeout)
 	defer cancel()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -100,7 +104,7 @@ func (r *run) execute(ctx context.Context, plan *proc.Plan, sandbox engine.Sandb
 			"%s did not start (%s)", plan.Argv[0], complaint(exit, stderr.String(), cause))
 	}
 	res := outcome(exit, cause, stderr.String())
-	res.Duration, res.Sandbox = duration, sandbox
+	res.Duration, res.Sandbox = r.searched+duration, sandbox
 	return res, nil
 }
 

@@ -92,7 +92,13 @@ func (s *speaker) advise(n engine.Notice) string {
 func (s *speaker) remedies(n engine.Notice) []string {
 	switch n.Kind {
 	case engine.NeedsProcess:
-		return []string{"do the work in the script itself", s.say("run with %s", "engine=native")}
+		remedies := []string{"do the work in the script itself"}
+		if n.Setting != "" {
+			remedies = append(remedies, s.say("allow it with %s", n.Setting))
+		}
+		return append(remedies, s.say("run with %s", "engine=native"))
+	case engine.Conflict:
+		return []string{s.say("leave out %s", n.Setting)}
 	case engine.NeedsNetwork:
 		return []string{"put the data in the script or in a file", s.say("run with %s and %s", "engine=native", engine.AllowNet)}
 	case engine.NeedsCompiled:

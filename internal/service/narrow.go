@@ -146,6 +146,8 @@ func (c *ceiling) checkRules(r *wire.Request, a *admitted) error {
 		return widens("engine", "%q reaches further than the command's, %s", a.Engine, c.Engine)
 	case p.AllowNet && !most.AllowNet:
 		return widens("allowNet", "is true, and the command has no --allow-net")
+	case slices.ContainsFunc(p.AllowRun, func(name string) bool { return !slices.Contains(most.AllowRun, name) }):
+		return widens("allowRun", "names a program that the command has no --allow-run for")
 	case p.AllowDegraded && !most.AllowDegraded:
 		return widens("allowDegraded", "is true, and the command has no --engine native --allow-degraded")
 	case most.Deterministic && !p.Deterministic:
@@ -231,7 +233,7 @@ func (c *ceiling) narrowPaths(r *wire.Request, a *admitted) (err error) {
 		return err
 	}
 	if a.grants.project() != c.grants.project() {
-		if err := c.checkLogs(a.grants, a.engines); err != nil {
+		if err := c.checkLogs(a.grants, a.engines.Wraps(p)); err != nil {
 			return err
 		}
 		if p.Hide, err = c.moveHide(a.grants); err != nil {
@@ -298,9 +300,9 @@ func (c *ceiling) checkWrites(granted grants, choice engines.Choice) error {
 
 // checkLogs is for a request with another project. A wrapper masks only the logs in
 // that one, where a virtual file system knows them anywhere by name.
-func (c *ceiling) checkLogs(granted grants, choice engines.Choice) error {
+func (c *ceiling) checkLogs(granted grants, wrapped bool) error {
 	project := c.grants.project()
-	if project == "" || choice.Reach() < engine.ReachHost {
+	if project == "" || !wrapped {
 		return nil
 	}
 	logs := runlog.ProjectPath(project)
@@ -318,7 +320,7 @@ func (c *ceiling) moveHide(granted grants) ([]string, error) {
 	if len(c.Policy.Hide) == 0 {
 		return nil, nil
 	}
-	// A comment hides nothing, but still rules out the engine that cannot hide.
+	// A comment hides nothing, but still rules out a run that could not hide.
 	moved := []string{"#"}
 	project := c.grants.project()
 	if project == "" {

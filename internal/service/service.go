@@ -120,7 +120,7 @@ func (s *Service) Do(ctx context.Context, job *Job) (out Outcome, err error) {
 		defer s.sessions.leave(turn)
 		<-turn.ahead // nobody waits for a cancelled job, so it can wait
 	}
-	release, err := s.claims.take(ctx, a.grants, a.engines.Only().PinsGrants)
+	release, err := s.claims.take(ctx, a.grants, a.engines.Only().PinsGrants && !a.engines.Wraps(&a.Policy))
 	defer release()
 	switch {
 	case ctx.Err() != nil:

@@ -39,6 +39,7 @@ type Request struct {
 	ReadPaths     []string          `json:"readPaths"`
 	PythonPaths   []string          `json:"pythonPaths"`
 	Hide          []string          `json:"hide"`
+	AllowRun      []string          `json:"allowRun"`
 	AllowNet      *bool             `json:"allowNet"`
 	Env           map[string]string `json:"env"`
 	TimeoutMs     Limit             `json:"timeoutMs"`
@@ -73,6 +74,7 @@ func (r *Request) Over(p policy.Policy) policy.Policy {
 	p.AllowedPaths = listOr(r.AllowedPaths, p.AllowedPaths)
 	p.ReadPaths = listOr(r.ReadPaths, p.ReadPaths)
 	p.PythonPaths = listOr(r.PythonPaths, p.PythonPaths)
+	p.AllowRun = listOr(r.AllowRun, p.AllowRun)
 	p.Hide = slices.Concat(p.Hide, r.Hide)
 	if len(r.Env) > 0 {
 		env := map[string]string{}

@@ -165,7 +165,7 @@ func TestEnginesRefuseWhatTheyCannotEnforce(t *testing.T) {
 	}{
 		"fuel":          {policy.Policy{Fuel: 1e9}, "wasm"},
 		"deterministic": {policy.Policy{Deterministic: true}, "wasm"},
-		"hide":          {policy.Policy{ProjectRoot: project, Hide: []string{".env"}}, "wasm goja"},
+		"hide":          {policy.Policy{ProjectRoot: project, Hide: []string{".env"}}, "wasm goja native"},
 		"net":           {policy.Policy{AllowNet: true}, "native"},
 	} {
 		t.Run(rule, func(t *testing.T) {

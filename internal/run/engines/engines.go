@@ -47,6 +47,11 @@ func (c Choice) Usual() engine.Capabilities { return c[0].Capabilities() }
 // Reach is the most that any script can get at.
 func (c Choice) Reach() engine.Reach { return c[len(c)-1].Capabilities().Reach }
 
+// Wraps reports whether a run with policy p can have processes under an OS wrapper.
+func (c Choice) Wraps(p *policy.Policy) bool {
+	return c.Reach() == engine.ReachHost || len(p.AllowRun) > 0
+}
+
 // Only describes the engine if there is just one. Otherwise it promises nothing.
 func (c Choice) Only() engine.Capabilities {
 	if len(c) > 1 {

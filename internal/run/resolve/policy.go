@@ -3,7 +3,9 @@ package resolve
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/ijfw/ijfw-wasm/policy"
 )
@@ -35,6 +37,9 @@ func (h *Host) Policy(p policy.Policy) (Resolved, error) {
 		return Resolved{}, err
 	}
 	if err := r.cwd(); err != nil {
+		return Resolved{}, err
+	}
+	if err := checkPrograms(p.AllowRun); err != nil {
 		return Resolved{}, err
 	}
 	switch p.Sandbox {
@@ -80,6 +85,23 @@ func (r *Resolved) limits(h *Host) error {
 	p.Disk = cmp.Or(p.Disk, policy.DefaultDisk)
 	p.MaxHostCalls = cmp.Or(p.MaxHostCalls, policy.DefaultMaxHostCalls)
 	p.MaxHostPayload = cmp.Or(p.MaxHostPayload, policy.DefaultMaxHostPayload)
+	return nil
+}
+
+// checkPrograms accepts only names, since it is the host's PATH that finds a program.
+func checkPrograms(names []string) error {
+	const most, longest = 64, 255
+	if len(names) > most {
+		return badRequest("%d programs are allowed, and %d is the most: allow sh, which can start the others", len(names), most)
+	}
+	for _, name := range names {
+		switch {
+		case strings.ContainsAny(name, ", "):
+			return badRequest("the program %.80q is not one name: allow each by itself, and without arguments", name)
+		case strings.Trim(name, ".") == "" || len(name) > longest || strings.ContainsAny(name, `/\`) || strings.ContainsFunc(name, unicode.IsControl):
+			return badRequest(`the program %.80q is not a name: give one that is on PATH, such as "git", without its folder`, name)
+		}
+	}
 	return nil
 }
 

@@ -84,6 +84,7 @@ type Folders struct {
 	dir           string
 	claim         *flock.Flock
 	scratch, temp string
+	private       string
 	failure       error // in making them, which a script sees only as an errno
 }
 
@@ -95,6 +96,9 @@ func (f *Folders) Scratch() (string, error) { return f.folder(&f.scratch, scratc
 
 // Temp returns the path of the run's temp folder.
 func (f *Folders) Temp() (string, error) { return f.folder(&f.temp, tempName) }
+
+// Private returns the path of a folder for the host's own files, which no script can reach.
+func (f *Folders) Private() (string, error) { return f.folder(&f.private, "private") }
 
 func (f *Folders) folder(made *string, name string) (string, error) {
 	f.mu.Lock()

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ijfw/ijfw-wasm/engine/native/internal/jail/confine"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
@@ -15,6 +16,7 @@ import (
 var Bwrap = Wrapper{
 	Kind:    "bwrap",
 	Command: bwrapCommand,
+	Mounts:  true,
 	Fix:     "install bubblewrap 0.7 or later, and let it create user namespaces",
 }
 
@@ -40,7 +42,7 @@ func bwrapCommand(spec *Spec, argv []string, program func(string) (string, error
 	}
 
 	// A mount covers earlier ones, so ours follow a grant of / and precede the rest.
-	layers := spec.layers()
+	layers := spec.mounts()
 	// Root needs no capability to write the kernel's settings in /proc.
 	sealed := []string{"/dev", "/proc"}
 	if len(layers) > 0 && layers[0].path == "/" {
@@ -51,7 +53,7 @@ func bwrapCommand(spec *Spec, argv []string, program func(string) (string, error
 	args = append(append(args, "--proc", "/proc", "--dev", "/dev"), inMemory("/dev/shm")...)
 	for _, l := range layers {
 		args = append(args, l.bwrapArgs()...)
-		if l.kind == layerMasked {
+		if l.kind == layerMasked && !l.isFile() {
 			sealed = append(sealed, l.path)
 		}
 	}
@@ -66,11 +68,13 @@ func bwrapCommand(spec *Spec, argv []string, program func(string) (string, error
 }
 
 func (l layer) bwrapArgs() []string {
-	switch l.kind {
-	case layerWritable:
-		return []string{"--bind", l.path, l.path}
-	case layerReadOnly:
-		return []string{"--ro-bind", l.path, l.path}
+	switch {
+	case l.kind == layerWritable:
+		return []string{"--bind", l.source, l.path}
+	case l.kind == layerReadOnly:
+		return []string{"--ro-bind", l.source, l.path}
+	case l.isFile(): // on such a mount a device cannot be opened
+		return []string{"--ro-bind", os.DevNull, l.path}
 	default:
 		return []string{"--tmpfs", l.path}
 	}
@@ -78,8 +82,14 @@ func (l layer) bwrapArgs() []string {
 
 // layer is one path of a [Spec], as a mount.
 type layer struct {
-	path string
-	kind layerKind
+	path   string
+	kind   layerKind
+	source string // where the host has it
+}
+
+func (l layer) isFile() bool {
+	info, err := os.Lstat(l.source)
+	return err == nil && !info.IsDir()
 }
 
 type layerKind int
@@ -95,11 +105,30 @@ func (s *Spec) layers() []layer {
 	var all []layer
 	for kind, paths := range [...][]string{layerMasked: s.Masked, layerReadOnly: s.ReadOnly, layerWritable: s.Writable} {
 		for _, path := range paths {
-			all = append(all, layer{path, layerKind(kind)})
+			all = append(all, layer{path, layerKind(kind), path})
 		}
 	}
-	slices.SortStableFunc(all, func(a, b layer) int { return cmp.Compare(a.path, b.path) })
-	return all
+	return sorted(all)
+}
+
+func sorted(layers []layer) []layer {
+	slices.SortStableFunc(layers, func(a, b layer) int { return cmp.Compare(a.path, b.path) })
+	return layers
+}
+
+// mounts is layers, with those of the views.
+func (s *Spec) mounts() []layer {
+	layers := s.layers()
+	all := slices.Clone(layers)
+	for view, dir := range s.Views {
+		all = append(all, layer{view, layerAt(layers, dir), dir})
+		for _, l := range layers {
+			if rest, ok := strings.CutPrefix(l.path, dir+"/"); ok {
+				all = append(all, layer{view + "/" + rest, l.kind, l.source})
+			}
+		}
+	}
+	return sorted(all)
 }
 
 // layerAt returns the kind of the longest layer that contains path, or layerMasked.

@@ -1,6 +1,7 @@
 package jail
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -68,6 +69,9 @@ func firejailPattern(path string) string {
 
 // firejailRules returns the lines of a profile that leave only the grants within reach.
 func firejailRules(spec *Spec) ([]string, error) {
+	if spec.Pins {
+		return nil, errors.New("it cannot keep a hidden or read-only path from being moved with its writable folder: allow a narrower path, or use bwrap")
+	}
 	layers := spec.layers()
 	var shown []string
 	for i, l := range layers {

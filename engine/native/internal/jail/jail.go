@@ -11,9 +11,16 @@ type Spec struct {
 	// Writable holds the run's own folders and the allowed paths.
 	Writable []string
 
-	// Masked holds folders inside those above that must stay out of reach, but
-	// for any longer path that is granted inside them.
+	// Masked holds files and folders inside those above that must stay out of reach,
+	// but for any longer path that is granted inside them.
 	Masked []string
+
+	// Pins says that a writable folder inside another must not be renamed.
+	Pins bool
+
+	// Views maps paths, such as /project, to granted folders that appear there too, each
+	// with all its grants and masks. It is empty unless the wrapper has Mounts.
+	Views map[string]string
 
 	// Links maps the paths of symbolic links to their resolved targets. A wrapper
 	// that builds a root of its own must make those that it would not show anyway.
@@ -43,6 +50,9 @@ type Wrapper struct {
 	// is absent or cannot enforce spec. argv may be made the first process of a PID
 	// namespace. program finds an executable outside the project.
 	Command func(spec *Spec, argv []string, program func(name string) (string, error)) ([]string, error)
+
+	// Mounts reports that the wrapper builds a root of its own, and so honours Spec.Views.
+	Mounts bool
 
 	// Gap, if set, says what the wrapper leaves unconfined on this machine, which
 	// makes its runs degraded. It returns nothing when there is no gap.

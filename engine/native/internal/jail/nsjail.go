@@ -18,6 +18,7 @@ const nsjailTempBytes = 4 << 20
 var Nsjail = Wrapper{
 	Kind:    "nsjail",
 	Command: nsjailCommand,
+	Mounts:  true,
 	Fix:     "install nsjail, and allow unprivileged user namespaces",
 }
 
@@ -66,14 +67,26 @@ func nsjailArgs(spec *Spec, self string, submounts []string) ([]string, error) {
 		"/dev/fd": "/proc/self/fd", "/dev/stdin": "/proc/self/fd/0",
 		"/dev/stdout": "/proc/self/fd/1", "/dev/stderr": "/proc/self/fd/2",
 	}
-	for _, path := range slices.Concat(devices, []string{self}, spec.ReadOnly, submounts) {
-		mounts[path] = []string{"--bindmount_ro", path}
-	}
-	for _, path := range spec.Writable {
-		mounts[path] = []string{"--bindmount", path}
-	}
-	for _, path := range spec.Masked {
-		mounts[path] = []string{"--tmpfsmount", path}
+	whole := *spec
+	whole.ReadOnly = slices.Concat(devices, []string{self}, spec.ReadOnly, submounts)
+	for _, l := range whole.mounts() {
+		if _, masked := mounts[l.path]; masked && slices.Contains(spec.Masked, l.source) {
+			continue
+		}
+		bind := l.source
+		if l.path != l.source {
+			bind += ":" + l.path
+		}
+		switch {
+		case l.kind == layerWritable:
+			mounts[l.path] = []string{"--bindmount", bind}
+		case l.kind == layerReadOnly:
+			mounts[l.path] = []string{"--bindmount_ro", bind}
+		case l.isFile():
+			mounts[l.path] = []string{"--bindmount_ro", os.DevNull + ":" + l.path}
+		default:
+			mounts[l.path] = []string{"--tmpfsmount", l.path}
+		}
 	}
 	for _, path := range spec.unseenLinks() {
 		links[path] = spec.Links[path]

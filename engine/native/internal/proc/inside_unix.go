@@ -40,8 +40,17 @@ func wait(args []string) int {
 	_ = send(w, &plan)
 	_ = w.Close()
 	go func() {
-		_, _ = supervisor.Read(make([]byte, 1))
-		_ = unix.Kill(-pid, unix.SIGKILL)
+		for order := []byte{0}; ; {
+			if _, err := supervisor.Read(order); err != nil {
+				_ = unix.Kill(-pid, unix.SIGKILL)
+				return
+			}
+			target := pid
+			if order[0]&toGroup != 0 {
+				target = -pid
+			}
+			_ = unix.Kill(target, unix.Signal(order[0]&^(orderSignal|toGroup)))
+		}
 	}()
 
 	var status unix.WaitStatus
@@ -82,13 +91,41 @@ func launch([]string) int {
 			return fail(err)
 		}
 	}
+	if plan.Program {
+		if err := redirect(&plan); err != nil {
+			return fail(err)
+		}
+	}
 	if _, err := unix.Write(fdProgress, []byte("C")); err != nil {
 		return fail(err)
 	}
 	if len(plan.Argv) == 0 {
 		return 0
 	}
-	return fail(fmt.Errorf("executing it: %w", execute(&plan, limits)))
+	if err = execute(&plan, limits); plan.Program {
+		const cannotExecute = 126 // as a shell has it
+		fmt.Fprintf(os.Stderr, "%s: %v\n", plan.Argv[0], err)
+		return cannotExecute
+	}
+	return fail(fmt.Errorf("executing it: %w", err))
+}
+
+// redirect gives a program the descriptors that its plan asks for, and none of ours.
+func redirect(plan *Plan) error {
+	unix.CloseOnExec(fdProgress)
+	if plan.NoStdin {
+		null, err := unix.Open(os.DevNull, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+		if err == nil {
+			err = unix.Dup2(null, 0)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if plan.OneOutput {
+		return unix.Dup2(1, 2)
+	}
+	return nil
 }
 
 // checkConfined makes every run a trial of its wrapper.
@@ -103,6 +140,14 @@ func checkConfined(plan *Plan) error {
 	for _, path := range slices.Concat(plan.Spec.ReadOnly, plan.Spec.Writable) {
 		if errors.Is(unix.Access(path, unix.F_OK), unix.ENOENT) {
 			return fmt.Errorf("it does not show %s", path)
+		}
+	}
+	for _, path := range plan.Spec.Masked {
+		// Firejail puts an empty file in its place, which root can open.
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+			if file, err := os.Open(path); err == nil {
+				return errors.Join(fmt.Errorf("it does not hide %s", path), file.Close())
+			}
 		}
 	}
 	for _, path := range plan.Spec.Writable {

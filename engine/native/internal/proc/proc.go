@@ -39,6 +39,10 @@ type Plan struct {
 	Argv, Env []string
 	Dir       string
 
+	// Program says that Argv is any program, which knows nothing of our descriptors. It
+	// can be given the null device for stdin, and its stdout for stderr.
+	Program, NoStdin, OneOutput bool
+
 	// Memory bounds the tree's resident memory, Data each process's writable
 	// mappings, and FileSize each file.
 	Memory, Data, FileSize int64
@@ -73,6 +77,8 @@ type Exit struct {
 	Limit      Limit
 	PeakMemory int64  // or zero
 	Failure    string // of the supervisor
+
+	running bool // it is no exit, but tells in PeakMemory what a program holds
 }
 
 // Streams holds the host's ends of the interpreter's standard streams.

@@ -47,6 +47,15 @@ func Start(plan *Plan) (*Process, error) {
 // Progress reports that the script has started: there is no wrapper to wait for.
 func (p *Process) Progress() Stage { return Started }
 
+// Confined reports false: a Job Object is no wrapper for a script's programs.
+func (p *Process) Confined() bool { return false }
+
+// Signal knows no signal.
+func (p *Process) Signal(string, bool) bool { return false }
+
+// Watch is Wait.
+func (p *Process) Watch(func(int64)) (Exit, []byte) { return p.Wait(), nil }
+
 // Stop has the tree ended. It may be called at any time, and does not wait.
 func (p *Process) Stop() {
 	p.mu.Lock()

@@ -30,21 +30,33 @@ func supervise([]string) int {
 		return 1
 	}
 	stop, hostLives := make(chan struct{}, 1), make(chan bool)
+	signals := make(chan byte, 64)
 	go func() {
 		for order := []byte{0}; ; {
 			_, err := control.Read(order)
+			if err == nil && order[0] >= orderSignal {
+				select {
+				case signals <- order[0]:
+				default: // as signals that are pending merge
+				}
+				continue
+			}
 			select {
 			case stop <- struct{}{}:
 			default:
 			}
-			if err != nil || order[0] == 1 {
+			if err != nil || order[0] == orderRelease {
 				hostLives <- err == nil
 				return
 			}
 		}
 	}()
 
-	exit, err := runTree(&plan, stop)
+	exit, err := runTree(&plan, stop, signals, func(memory int64) {
+		if plan.Program {
+			_ = send(answer, &Exit{PeakMemory: memory, running: true})
+		}
+	})
 	if err != nil {
 		exit = Exit{Signal: "SIGKILL", Failure: err.Error()}
 	}
@@ -67,7 +79,7 @@ func shield() {
 }
 
 // runTree starts the wrapper, and returns once all that came of it has ended.
-func runTree(plan *Plan, stop <-chan struct{}) (exit Exit, err error) {
+func runTree(plan *Plan, stop <-chan struct{}, signals <-chan byte, measured func(memory int64)) (exit Exit, err error) {
 	if err := adoptOrphans(); err != nil {
 		return exit, err
 	}
@@ -112,6 +124,9 @@ func runTree(plan *Plan, stop <-chan struct{}) (exit Exit, err error) {
 		select {
 		case <-stop:
 		case <-tidied:
+		case order := <-signals:
+			_, _ = unix.SendmsgN(pair[0], []byte{order}, nil, nil, unix.MSG_DONTWAIT)
+			running = true
 		case status := <-wrapperEnded:
 			if exit = exitOf(status); exit.Code > 128 && unix.SignalName(unix.Signal(exit.Code-128)) != "" {
 				exit = Exit{Signal: unix.SignalName(unix.Signal(exit.Code - 128))}
@@ -122,6 +137,7 @@ func runTree(plan *Plan, stop <-chan struct{}) (exit Exit, err error) {
 			began := time.Now()
 			var used int64
 			used, limit = family.measure(plan.Memory)
+			measured(used)
 			peak, running = max(peak, used), limit == ""
 			look.Reset(max(watchEvery, min(10*time.Since(began), 10*watchEvery)))
 		}

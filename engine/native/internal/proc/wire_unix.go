@@ -69,6 +69,9 @@ func (p *Plan) visit(f *fields) {
 	f.list(&p.Command, &p.Argv, &p.Env, &p.Folders)
 	f.text(&p.Canary, &p.Sealed, &p.Dir)
 	number(f, &p.Memory, &p.Data, &p.FileSize)
+	if program, noStdin, oneOutput := f.flag(p.Program), f.flag(p.NoStdin), f.flag(p.OneOutput); f.reading {
+		p.Program, p.NoStdin, p.OneOutput = program, noStdin, oneOutput
+	}
 	if !f.flag(p.Spec != nil) {
 		return
 	}
@@ -95,6 +98,7 @@ func (e *Exit) visit(f *fields) {
 	number(f, &e.Code)
 	number(f, &e.PeakMemory)
 	f.text(&e.Signal, (*string)(&e.Limit), &e.Failure)
+	e.running = f.flag(e.running)
 }
 
 func send(w io.Writer, m message) error {

@@ -65,7 +65,8 @@ func (ls *links) stir() {
 // written. It closes r, also on failure, and that must end a Read that is in progress.
 // If r fails, a pipe's reader gets EIO after the last bytes, and [System.Failure] says why.
 //
-// Nothing is copied until those of after that lead to anything but a pipe have ended.
+// r may stand for the end of something whose streams are the links in after. Its first bytes
+// wait for the feeds among those, unless they lead to a pipe, and they end the drains.
 func (s *System) Feed(fd uint32, r io.ReadCloser, after ...*Link) (*Link, Errno) {
 	l, errno := s.link(fd, r, true)
 	if errno != vfs.OK {
@@ -179,6 +180,9 @@ func (s *System) unlinkAll(why error) {
 // Ended reports whether the link has nothing more to copy.
 func (l *Link) Ended() bool { return l.d == nil }
 
+// HasPipe reports whether the link is still at work, on a pipe.
+func (l *Link) HasPipe() bool { return l.d != nil && l.d.pipe != nil }
+
 // Pump lets each link take a step. The host calls it now and then while the guest
 // computes; the guest's calls and waits do so themselves.
 func (s *System) Pump() {
@@ -187,9 +191,11 @@ func (s *System) Pump() {
 	}
 	s.waited()
 	for _, l := range slices.Clone(s.links.all) {
-		if l.feeds {
+		switch {
+		case l.Ended(): // by an earlier step
+		case l.feeds:
 			s.stepFeed(l)
-		} else {
+		default:
 			s.stepDrain(l)
 		}
 	}
@@ -200,7 +206,7 @@ func (s *System) stepFeed(l *Link) {
 		s.Unlink(l, nil)
 		return
 	}
-	if slices.ContainsFunc(l.after, func(first *Link) bool { return !first.Ended() && first.d.pipe == nil }) {
+	if slices.ContainsFunc(l.after, func(first *Link) bool { return first.feeds && !first.Ended() && !first.HasPipe() }) {
 		return
 	}
 	if len(l.held) == 0 {
@@ -216,6 +222,11 @@ func (s *System) stepFeed(l *Link) {
 			return
 		default:
 			return
+		}
+	}
+	for _, other := range l.after {
+		if !other.feeds {
+			s.Unlink(other, nil)
 		}
 	}
 	n, errno := s.put(l.d, l.held, &l.d.offset)

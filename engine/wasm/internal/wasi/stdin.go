@@ -66,11 +66,11 @@ type Input struct {
 	arrived chan struct{} // closed at the end of the read in progress; nil without one
 }
 
-// Stdin reports whether fd is the run's stdin, and returns that unless it is empty or a
-// device, such as a terminal.
+// Stdin reports whether fd is the run's stdin or the null device. It returns the input, unless
+// that is empty or a device, such as a terminal.
 func (s *System) Stdin(fd uint32) (_ *Input, is bool) {
 	if d := s.lookup(fd); d == nil || d.device != vfs.Stdin {
-		return nil, false
+		return nil, d != nil && d.device == vfs.Null
 	}
 	if file, ok := s.cfg.Stdin.(interface{ Stat() (fs.FileInfo, error) }); ok {
 		if info, err := file.Stat(); err != nil || info.Mode()&fs.ModeDevice != 0 {

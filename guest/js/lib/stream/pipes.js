@@ -13,7 +13,7 @@ function own(stream, end) {
     end.referenced = referenced;
     return stream;
   };
-  return Object.assign(stream, { ref: set(true), unref: set(false) });
+  return Object.assign(stream, { _handle: end, ref: set(true), unref: set(false) });
 }
 
 /** @type {(end: End) => (error: Error | null, done: (error: Error | null) => void) => void} */
