@@ -6,6 +6,8 @@
 #include "ijfw.h"
 #include "module.h"
 
+PyObject *PyInit__ctypes(void);
+
 // Loads /lib/ijfw as the package _sandbox, without putting /lib on sys.path.
 static const char loader[] = "import sys\n"
                              "from _frozen_importlib import _load\n"
@@ -45,6 +47,7 @@ static void start_interpreter(void) {
 
 IJFW_EXPORT("ijfw_boot") int ijfw_boot(void) {
     PyImport_AppendInittab("_ijfw", ijfw_init_module);
+    PyImport_AppendInittab("_ctypes", PyInit__ctypes);
     PyImport_AppendInittab("mmap", PyInit_mmap);
     ijfw_adjust_sqlite();
     start_interpreter();

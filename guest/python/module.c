@@ -7,6 +7,7 @@
 #include "ijfw.h"
 #include "module.h"
 #include "scheduler.h"
+#include "spaces.h"
 
 enum { MAX_ARGUMENTS = 16, WASM_PAGE_SIZE = 65536 };
 
@@ -121,6 +122,8 @@ static PyMethodDef methods[] = {
     {"immortalize", immortalize, METH_O, "immortalize(object)\n\nKeep an object for ever."},
     {"drop_threads", drop_threads, METH_NOARGS, "drop_threads()\n\nNever run another thread again."},
     {"wake_main", wake_main, METH_NOARGS, "wake_main()\n\nEnd the main thread's wait, as a signal would."},
+    {"enter_space", ijfw_enter_space, METH_VARARGS, "enter_space(id, pairs)\n\nMove this thread to a new space."},
+    {"end_space", ijfw_end_space, METH_O, "end_space(id)\n\nRaise SystemExit in a space's other threads."},
     {"flush_mappings", flush_mappings, METH_NOARGS, "flush_mappings()\n\nWrite back each open mmap."},
     {"memory_size", memory_size, METH_NOARGS, "memory_size() -> int\n\nThe bytes of memory held."},
     {"descriptor_flags", descriptor_flags, METH_O, "descriptor_flags(fd) -> int\n\nAs F_GETFL."},

@@ -16,6 +16,7 @@
 #include "files.h"
 
 #include "errno_module.h"
+#include "spaces.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -30,6 +31,7 @@ static int owned(int result, struct stat *status) {
 #define lstat(path, out) owned(lstat(path, out), out)
 #define fstat(fd, out) owned(fstat(fd, out), out)
 #define fstatat(folder, path, out, flags) owned(fstatat(folder, path, out, flags), out)
+#define getpid ijfw_space_id
 #define _Py_dup ijfw_dup_or_raise
 #define strerror(number) ijfw_linux_strerror(number)
 

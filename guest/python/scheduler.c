@@ -7,6 +7,7 @@
 #include "ijfw.h"
 #include "pycore_ceval.h"
 #include "pycore_pystate.h"
+#include "spaces.h"
 #include "stack.h"
 
 // The bit of a thread's eval breaker that the host sets; CPython leaves it unused.
@@ -87,11 +88,13 @@ void ijfw_wake(ijfw_queue *queue) {
     }
 }
 
-void ijfw_wake_main(void) {
-    if (main_thread.queue && main_thread.queue != &ready) {
-        end_wait(&main_thread, false);
+void ijfw_interrupt(ijfw_thread *thread) {
+    if (thread->queue && thread->queue != &ready) {
+        end_wait(thread, false);
     }
 }
+
+void ijfw_wake_main(void) { ijfw_interrupt(&main_thread); }
 
 static void expire_timers(void) {
     if (timers) {
@@ -157,6 +160,7 @@ static void run_others(void) {
         ijfw_current_stack = stack;
         ijfw_current_thread = self;
         set_state(self->state);
+        ijfw_use_space(self->space);
     }
     errno = error;
 }
@@ -181,6 +185,7 @@ bool ijfw_spawn(ijfw_thread *thread) {
     if (ijfw_current_thread == &main_thread) {
         set_state(_PyRuntime.main_tstate);
     }
+    thread->space = Py_XNewRef(ijfw_current_thread->space);
     enqueue(&ready, thread);
     return true;
 }
@@ -197,6 +202,7 @@ static __attribute__((noinline)) ijfw_thread *run_thread(ijfw_thread *thread) {
     ijfw_current_stack = (ijfw_stack){.floor = stack};
     ijfw_current_thread = thread;
     set_state(NULL);
+    ijfw_use_space(thread->space);
     thread->body(thread);
     ijfw_thread *next = choose();
     free(stack);

@@ -22,6 +22,7 @@ struct ijfw_thread {
     char *stack;
     size_t stack_size;
     PyThreadState *state; // NULL before and after the thread runs Python code
+    PyObject *space;      // see spaces.h
 
     ijfw_queue *queue; // the one that it is in, if any
     ijfw_thread *next;
@@ -51,7 +52,8 @@ bool ijfw_wait(ijfw_queue *queue, PyTime_t deadline);
 // Makes the first thread of a queue ready to run, if there is one.
 void ijfw_wake(ijfw_queue *queue);
 
-// Ends the main thread's wait, if it is in one, so that it sees a pending signal.
+// Ends a thread's wait, if it is in one, so that it sees a pending exception or signal.
+void ijfw_interrupt(ijfw_thread *thread);
 void ijfw_wake_main(void);
 
 // From now on only the main thread runs.

@@ -6,6 +6,11 @@
 // timezone.c reads TZ at every use, so there is nothing to refresh.
 static void tzset(void) {}
 
+#include "spaces.h"
+
+// What an interrupted sleep asks.
+#define PyErr_CheckSignals() (ijfw_check_ended() < 0 ? -1 : PyErr_CheckSignals())
+
 // WASI's clock ids are pointers, which the module publishes as integers.
 #pragma clang diagnostic ignored "-Wint-conversion"
 

@@ -13,16 +13,8 @@ from pathlib import Path, PurePosixPath
 
 MOUNT = PurePosixPath("/lib/python3.13")
 DATE = (2025, 6, 11, 0, 0, 0)
-LEFT_OUT = {
-    "ensurepip",
-    "idlelib",
-    "site-packages",
-    "test",
-    "tkinter",
-    "turtle.py",
-    "turtledemo",
-    "venv",
-}
+# Applications, and the copy of pip that nothing could install.
+LEFT_OUT = {"_bundled", "idlelib", "site-packages", "test", "turtledemo", "__pycache__"}
 # Bytecode with this flag is used without a look at its source (PEP 552).
 UNCHECKED_HASH = (1).to_bytes(4, "little")
 # Variables that describe the building machine, not the interpreter.
@@ -34,7 +26,7 @@ def library_files(lib: Path) -> dict[str, bytes]:
     files = {}
     for path in lib.rglob("*"):
         name = path.relative_to(lib)
-        if path.is_file() and name.parts[0] not in LEFT_OUT and "__pycache__" not in name.parts:
+        if path.is_file() and LEFT_OUT.isdisjoint(name.parts):
             files[name.as_posix()] = path.read_bytes()
     return files
 

@@ -11,13 +11,13 @@ PYTHON_ARCHIVES=(
 	Modules/_hacl/libHacl_Hash_SHA2.a
 )
 PYTHON_SOURCES=(
-	"$GUEST"/python/{files,main,memcmp,module,pythread,scheduler,sqlite_files,stack,threads,timezone}.c
+	"$GUEST"/python/{files,main,memcmp,module,pythread,scheduler,spaces,sqlite_files,stack,threads,timezone}.c
 	"$GUEST"/python/{errno,mmap,posix,time}_module.c
 )
 # The functions that those sources put one of their own in front of.
 PYTHON_WRAPPED=(
 	clock_nanosleep _Py_HandlePending _PyAST_Compile _PyEval_EvalFrameDefault
-	_PyThreadState_{Bind,DeleteCurrent}
+	_PyThreadState_{Bind,DeleteCurrent} PyThreadState_Clear Py_MakePendingCalls
 	read open openat mkdir mkdirat statvfs fstatvfs __wasilibc_nocwd_faccessat
 )
 
@@ -39,9 +39,17 @@ configure_python() {
 		CPPFLAGS="-I$LIBRARIES/include" LDFLAGS="-L$LIBRARIES/lib --no-wasm-opt"
 }
 
+# configure leaves ctypes out for want of libffi, which python/ffi stands in for.
+build_libctypes() {
+	static_library ctypes "${PYTHON_CFLAGS[@]}" -fwrapv -DPy_BUILD_CORE_BUILTIN -D_WASI_EMULATED_SIGNAL \
+		-I"$GUEST/python/ffi" -I"$PYTHON_BUILD" -I"$SRC/python3.13/Include" -I"$SRC/python3.13/Include/internal" \
+		"$GUEST/python/ffi/ffi.c" "$SRC"/python3.13/Modules/_ctypes/{_ctypes,callbacks,callproc,cfield,stgdict}.c
+}
+
 build_python() {
 	configure_python
-	# Our patches include the headers in python/fast.
+	(build_libctypes)
+	# Our patches include the headers in python/ and python/fast.
 	quietly python-make make -j"$JOBS" "${PYTHON_ARCHIVES[@]}" EXTRA_CFLAGS="-idirafter $GUEST/python" \
 		--eval="Python/ceval.o: $(echo "$GUEST"/python/fast/*.h)" \
 		--eval="Objects/object.o Objects/longobject.o: $(echo "$GUEST"/python/fast/{access,boxes}.h)"
@@ -50,7 +58,7 @@ build_python() {
 		-I"$GUEST/c" -I"$LIBRARIES/include" \
 		-D_WASI_EMULATED_{SIGNAL,GETPID,PROCESS_CLOCKS} "${PYTHON_WRAPPED[@]/#/-Wl,--wrap=}" \
 		"${PYTHON_SOURCES[@]}" "${COMMON_SOURCES[@]}" "${PYTHON_ARCHIVES[@]}" \
-		-L"$LIBRARIES/lib" -l{z,bz2,lzma,sqlite3,dl} -lwasi-emulated-{signal,getpid,process-clocks} \
+		-L"$LIBRARIES/lib" -l{z,bz2,lzma,sqlite3,ctypes,dl} -lwasi-emulated-{signal,getpid,process-clocks} \
 		"${COMMON_LDFLAGS[@]}" -Wl,-z,stack-size=$PYTHON_STACK -o linked.wasm
 	# The lowest KiB is the far end of the stack, so nothing points there.
 	optimize_wasm linked.wasm "$ASSETS/python.wasm" --low-memory-unused
