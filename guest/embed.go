@@ -11,6 +11,7 @@ import (
 // left there by a tool is never embedded.
 //
 //go:embed python/lib/*.py python/lib/importable/*.py all:js/lib js/goja/*.js js/typescript/*.js
+//go:embed python/lib/standins/*.py python/lib/standins/*.txt
 var files embed.FS
 
 // Python returns the start-up package that CPython loads from /lib/ijfw.

@@ -71,7 +71,7 @@ func newProcess(ctx context.Context, inst *instance, files *vfs.FS, req *engine.
 		p.charge(units)
 		p.checkpoint()
 	})
-	p.services.System = p.system
+	p.services.System, p.services.Files, p.services.Request = p.system, files, req
 	return p
 }
 

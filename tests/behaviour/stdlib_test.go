@@ -18,7 +18,7 @@ for name in sorted(sys.stdlib_module_names - {"antigravity", "this"}):
         if not name.startswith("_"): importlib.import_module(name)
     except ImportError: absent.append(name)
 print(*absent)`),
-		"ctypes curses ensurepip idlelib msvcrt nt pty readline ssl syslog termios tkinter tty turtle turtledemo venv winreg winsound\n")
+		"idlelib msvcrt nt turtledemo winreg winsound\n")
 }
 
 func TestTZAppliesFromTheStart(t *testing.T) {

@@ -148,12 +148,8 @@ print(''.join(order), len(set(order)))`)
 
 func TestConcurrencyRefusals(t *testing.T) {
 	for script, want := range map[string]string{
-		"import multiprocessing as m; m.Pool(2)":                   "multiprocessing.Pool cannot work: the sandbox has no processes",
-		"import multiprocessing.pool as m; m.Pool(2)":              "multiprocessing.Pool cannot work: the sandbox has no processes",
-		"import multiprocessing as m; m.Process(target=1).start()": "multiprocessing.Process cannot work: the sandbox has no processes",
-		"import concurrent.futures as f; f.ProcessPoolExecutor()":  "ProcessPoolExecutor cannot work: the sandbox has no processes",
-		"asyncio.run(asyncio.create_subprocess_exec('ls'))":        "subprocess_exec() cannot work: the sandbox has no processes",
-		"asyncio.run(asyncio.open_connection('a.invalid', 80))":    "create_connection() cannot work: the sandbox has no network",
+		"asyncio.run(asyncio.create_subprocess_exec('ls'))":     "subprocess_exec() cannot work: the sandbox has no processes",
+		"asyncio.run(asyncio.open_connection('a.invalid', 80))": "create_connection() cannot work: the sandbox has no network",
 	} {
 		wantFailure(t, threaded(script), want)
 	}

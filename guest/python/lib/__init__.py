@@ -8,7 +8,11 @@ from collections.abc import Callable
 
 from _ijfw import call
 
-from . import (
+from . import imports
+
+imports.install()
+
+from . import (  # noqa: E402
     bytecode,
     concurrency,
     hashes,
@@ -21,7 +25,7 @@ from . import (
     session,
     shutdown,
 )
-from .errors import give_up_reserve
+from .errors import give_up_reserve  # noqa: E402
 
 Start = Callable[[], Callable[[], object]]
 Finish = Callable[[BaseException | None], int]

@@ -1,5 +1,6 @@
-"""Fits asyncio, threading and multiprocessing to the sandbox."""
+"""Fits asyncio, threading and subprocess to the sandbox."""
 
+import _thread
 import concurrent.futures.thread  # noqa: F401 - registers its exit hook
 import threading
 
@@ -15,7 +16,7 @@ def apply() -> None:
     event_loop.install()
     processes.install()
     # With no kernel beneath, a thread has just the one number.
-    vars(threading)["get_native_id"] = threading.get_ident
+    vars(threading)["get_native_id"] = vars(_thread)["get_native_id"] = threading.get_ident
     threading.Thread.native_id = threading.Thread.ident  # type: ignore[method-assign]
 
 

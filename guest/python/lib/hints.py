@@ -15,14 +15,12 @@ Trouble = tuple[str, str]
 _COMPILED = """
     cryptography cv2 duckdb h5py lxml matplotlib numba numpy orjson pandas PIL polars psutil
     psycopg2 pyarrow pydantic_core regex scipy seaborn sklearn statsmodels tensorflow tiktoken
-    torch tree_sitter ujson ctypes _ctypes
+    torch tree_sitter ujson
 """
 # Modules and functions of the standard library, by what they need.
 _NEEDS = {
     "process": """
-        subprocess _posixsubprocess multiprocessing _multiprocessing concurrent.futures.process
-        asyncio.subprocess pty os.system os.popen os.fork os.execv os.execvp os.execl os.execlp
-        os.posix_spawn os.spawnv os.spawnl
+        subprocess asyncio.subprocess pty
     """,
     "network": """
         socket _socket ssl _ssl socketserver http.client urllib.request smtplib ftplib
@@ -37,6 +35,7 @@ _REFUSALS = {
     "the sandbox has no processes": "process",
     "the sandbox has no network": "network",
     "the sandbox has no sockets": "network",
+    "the sandbox has no shared libraries": "compiled",
 }
 _LACKS = (OSError, AttributeError, NotImplementedError, RuntimeError)
 _STDLIB = os.path.dirname(os.__file__) + "/"
@@ -67,10 +66,8 @@ def _classify(error: BaseException) -> Trouble | None:
         return None
     for words, kind in _REFUSALS.items():
         if words in str(error):
-            return kind, ""
-    names = list(_library_frames(error))
-    if isinstance(error, AttributeError):
-        names.append(f"{getattr(error.obj, '__name__', '')}.{error.name}")
+            return kind, "ctypes" if kind == "compiled" else ""
+    names = _library_frames(error)
     return next(((_KINDS[name], name) for name in names if name in _KINDS), None)
 
 

@@ -19,7 +19,7 @@ from contextlib import suppress
 from types import CodeType
 from typing import Any
 
-from . import event_loop, processes
+from . import event_loop
 from .errors import OUR_FOLDER
 
 # How many turns may pass with no thread ending, before stronger means are tried.
@@ -48,11 +48,11 @@ class _Clock:
         """Delay execution for a given number of seconds."""
         if _thread.get_ident() == _main or not isinstance(seconds, int | float) or not seconds > 0:
             return _sleep(seconds)
-        _leave_if_due()
+        leave_if_due()
         waiter = _thread.allocate_lock()
         waiter.acquire()
         waiter.acquire(timeout=seconds)
-        return _leave_if_due()
+        return leave_if_due()
 
 
 class SimpleQueue(_queue.SimpleQueue[Any]):
@@ -63,7 +63,7 @@ class SimpleQueue(_queue.SimpleQueue[Any]):
     def get(self, block: bool = True, timeout: float | None = None) -> Any:
         """Remove and return an item from the queue."""
         while (item := _queue.SimpleQueue.get(self, block, timeout)) is _WAKE_UP:
-            _leave_if_due()
+            leave_if_due()
         return item
 
     def get_nowait(self) -> Any:
@@ -75,7 +75,6 @@ def install() -> None:
     """Puts in the waits that can be interrupted."""
     vars(time)["sleep"] = _Clock().sleep
     vars(queue)["SimpleQueue"] = SimpleQueue
-    processes._Notifier.get = SimpleQueue.get  # type: ignore[assignment, method-assign]
 
 
 def others_exist() -> bool:
@@ -122,7 +121,7 @@ def _interrupt() -> bool:
     try:
         monitoring.register_callback(tool, _EVENTS.INSTRUCTION, _on_instruction)
         for event in (_EVENTS.PY_START, _EVENTS.PY_RETURN):
-            monitoring.register_callback(tool, event, lambda *_: _leave_if_due())
+            monitoring.register_callback(tool, event, lambda *_: leave_if_due())
         # At the end of a loop's body or of a wait, no `with` is half entered or half left.
         monitoring.set_local_events(tool, _WAIT, _EVENTS.PY_START | _EVENTS.PY_RETURN)
         monitoring.set_events(tool, _EVENTS.INSTRUCTION)
@@ -147,7 +146,7 @@ def _take_turns() -> bool:
             return True
         turns, fewest = (turns + 1, fewest) if 0 < fewest <= left else (0, left)
         for frame in sys._current_frames().values():
-            if wake := _WAKERS.get(frame.f_code):
+            if wake := WAKERS.get(frame.f_code):
                 with suppress(KeyError, RuntimeError, ValueError):  # not waiting yet, or no longer
                     wake(frame.f_locals)
     return False
@@ -176,7 +175,8 @@ def _take_turns_unlocked() -> bool:
     return ended
 
 
-def _leave_if_due() -> None:
+def leave_if_due() -> None:
+    """Ends this thread if the call is over. A wait that WAKERS can end calls it afterwards."""
     if under_way and _thread.get_ident() != _main:
         raise SystemExit
 
@@ -188,13 +188,13 @@ def _on_instruction(code: CodeType, offset: int) -> object:
     thread = _thread.get_ident()
     if thread in _marked:
         _marked.remove(thread)
-        _leave_if_due()
+        leave_if_due()
     cleaning_up = not _forced and isinstance(sys.exception(), SystemExit)
     if code.co_code[offset] == _LOOP_END and not cleaning_up:
         # The jump itself can lie outside a `with` around the loop, so its target is safer.
         # But that can lie inside a `try` that swallows everything.
         if thread in _looped:
-            _leave_if_due()
+            leave_if_due()
         _looped.add(thread)
         _marked.add(thread)
     return None
@@ -205,7 +205,7 @@ def _wake_from_condition(names: Any) -> None:
     names["waiter"].release()
 
 
-_WAKERS: dict[CodeType, Callable[[Any], object]] = {
+WAKERS: dict[CodeType, Callable[[Any], object]] = {
     _WAIT: _wake_from_condition,
     _Clock.sleep.__code__: lambda names: names["waiter"].release(),
     SimpleQueue.get.__code__: lambda names: names["self"].put(_WAKE_UP),

@@ -3,16 +3,14 @@
 import _locale
 import importlib
 import importlib.util
-import ipaddress
 import os
 import platform
 import posix
-import socket
 import sys
 import time
-from contextlib import suppress
 
 from . import alarms, identity, time_format, xz_presets
+from .standins import add_constants, system
 
 # Modules that CPython does not build for WASI. Ours are in the files unix_NAME.py.
 _UNIX_MODULES = ("fcntl", "grp", "pwd", "resource")
@@ -21,7 +19,6 @@ _PLAIN_LOCALES = {"C", "POSIX", "C.UTF-8", "C.utf8", "UTF-8"}
 
 _libc_ver = platform.libc_ver
 _setlocale = _locale.setlocale
-_inet_ntop, _inet_pton = socket.inet_ntop, socket.inet_pton
 
 
 def apply() -> None:
@@ -33,13 +30,12 @@ def apply() -> None:
             os.__all__.append(function.__name__)
     for name in _UNIX_MODULES:
         _load_as(name, f"{os.path.dirname(__file__)}/unix_{name}.py")
+    system.install()
     alarms.install()
     time_format.install()
     xz_presets.install()
     vars(_locale)["setlocale"] = vars(importlib.import_module("locale"))["_setlocale"] = setlocale
     platform.libc_ver = libc_ver
-    vars(socket).update(gethostname=gethostname, getfqdn=getfqdn, inet_ntoa=inet_ntoa)
-    vars(socket).update(inet_ntop=inet_ntop, inet_pton=inet_pton)
     _correct_file_status()
     _correct_sysconfig()
 
@@ -54,6 +50,7 @@ def _load_as(name: str, path: str) -> None:
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec and spec.loader
     sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    add_constants(module)
     spec.loader.exec_module(module)
 
 
@@ -87,43 +84,6 @@ def _correct_sysconfig() -> None:
         return path[1:] if path.startswith("//") else path
 
     sysconfig["_subst_vars"] = substitute_below_root
-
-
-def gethostname() -> str:
-    """Return the current host name."""
-    return "localhost"
-
-
-def getfqdn(name: str = "") -> str:
-    """Get fully qualified domain name from name, as it is when no resolver answers."""
-    name = name.strip()
-    return gethostname() if name in ("", "0.0.0.0", "::") else name
-
-
-def inet_ntoa(packed: bytes, /) -> str:
-    """Convert an IP address from 32-bit packed binary format to string format."""
-    if len(packed) != 4:
-        raise OSError("packed IP wrong length")
-    return socket.inet_ntop(socket.AF_INET, packed)
-
-
-def inet_pton(family: int, address: str, /) -> bytes:
-    """Convert an IP address from string format to a packed string."""
-    if family != socket.AF_INET6:
-        return _inet_pton(family, address)
-    if "%" not in address:
-        with suppress(ValueError):
-            return ipaddress.IPv6Address(address).packed
-    raise OSError("illegal IP address string passed to inet_pton")
-
-
-def inet_ntop(family: int, packed: bytes, /) -> str:
-    """Convert a packed IP address of the given family to string format."""
-    if family != socket.AF_INET6:
-        return _inet_ntop(family, packed)
-    if len(packed) != 16:
-        raise ValueError("invalid length of packed IP address string")
-    return str(ipaddress.IPv6Address(bytes(packed)))
 
 
 def libc_ver(

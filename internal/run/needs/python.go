@@ -13,6 +13,7 @@ import (
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/internal/pysite"
 )
 
 // stdlib holds sys.stdlib_module_names of the embedded Python.
@@ -21,6 +22,7 @@ import (
 var stdlib string
 
 // processNames are the modules and functions that start processes or load compiled code.
+// On wasm, multiprocessing has only threads and ctypes only its data types.
 var processNames = strings.Fields(`subprocess multiprocessing pty ctypes
 	concurrent.futures.process concurrent.futures.ProcessPoolExecutor
 	asyncio.subprocess asyncio.create_subprocess_exec asyncio.create_subprocess_shell
@@ -43,6 +45,7 @@ func python(job *engine.Request) string {
 	code = []byte(strings.NewReplacer("\\\r\n", " ", "\\\n", " ", "\r\n", "\n").Replace(string(code)))
 
 	standard := strings.Fields(stdlib)
+	places := sync.OnceValue(func() []pysite.Place { return pysite.OnHost(job) })
 	for _, name := range pythonImports(withoutOptional(code)) {
 		top, _, _ := strings.Cut(name, ".")
 		if in := prefixIn(name, processNames); in != "" && prefixIn(name, threadNames) == "" {
@@ -51,7 +54,7 @@ func python(job *engine.Request) string {
 		if top == "" || slices.Contains(standard, top) || top == "host" && len(job.Functions) > 0 {
 			continue
 		}
-		if found, compiled := findPackage(job, top); compiled {
+		if found, compiled := findPackage(job, top, places); compiled {
 			return fmt.Sprintf("the script imports %s, which has compiled code", top)
 		} else if !found {
 			return fmt.Sprintf("the script imports %s, which is not in the standard library, the project or a Python path", top)
@@ -127,24 +130,32 @@ func prefixIn(name string, list []string) string {
 // compiledOnly are common packages that cannot do without their compiled parts.
 // Others, such as PyYAML, have such parts as accelerators.
 var compiledOnly = strings.Fields(`cryptography cv2 duckdb h5py lxml matplotlib numpy orjson pandas PIL
-	polars psutil pyarrow regex scipy seaborn sklearn torch`)
+	polars psutil pyarrow pydantic_core regex scipy seaborn sklearn torch`)
 
 // findPackage looks for a top-level module where the wasm engine would. In the
 // project it also tries the folders that scripts commonly add to sys.path.
-func findPackage(job *engine.Request, name string) (found, compiled bool) {
+func findPackage(job *engine.Request, name string, places func() []pysite.Place) (found, compiled bool) {
 	folders := slices.Clone(job.Policy.PythonPaths)
 	if project := job.Policy.ProjectRoot; project != "" {
-		folders = append(folders, project, filepath.Join(project, "src"), filepath.Join(project, "lib"))
+		folders = append(folders, project, filepath.Join(project, "lib"))
 		if filepath.IsAbs(job.File) && hostfs.Within(job.File, project) {
 			folders = append(folders, filepath.Dir(job.File))
 		}
 	}
-	for _, folder := range folders {
+	holds := func(folder string) bool {
 		for _, entry := range []string{name, name + ".py"} {
 			if _, err := os.Stat(filepath.Join(folder, entry)); err == nil {
-				return true, entry == name && slices.Contains(compiledOnly, name)
+				compiled = entry == name && slices.Contains(compiledOnly, name)
+				return true
 			}
 		}
+		return false
 	}
-	return false, false
+	found = slices.ContainsFunc(folders, holds) || slices.ContainsFunc(places(), func(place pysite.Place) bool {
+		if place.Module == "" {
+			return holds(place.Path)
+		}
+		return prefixIn(place.Module, []string{name}) != ""
+	})
+	return found, compiled
 }

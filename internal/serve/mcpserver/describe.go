@@ -175,7 +175,7 @@ func (s *server) scriptPaths(hosts []string) (paths []string) {
 // Python path outside the project has a name of its own.
 func (s *server) importPaths() (places []string) {
 	if s.Policy.ProjectRoot != "" {
-		places = append(places, "the project")
+		places = append(places, "the project (its root, src and .venv or venv)")
 	}
 	for i, host := range s.Policy.PythonPaths {
 		place := s.scriptPath(host)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/internal/pysite"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
@@ -44,6 +45,13 @@ func Write(dir string, req *engine.Request) (args []string, err error) {
 		imports := slices.Clone(p.PythonPaths)
 		if p.ProjectRoot != "" {
 			imports = append(imports, p.ProjectRoot)
+		}
+		for _, place := range pysite.OnHost(req) {
+			if place.Module == "" {
+				imports = append(imports, place.Path)
+			} else if filepath.Base(place.Path) == place.Module {
+				imports = append(imports, filepath.Dir(place.Path))
+			}
 		}
 		args = []string{"-I", "-B", "-u", "-X", "utf8", start, source, name, strconv.Itoa(len(imports))}
 		return slices.Concat(args, imports, req.Args), err

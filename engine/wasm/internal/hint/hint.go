@@ -67,6 +67,8 @@ func Explain(files *vfs.FS, failure *Trouble, lacked []Trouble) (hints []engine.
 		}
 	case failure.Kind == Database:
 		add(forDatabase(files, refusals))
+	case failure.Kind == Package:
+		add(forPackage(files, failure.Detail))
 	case failure.Kind == File:
 		add(forFile(files, refusals, path.Clean(failure.Detail)))
 	default:
@@ -83,8 +85,6 @@ func forLack(t Trouble) engine.Notice {
 		return notice(engine.NeedsNetwork, "the wasm engine has no network")
 	case Compiled:
 		return notice(engine.NeedsCompiled, "%s needs compiled code, which the wasm engine cannot load", t.Detail)
-	case Package:
-		return notice(engine.NeedsPackage, "%s is not in the standard library or the project", t.Detail)
 	case Module:
 		if t.Detail != "" && t.Detail[0] != '.' && t.Detail[0] != '/' {
 			return notice("", "%s is not a builtin module or in the project's node_modules: install it there, as the script cannot", t.Detail)

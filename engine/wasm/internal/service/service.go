@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"maps"
 
+	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/vfs"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/wasi"
 )
 
@@ -41,6 +43,10 @@ type Session struct {
 
 	// Compile serves the code.* services. It is nil in an instance that is itself compiling.
 	Compile Compiler
+
+	// Files and Request are the run's, for services that look at the project.
+	Files   *vfs.FS
+	Request *engine.Request
 
 	// Charge pays fuel. It panics when the run must stop.
 	Charge func(units int64)
