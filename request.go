@@ -66,6 +66,26 @@ type Request struct {
 	// is an ASCII letter, then letters, digits and underscores, and no keyword of Python's.
 	Functions map[string]Function
 
+	// Files, if set, is copied into the scratch folder before the script starts. It
+	// may hold up to 10,000 regular files and folders, within Policy.Disk bytes.
+	Files fs.FS
+
+	// Inputs become the script's global variables. Each is encoded as by
+	// [encoding/json.Marshal], and together they may have 16 MiB. Only the wasm engine can set them.
+	Inputs map[string]any
+
+	// ReturnValue asks for the script's last expression, in Result.Returned. One that
+	// JSON cannot carry fails the script with a TypeError. Only the wasm engine can do this.
+	ReturnValue bool
+
+	// ReturnFiles asks for the files that the script made or changed in the scratch
+	// folder, in Result.Files.
+	ReturnFiles bool
+
+	// Collect, if set, is called like Inspect if the script made or changed any files
+	// there, with their names. It suits files that are too large for ReturnFiles.
+	Collect func(scratch fs.FS, made []string)
+
 	// SessionID names the log folder; see [WithLog]. Empty means 16 random hex
 	// digits. An id that is not a safe folder name is changed into one.
 	SessionID string

@@ -2,9 +2,12 @@ package ijfw
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/internal/jsonvalue"
 	"github.com/ijfw/ijfw-wasm/internal/wire"
 )
 
@@ -73,9 +76,42 @@ type Result struct {
 	// Warnings are for the caller, and include hints for the script's author.
 	Warnings []string
 
+	// Returned is the last expression as JSON, if Request.ReturnValue asked for it and
+	// the script succeeded. It is null if there was none. See [Decode].
+	Returned json.RawMessage
+
+	// Exception is the uncaught error that ended the script, or nil. Only the wasm
+	// engine can tell.
+	Exception *Exception
+
+	// Files has what Request.ReturnFiles asked for, by slash-separated name, however
+	// the run ended. It holds up to 64 MiB, and a warning names what is left out.
+	Files map[string][]byte
+
 	// OutIncomplete reports that a file of the script's did not reach
 	// Request.OutDir. A warning says which, and where it is. It has no JSON form.
 	OutIncomplete bool
+}
+
+// Exception describes an uncaught error by its Type, such as ValueError, its Message,
+// and the Traceback that the language prints. A text beyond 64 KiB loses its middle.
+type Exception = engine.Exception
+
+// Decode returns the last expression of a run that had Request.ReturnValue set,
+// decoded as the argument of a [Func] is. If the script failed, the error says how.
+func Decode[T any](r Result) (value T, err error) {
+	switch {
+	case r.Exception != nil:
+		return value, fmt.Errorf("the script failed: %s: %s", r.Exception.Type, r.Exception.Message)
+	case !r.OK():
+		return value, fmt.Errorf("the script failed, with the reason %s and the exit code %d", r.Reason, r.ExitCode)
+	case r.Returned == nil:
+		return value, errors.New("the result has no value: set ReturnValue in the request")
+	}
+	if value, err = jsonvalue.Decode[T](r.Returned); err != nil {
+		err = fmt.Errorf("cannot decode the script's value: %w", err)
+	}
+	return value, err
 }
 
 // Sandbox describes the confinement of a run.
@@ -103,8 +139,8 @@ type CallResult struct {
 	RolledBack bool
 }
 
-// MarshalJSON writes every field but a queuedMs of zero. Invalid UTF-8 becomes U+FFFD, and the
-// duration whole milliseconds.
+// MarshalJSON writes the fields up to warnings always, and the others when they apply.
+// Invalid UTF-8 becomes U+FFFD, and the duration whole milliseconds.
 func (r Result) MarshalJSON() ([]byte, error) { return wire.Marshal(r.toWire()) }
 
 func (r Result) toWire() wire.Result {
@@ -124,6 +160,9 @@ func (r Result) toWire() wire.Result {
 		FuelUsed:   nullIf(r.FuelUsed, engine.Unknown),
 		PeakMemory: nullIf(r.PeakMemory, engine.Unknown),
 		Warnings:   append([]string{}, r.Warnings...),
+		Returned:   r.Returned,
+		Exception:  r.Exception,
+		Files:      r.Files,
 	}
 }
 
@@ -149,6 +188,9 @@ func (r *Result) UnmarshalJSON(data []byte) error {
 		FuelUsed:   orElse(j.FuelUsed, engine.Unknown),
 		PeakMemory: orElse(j.PeakMemory, engine.Unknown),
 		Warnings:   append([]string(nil), j.Warnings...),
+		Returned:   j.Returned,
+		Exception:  j.Exception,
+		Files:      j.Files,
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"slices"
 
 	"github.com/ijfw/ijfw-wasm/engine"
@@ -15,6 +16,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
 	"github.com/ijfw/ijfw-wasm/internal/run/rundir"
 	"github.com/ijfw/ijfw-wasm/internal/run/runlog"
+	"github.com/ijfw/ijfw-wasm/internal/run/scratch"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
@@ -55,6 +57,7 @@ func (r *Runner) run(ctx context.Context, req Request, keepLog bool) (res Result
 		res.OutIncomplete = out != nil && out.Incomplete
 	}()
 
+	files := scratch.Tracker{Once: true}
 	sinks := capture.Config{Keep: r.config.maxCapture, Limit: job.Policy.MaxOutput, Stdout: req.Stdout, Stderr: req.Stderr}
 	res, err = r.choose(job, req.Engine, func(name Engine) (Result, error) {
 		lease.Close() // that of an engine which turned the script down
@@ -62,6 +65,12 @@ func (r *Runner) run(ctx context.Context, req Request, keepLog bool) (res Result
 		ctx, err := begin(ctx, lease)
 		if err == nil && req.OutDir != "" && out == nil {
 			out, err = r.openOut(req.OutDir, job.Protected)
+		}
+		if err == nil && req.Files != nil {
+			if err = files.Put(ctx, req.Files, folders, job.Policy.Disk); ctx.Err() != nil {
+				err = errGaveUp
+			}
+			req.Files = nil // they are there for a second engine too
 		}
 		if err != nil {
 			return Result{}, err
@@ -77,11 +86,29 @@ func (r *Runner) run(ctx context.Context, req Request, keepLog bool) (res Result
 	} else if err != nil {
 		return Result{}, err
 	}
+	collect(&res, &files, folders, req.ReturnFiles, req.Collect)
 	if req.Inspect != nil {
 		req.Inspect(folders.ScratchFS())
 	}
 	res.Warnings = slices.Concat(resolved.GrantWarnings, resolved.LimitWarnings, res.Warnings)
 	return res, nil
+}
+
+// collect finds what the script made, if the caller asks for it in either way.
+func collect(res *Result, files *scratch.Tracker, folders *rundir.Folders, inResult bool, use func(fs.FS, []string)) {
+	if !inResult && use == nil {
+		return
+	}
+	view := folders.ScratchFS()
+	made, warnings := files.Changed(view)
+	res.Warnings = append(res.Warnings, warnings...)
+	if inResult {
+		res.Files, warnings = scratch.Read(view, made)
+		res.Warnings = append(res.Warnings, warnings...)
+	}
+	if use != nil && len(made) > 0 {
+		use(view, made)
+	}
 }
 
 // logged is execute with a log. A run that cannot be logged goes on with a warning.
@@ -114,7 +141,7 @@ func (r *Runner) logged(ctx context.Context, e executor, job *engine.Request, si
 // resolve checks req and turns it into an engine's request, but for its Output
 // and Folders.
 func (r *Runner) resolve(req *Request) (_ *engine.Request, resolved resolve.Resolved, err error) {
-	job := &engine.Request{AcceptTypeScript: req.AcceptTypeScript, Args: req.Args, Stdin: req.Stdin}
+	job := &engine.Request{AcceptTypeScript: req.AcceptTypeScript, Args: req.Args, Stdin: req.Stdin, ReturnValue: req.ReturnValue, HasFiles: req.Files != nil}
 	if job.Language, err = resolve.Language(string(req.Language), req.FileName); err != nil {
 		return nil, resolved, err
 	}
@@ -128,6 +155,9 @@ func (r *Runner) resolve(req *Request) (_ *engine.Request, resolved resolve.Reso
 		return nil, resolved, err
 	}
 	if resolved, err = r.prepare(job, req.Policy, req.Functions); err != nil {
+		return nil, resolved, err
+	}
+	if job.Inputs, err = resolve.Inputs(req.Inputs, job.Language); err != nil {
 		return nil, resolved, err
 	}
 	job.Source, err = resolve.Source(req.Script, req.FileName, job.Language)
@@ -197,6 +227,11 @@ func (e executor) execute(ctx context.Context, job *engine.Request, output *capt
 		FuelUsed:   ran.FuelUsed,
 		PeakMemory: ran.PeakMemory,
 		Warnings:   slices.Concat(advice.From(ctx).Warnings(&ran), printed.Warnings),
+	}
+	if res.Exception = ran.Exception; job.ReturnValue && res.OK() {
+		if res.Returned = ran.Returned; res.Returned == nil {
+			res.Returned = []byte("null")
+		}
 	}
 	if ran.ExitCode == engine.Stopped {
 		res.Signal = cmp.Or(ran.Signal, "SIGKILL")

@@ -19,6 +19,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
 	"github.com/ijfw/ijfw-wasm/internal/run/rundir"
 	"github.com/ijfw/ijfw-wasm/internal/run/runlog"
+	"github.com/ijfw/ijfw-wasm/internal/run/scratch"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
@@ -61,8 +62,11 @@ type Session struct {
 	freed chan struct{}
 
 	turn   chan struct{}  // holds a token during a call, and for good once ended
-	guest  engine.Session // guarded by turn, as is called
+	guest  engine.Session // guarded by turn, as are the next four
 	called bool
+	files  scratch.Tracker
+	given  bool // a call has brought files
+	unseen bool // a call may have changed files since they were last searched
 
 	mu      sync.Mutex
 	callers int       // running or waiting
@@ -136,6 +140,15 @@ type Call struct {
 
 	// Stdout and Stderr, if set, receive all output as in a [Request].
 	Stdout, Stderr io.Writer
+
+	// These are as in a [Request]. Files and variables stay for later calls, and all
+	// the files given to a session may have Policy.Disk bytes. What is made or
+	// changed is what this call did.
+	Files       fs.FS
+	Inputs      map[string]any
+	ReturnValue bool
+	ReturnFiles bool
+	Collect     func(scratch fs.FS, made []string)
 }
 
 // Run executes a call and waits for it to end. Results and errors are as for
@@ -164,11 +177,30 @@ func (s *Session) Run(ctx context.Context, call Call) (CallResult, error) {
 	if ctx.Err() != nil || s.ended.Err() != nil {
 		return s.notRun(nil, errGaveUp)
 	}
+	if err := s.putFiles(ctx, &call); err != nil {
+		return s.notRun(nil, err)
+	}
+	job.HasFiles = s.given
 	leased, err := begin(ctx, s.lease)
 	if err != nil {
 		return s.notRun(s.lease, advice.From(ctx).Error(err))
 	}
 	return s.execute(leased, job, call)
+}
+
+// putFiles readies the scratch folder for a call whose turn it is.
+func (s *Session) putFiles(ctx context.Context, call *Call) (err error) {
+	collects := call.ReturnFiles || call.Collect != nil
+	if collects && s.unseen {
+		s.files.Changed(s.Files())
+	}
+	if s.unseen = !collects; call.Files != nil {
+		s.given = true
+		if err = s.files.Put(ctx, call.Files, s.folders, s.job.Policy.Disk); ctx.Err() != nil {
+			return errGaveUp
+		}
+	}
+	return err
 }
 
 // notRun is the outcome of a call that did not get its turn.
@@ -193,6 +225,10 @@ func (s *Session) resolve(call Call) (_ *engine.Request, err error) {
 	if _, err = resolve.Script(call.Script, "", nil); err != nil {
 		return nil, err
 	}
+	if job.Inputs, err = resolve.Inputs(call.Inputs, job.Language); err != nil {
+		return nil, err
+	}
+	job.ReturnValue = call.ReturnValue
 	job.Source, err = resolve.Source(call.Script, "", job.Language)
 	return &job, err
 }
@@ -210,6 +246,7 @@ func (s *Session) execute(ctx context.Context, job *engine.Request, call Call) (
 	} else {
 		res.Result, err = e.execute(ctx, job, capture.New(sinks))
 	}
+	collect(&res.Result, &s.files, s.folders, call.ReturnFiles, call.Collect)
 	res.Value, res.RolledBack = ran.Value, ran.RolledBack
 	if int64(len(res.Value)) > r.config.maxCapture {
 		res.Value, res.Truncated = capture.Whole(res.Value[:r.config.maxCapture]), true

@@ -53,6 +53,9 @@ type Setting string
 // The settings that not every engine honours.
 const (
 	Functions     Setting = "functions"
+	Files         Setting = "files"
+	Inputs        Setting = "inputs"
+	ReturnValue   Setting = "returnValue"
 	AllowNet      Setting = "allowNet"
 	AllowedPaths  Setting = "allowedPaths"
 	ReadPaths     Setting = "readPaths"
@@ -75,6 +78,9 @@ var optional = []struct {
 	drop func(*policy.Policy)
 }{
 	{Functions, func(r *Request) string { return when(len(r.Functions) > 0, "cannot offer host functions") }, nil},
+	{Files, func(r *Request) string { return when(r.HasFiles, "has no files, so it cannot be given any") }, nil},
+	{Inputs, func(r *Request) string { return when(r.Inputs != nil, "cannot set a script's variables") }, nil},
+	{ReturnValue, func(r *Request) string { return when(r.ReturnValue, "cannot return the last expression") }, nil},
 	{AllowNet, func(r *Request) string { return when(r.Policy.AllowNet, "has no network, so it cannot grant allowNet") },
 		func(p *policy.Policy) { p.AllowNet = false }},
 	{AllowedPaths, func(r *Request) string {

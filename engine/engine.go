@@ -110,10 +110,22 @@ type Request struct {
 	// Launcher starts the programs of Policy.AllowRun, for an engine that cannot itself.
 	Launcher Launcher
 
+	// Inputs is nil, or a JSON object whose members become global variables.
+	Inputs []byte
+
+	// ReturnValue asks for [Result.Returned].
+	ReturnValue bool
+
+	// HasFiles reports that the caller has put files into the scratch folder.
+	HasFiles bool
+
 	// Starting, if set, must be called before any output by an engine whose run
 	// can be degraded or have the network, so that the log can say so first.
 	Starting func(Sandbox)
 }
+
+// MaxJSON caps [Request.Inputs], and again [Result.Returned].
+const MaxJSON = 16 * policy.MiB
 
 // StdinFile is the [Request.File] of a script that was read from stdin.
 const StdinFile = "-"
@@ -194,4 +206,14 @@ type Result struct {
 	Sandbox    Sandbox
 	Warnings   []string
 	Notices    []Notice // what lies behind some of the warnings; see [Result.Note]
+
+	Returned  json.RawMessage // the last expression, if it was asked for and there is one
+	Exception *Exception      // or nil, also where an engine cannot tell
+}
+
+// Exception is the error that ended a script; see ijfw.Exception.
+type Exception struct {
+	Type      string `json:"type"`
+	Message   string `json:"message"`
+	Traceback string `json:"traceback"`
 }

@@ -32,7 +32,8 @@ func newBatchCommand() *cobra.Command {
 
   {"id": 1, "language": "python", "script": "print(6 * 7)"}
 
-A line may also have args, stdin, and any of these, which replace or add to the flags:
+A line may also have args, stdin, files, inputs, returnValue and returnFiles,
+and any of these, which replace or add to the flags:
 engine, vmOnly, projectRoot, cwd, allowedPaths, readPaths, pythonPaths, hide, allowRun, allowNet,
 env, timeoutMs, fuel, memoryBytes, diskBytes, deterministic, sandbox, allowDegraded, sessionId.
 One that asks for more than the flags grant gets an error line, unless --trust-requests is set.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math"
 	"os"
 	"slices"
@@ -20,6 +21,7 @@ import (
 
 type runCommand struct {
 	runnerFlags
+	dataFlags
 	lang, code, outDir string
 	asJSON             bool
 }
@@ -45,7 +47,8 @@ Exit status: the script's own; 124 timeout; 137 another limit or a crash;
 	set.SetInterspersed(false)
 	set.StringVar(&c.lang, "lang", "", "`LANG` is python, js or ts (default: by extension)")
 	set.StringVarP(&c.code, "code", "c", "", "run `CODE`; must be the last flag")
-	c.register(cmd)
+	c.runnerFlags.register(cmd)
+	c.dataFlags.register(cmd)
 	set.StringVar(&c.outDir, "out", "", "keep the files left in /scratch in `DIR`")
 	set.BoolVar(&c.asJSON, "json", false, "print the result as one JSON object")
 
@@ -73,11 +76,15 @@ func (c *runCommand) run(ctx context.Context, args []string) error {
 		printWarnings(warnings) // now, since they may explain an error or a long wait
 		warnings = nil
 	}
+	var discarded []string
+	if c.outDir == "" && !c.returnFiles && isTerminal(os.Stderr) {
+		req.Collect = func(_ fs.FS, made []string) { discarded = made }
+	}
 	res, err := c.execute(ctx, req)
 	if err != nil {
 		return err
 	}
-	res.Warnings = slices.Concat(warnings, res.Warnings)
+	res.Warnings = slices.Concat(warnings, res.Warnings, warnOfDiscarded(discarded))
 
 	switch {
 	case c.asJSON:
@@ -87,6 +94,11 @@ func (c *runCommand) run(ctx context.Context, args []string) error {
 	case stdout.closed.Load(), stderr.closed.Load():
 		return exitStatus(statusInterrupted)
 	default:
+		if res.Returned != nil && string(res.Returned) != "null" {
+			if _, err := fmt.Printf("%s\n", res.Returned); err != nil {
+				return fmt.Errorf("cannot print the value: %w", err)
+			}
+		}
 		printOutcome(res, req.Policy)
 	}
 	return statusOf(res)
@@ -98,6 +110,9 @@ func (c *runCommand) request(args []string) (req ijfw.Request, warnings []string
 		return req, nil, err
 	}
 	if req, warnings, err = c.baseRequest(); err != nil {
+		return req, nil, err
+	}
+	if err := c.dataFlags.apply(&req, c.asJSON); err != nil {
 		return req, nil, err
 	}
 	req.Script, req.Args, req.Stdin, req.OutDir = c.code, args, os.Stdin, c.outDir

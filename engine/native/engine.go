@@ -42,7 +42,7 @@ var capabilities = engine.Capabilities{
 	Name:             "native",
 	Languages:        []engine.Language{engine.Python, engine.JavaScript},
 	Reach:            engine.ReachHost,
-	Settings:         []engine.Setting{engine.AllowNet, engine.AllowedPaths, engine.ReadPaths, engine.Hide, engine.AllowRun, engine.Wrapper},
+	Settings:         []engine.Setting{engine.Files, engine.AllowNet, engine.AllowedPaths, engine.ReadPaths, engine.Hide, engine.AllowRun, engine.Wrapper},
 	SealsPythonPaths: true,
 }
 

@@ -96,6 +96,7 @@ var capabilities = engine.Capabilities{
 	Languages: []engine.Language{engine.Python, engine.JavaScript, engine.TypeScript},
 	Reach:     engine.ReachFiles,
 	Settings: []engine.Setting{
+		engine.Files, engine.Inputs, engine.ReturnValue,
 		engine.Functions, engine.AllowedPaths, engine.ReadPaths, engine.Fuel, engine.Deterministic, engine.Hide,
 	},
 	Mounts:     true,

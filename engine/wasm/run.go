@@ -59,8 +59,17 @@ func (in *interpreter) start(ctx context.Context, req *engine.Request) (_ *proce
 	p.output = in.Layout.Output
 	p.services.Compile = (&compiler{p, in, min(req.Policy.Memory, maxMemory)}).compile
 	p.services.Script = service.Script{Source: req.Source, File: view.File, Cwd: view.Cwd, Args: req.Args, Env: view.Env, Imports: view.Imports}
+	p.give(req)
 	p.services.Script.Syntax = syntaxOf(req)
 	return p, append(in.warnings(req), view.Warnings...), nil
+}
+
+// give readies the data of a run or call for the guest.
+func (p *process) give(req *engine.Request) {
+	p.services.Script.Data = service.Data{Inputs: req.Inputs, ReturnValue: req.ReturnValue}
+	if req.HasFiles {
+		p.files.Filled("/scratch")
+	}
 }
 
 // execute runs the script, and reports whether the guest returned from it.
@@ -81,6 +90,9 @@ func (in *interpreter) execute(p *process) (_ engine.Result, returned bool) {
 		PeakMemory: int64(len(p.memory.Bytes()) + p.stacks.reported()),
 		Sandbox:    sandbox,
 		Warnings:   p.services.Warnings,
+	}
+	if data := &p.services.Script.Data; p.reason == engine.ReasonExited {
+		res.Returned, res.Exception = data.Returned, data.Exception
 	}
 	// A refusal is the language's ordinary error. It is the reason only if the script then fails.
 	// One of memory is remembered only until the disk refuses, so the last is named.

@@ -112,6 +112,7 @@ func (s *Session) enter(ctx context.Context, req *engine.Request) (res engine.Re
 	p.resume(ctx, req)
 	p.services.Script = s.script
 	p.services.Script.Source, p.services.Script.Call = req.Source, strconv.Itoa(s.calls)
+	p.give(req)
 	p.services.Script.Changed = p.system.Changed()
 	s.calls++
 

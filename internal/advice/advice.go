@@ -154,8 +154,8 @@ func (s *speaker) say(format string, settings ...engine.Setting) string {
 			word += fmt.Sprintf(" set to %q", value)
 		}
 		words[i] = word
+		s.forOperator = s.forOperator || s.to == Model && strings.HasPrefix(word, "--")
 	}
-	s.forOperator = s.to == Model
 	return fmt.Sprintf(format, words...)
 }
 
@@ -170,6 +170,9 @@ var irregular = map[string][4]string{
 	"node":         {"WithNode", "--node", "--node", "--node"},
 	"memoryBudget": {"WithMemoryBudget", "", "--memory-budget", "--memory-budget"},
 	"out":          {"Request.OutDir", "--out"},
+	"files":        {"Request.Files", "--file", "files", "files"},
+	"inputs":       {"Request.Inputs", "--input", "inputs", "inputs"},
+	"returnValue":  {"Request.ReturnValue", "--return-value", "returnValue", "returnValue"},
 	"functions":    {"Request.Functions"},
 }
 

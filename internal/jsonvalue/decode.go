@@ -43,6 +43,15 @@ func Argument[T any](args []json.RawMessage) (value T, err error) {
 	return value, err
 }
 
+// Decode is [Argument] for a script's value.
+func Decode[T any](text json.RawMessage) (T, error) {
+	value, err := Argument[T]([]json.RawMessage{text})
+	if whole, ok := errors.AsType[*mismatch](err); ok && whole.path == "" {
+		err = errors.New("the value " + whole.problem)
+	}
+	return value, err
+}
+
 // withoutEmbedded drops from encoding/json's path the names of embedded structs, which are no keys of plain.
 func withoutEmbedded(path string, plain any) string {
 	steps := slices.DeleteFunc(strings.Split(path, "."), func(step string) bool { return !hasKey(plain, step) })

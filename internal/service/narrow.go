@@ -55,7 +55,9 @@ func over(base ijfw.Request, r *wire.Request) (a admitted, err error) {
 	if r.Stdin != "" {
 		a.Stdin = strings.NewReader(r.Stdin)
 	}
-	return a, nil
+	a.Inputs, a.ReturnValue, a.ReturnFiles = r.Inputs, r.ReturnValue, r.ReturnFiles
+	a.Files, err = r.Files.FS()
+	return a, err
 }
 
 // vmOnly is the engine for which that field is another name.

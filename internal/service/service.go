@@ -52,6 +52,7 @@ type Service struct {
 	config   Config
 	runner   Runner
 	ceiling  *ceiling
+	logRoots runlog.Roots
 	claims   claims
 	sessions sessionTable
 }
@@ -60,7 +61,7 @@ type Service struct {
 func New(runner Runner, c Config) (_ *Service, err error) {
 	c.Base.Engine = cmp.Or(c.Base.Engine, ijfw.EngineWasm)
 	c.Base.SessionID = cmp.Or(c.Base.SessionID, runlog.RandomSession())
-	s := &Service{config: c, runner: runner}
+	s := &Service{config: c, runner: runner, logRoots: runlog.FindRoots()}
 	s.sessions = sessionTable{limit: c.MaxSessions, idle: c.SessionIdle, open: map[sessionKey]*namedSession{}}
 	if s.ceiling, err = newCeiling(c.Base); err != nil {
 		return nil, err
@@ -85,16 +86,21 @@ type Job struct {
 	// Queued, if set, is called once, when later jobs can no longer overtake this one.
 	Queued func()
 
-	// Inspect, if set, sees the scratch folder once the script has ended. It gets
-	// what it returned for the last job of the same session.
-	Inspect func(scratch fs.FS, last any) any
+	// Collect, if set, sees the files that the script made or changed, if there are
+	// any. They are then kept on the host; see [Outcome.Kept].
+	Collect func(scratch fs.FS, made []string)
 }
 
 // Outcome is what became of a job. Notes are set also when the job did not run.
 type Outcome struct {
 	ijfw.CallResult
 	NewSession bool
-	Notes      []string // about other sessions
+	Notes      []string // about other sessions, and files that were not kept
+
+	// Kept is the folder that has the files which [Job.Collect] saw, but for those
+	// in NotKept. The jobs of a session share one.
+	Kept    string
+	NotKept map[string]error
 }
 
 // Canceled is the result of a script that was given up before it reached a runner.
@@ -130,12 +136,27 @@ func (s *Service) Do(ctx context.Context, job *Job) (out Outcome, err error) {
 		err = s.call(ctx, turn.named, &a.Request, job, &out)
 	default:
 		a.Stdout, a.Stderr = job.Stdout, job.Stderr
-		if job.Inspect != nil {
-			a.Inspect = func(scratch fs.FS) { job.Inspect(scratch, nil) }
-		}
+		a.Collect = s.collector(ctx, &a.Request, job, new(*runlog.Shelf), &out)
 		out.Result, err = s.runner.Run(ctx, a.Request)
 	}
 	return out, err
+}
+
+// collector returns the Collect of a job's run, which keeps files on *shelf.
+func (s *Service) collector(ctx context.Context, req *ijfw.Request, job *Job, shelf **runlog.Shelf, out *Outcome) func(fs.FS, []string) {
+	if job.Collect == nil {
+		return nil
+	}
+	return func(scratch fs.FS, made []string) {
+		job.Collect(scratch, made)
+		if *shelf == nil {
+			*shelf = runlog.NewShelf(runlog.Outside(s.logRoots.For(s.Policy.ProjectRoot), s.Policy.AllowedPaths), req.SessionID)
+		}
+		var err error
+		if out.Kept, out.NotKept, err = (*shelf).Keep(ctx, scratch, made, s.Policy.Disk); err != nil {
+			out.Notes = append(out.Notes, "the script's files were not kept, as "+err.Error())
+		}
+	}
 }
 
 func (s *Service) admit(r *wire.Request) (admitted, error) {

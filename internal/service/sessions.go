@@ -10,6 +10,7 @@ import (
 
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/internal/run/runlog"
 	"github.com/ijfw/ijfw-wasm/internal/size"
 )
 
@@ -46,9 +47,13 @@ func (s *Service) call(ctx context.Context, named *namedSession, req *ijfw.Reque
 			return err
 		}
 	}
-	out.CallResult, err = named.session.Run(ctx, ijfw.Call{Script: req.Script, Timeout: req.Policy.Timeout, Stdout: job.Stdout, Stderr: job.Stderr})
+	out.CallResult, err = named.session.Run(ctx, ijfw.Call{
+		Script: req.Script, Timeout: req.Policy.Timeout, Stdout: job.Stdout, Stderr: job.Stderr,
+		Files: req.Files, Inputs: req.Inputs, ReturnValue: req.ReturnValue, ReturnFiles: req.ReturnFiles,
+		Collect: s.collector(ctx, req, job, &named.shelf, out),
+	})
 	if errors.Is(err, ijfw.ErrSessionClosed) {
-		named.session, named.inspected, named.announced = nil, nil, false
+		named.session, named.shelf, named.announced = nil, nil, false
 		return lostError(named.key, fmt.Sprintf("has ended (%v)", err))
 	}
 	if err != nil {
@@ -56,9 +61,6 @@ func (s *Service) call(ctx context.Context, named *namedSession, req *ijfw.Reque
 	}
 	out.NewSession = !named.announced
 	named.announced = named.announced || ctx.Err() == nil // nobody reads a cancelled call's reply
-	if job.Inspect != nil {
-		named.inspected = job.Inspect(named.session.Files(), named.inspected)
-	}
 	return nil
 }
 
@@ -83,8 +85,8 @@ type namedSession struct {
 
 	// Owned by the call whose turn it is.
 	session   *ijfw.Session // nil until opened
-	inspected any           // see [Job.Inspect]
-	announced bool          // a reply has said that the session is new
+	shelf     *runlog.Shelf
+	announced bool // a reply has said that the session is new
 }
 
 // place is a call's place in a session's queue. Its turn comes when ahead is closed.

@@ -27,6 +27,10 @@ type Result struct {
 	PeakMemory *int64        `json:"peakMemoryBytes"`
 	Warnings   []string      `json:"warnings"`
 	QueuedMs   int64         `json:"queuedMs,omitempty"`
+
+	Returned  json.RawMessage   `json:"result,omitempty"`
+	Exception *engine.Exception `json:"exception,omitempty"`
+	Files     Files             `json:"files,omitzero"`
 }
 
 // Sandbox is the confinement that a run had.

@@ -33,6 +33,11 @@ type Request struct {
 	Engine    Name     `json:"engine"`
 	VMOnly    *bool    `json:"vmOnly"`
 
+	Files       Files  `json:"files"`
+	Inputs      Inputs `json:"inputs"`
+	ReturnFiles bool   `json:"returnFiles"`
+	ReturnValue bool   `json:"returnValue"`
+
 	ProjectRoot   Name              `json:"projectRoot"`
 	Cwd           Name              `json:"cwd"`
 	AllowedPaths  []string          `json:"allowedPaths"`
@@ -213,7 +218,9 @@ func read(value []byte, into any) error {
 		return readList(value, into)
 	case *map[string]string:
 		return readEnv(value, into)
-	case **bool:
+	case json.Unmarshaler:
+		return into.UnmarshalJSON(value)
+	case *bool, **bool:
 		want, starts = "true or false", "tf"
 	case *Name:
 		if string(value) == `""` {
@@ -270,21 +277,28 @@ func readList(value []byte, into *[]string) error {
 	return nil
 }
 
-func readEnv(value []byte, into *map[string]string) (fault error) {
+func readEnv(value []byte, into *map[string]string) (err error) {
+	*into, err = readObject(value, "an object of strings", func(value []byte) (text string, err error) {
+		err = read(value, &text)
+		return text, err
+	})
+	return err
+}
+
+// readObject refuses a name that appears twice, where encoding/json would drop a value.
+func readObject[T any](value []byte, want string, readMember func([]byte) (T, error)) (object map[string]T, fault error) {
 	if value[0] != '{' {
-		return wrongType("an object of strings", value)
+		return nil, wrongType(want, value)
 	}
-	env := map[string]string{}
-	*into = env
+	object = map[string]T{}
 	err := eachMember(value, func(name string, value []byte) {
-		var text string
-		if _, twice := env[name]; twice {
+		if _, twice := object[name]; twice {
 			fault = cmp.Or(fault, fmt.Errorf("has %.80q twice: leave one out", name))
-		} else if err := read(value, &text); err != nil {
+		} else if member, err := readMember(value); err != nil {
 			fault = cmp.Or(fault, fmt.Errorf("%.80q %w", name, err))
 		} else {
-			env[name] = text
+			object[name] = member
 		}
 	})
-	return cmp.Or(err, fault)
+	return object, cmp.Or(err, fault)
 }

@@ -4,6 +4,7 @@
 const native = require('ijfw:native');
 const { runLoop } = require('./core/loop');
 const { runTask } = require('./core/ticks');
+const { asked, receive } = require('./data/index');
 const { compileForHost } = require('./modules/compile');
 const { runMain } = require('./modules/main');
 const process = require('./process/index');
@@ -20,8 +21,12 @@ function run() {
   if (call !== '') return (session ??= require('./session/index')).run(Number(call));
   const file = native.callText('run.file');
   startProcess(process, file);
-  runTask(() => runMain(file, native.callText('run.source')));
+  runTask(() => {
+    receive();
+    runMain(file, native.callText('run.source'));
+  });
   while (runLoop(() => process.emit('beforeExit', Number(process.exitCode ?? 0))));
+  if (asked.value) runTask(require('./data/last').giveLast);
   return finish();
 }
 

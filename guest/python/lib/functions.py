@@ -39,7 +39,7 @@ def fill(namespace: dict[str, Any]) -> None:
 def _bind(name: str) -> Callable[..., Any]:
     def function(*args: object, **keywords: object) -> Any:
         try:
-            payload = b"\n".join(map(_encode, (*args, keywords) if keywords else args))
+            payload = b"\n".join(map(encode, (*args, keywords) if keywords else args))
         except (TypeError, ValueError) as error:
             raise TypeError(f"host.{name}: cannot send this as JSON: {error}") from None
         try:
@@ -57,7 +57,8 @@ def _bind(name: str) -> Callable[..., Any]:
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 
-def _encode(value: object) -> bytes:
+def encode(value: object) -> bytes:
+    """Returns a value as JSON, or raises where that would change it."""
     text = _ENCODER.encode(value)
     if "{" in text:
         _check_keys(value)

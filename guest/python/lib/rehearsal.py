@@ -14,6 +14,7 @@ _REQUEST = {
     "run.args": b"argument\0",
     "run.env": b"NAME=value\0",
     "run.imports": b"/project\0",
+    "run.data": b"",
     "run.cwd": b"/",
 }
 

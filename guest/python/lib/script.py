@@ -12,13 +12,15 @@ from importlib.util import decode_source
 
 from _ijfw import call
 
-from . import preload, repairs
+from . import data, preload, repairs
 
 
 def start(ask: Callable[[str], bytes] = call) -> Callable[[], object]:
     """Returns the script, ready to be called. Raises its SyntaxError, if it has one."""
     filename = apply_request(ask)
-    return _load(ask("run.source"), filename, sys.modules["__main__"].__dict__)
+    asked = ask("run.data")
+    returns = bool(asked) and data.receive(asked)
+    return _load(ask("run.source"), filename, sys.modules["__main__"].__dict__, returns)
 
 
 def apply_request(ask: Callable[[str], bytes]) -> str:
@@ -66,12 +68,16 @@ def decode(source: bytes) -> str:
     return source.decode("utf-8-sig", "replace")
 
 
-def _load(source: bytes, filename: str, namespace: dict[str, object]) -> Callable[[], object]:
+def _load(
+    source: bytes, filename: str, namespace: dict[str, object], returns: bool
+) -> Callable[[], object]:
     if source.startswith(codecs.BOM_UTF8):
         # The file itself may be UTF-16, which tracebacks could not read.
         lines = source.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
         linecache.cache[filename] = (len(source), None, [f"{line}\n" for line in lines], filename)
     code = compile(source, filename, "exec", dont_inherit=True)
+    if returns:
+        code = data.compile_returning(source, filename, namespace) or code
     if filename.startswith("<"):
         # With no file to read, this is where tracebacks find their lines.
         text = decode(source)

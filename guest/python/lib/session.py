@@ -13,7 +13,7 @@ from typing import Any
 
 from _ijfw import call
 
-from . import cells, display, hints, script, session_databases, session_threads, shutdown
+from . import cells, data, display, hints, script, session_databases, session_threads, shutdown
 from .errors import give_up_reserve
 
 _SCRATCH = "/scratch"
@@ -66,7 +66,11 @@ def _run() -> None:
         _exit_code = 0
         if _rolled_back:
             session_databases.close_outdated()
-        _show(_evaluate(call("run.source")))
+        returns = bool(asked := call("run.data")) and data.receive(asked)
+        value = _evaluate(call("run.source"))
+        _show(value)
+        if returns:
+            data.give(value)
     except BaseException as error:
         _exit_code = _report(error)
     session_threads.settle()

@@ -6,7 +6,7 @@ import sys
 
 from _ijfw import drop_threads
 
-from . import concurrency, finalizers
+from . import concurrency, data, finalizers
 from .errors import drop_our_frames, say, show
 
 _INTERRUPTED = 130
@@ -35,6 +35,7 @@ def report(error: BaseException) -> int:
         return _exit_code(error)
     drop_our_frames(error)
     sys.last_exc = error
+    data.describe(error)
     try:
         sys.excepthook(type(error), error, error.__traceback__)
     except SystemExit as request:

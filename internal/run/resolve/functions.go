@@ -10,11 +10,12 @@ import (
 
 const maxFunctionName = 64
 
+const pythonKeywords = ` False None True and as assert async await break class continue def del elif else except` +
+	` finally for from global if import in is lambda nonlocal not or pass raise return try while with yield `
+
 // reservedNames cannot follow "host." in both languages: Python's keywords, the
 // exception's class, and what JavaScript looks up on any object.
-const reservedNames = ` False None True and as assert async await break class continue def del elif else except` +
-	` finally for from global if import in is lambda nonlocal not or pass raise return try while with yield` +
-	` HostError constructor then toJSON toString valueOf `
+const reservedNames = pythonKeywords + `HostError constructor then toJSON toString valueOf `
 
 // Functions checks the host functions of a request, and returns a copy.
 func Functions(functions map[string]engine.Function) (map[string]engine.Function, error) {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -31,7 +32,7 @@ func Clean(roots []Root, cutoff time.Time) (Removed, error) {
 	return c.removed, c.err
 }
 
-var logName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9a-z]{8,9}-[0-9a-f]{8}\.log$`) })
+var logName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9a-z]{8,9}-[0-9a-f]{8}\.(log|files)$`) })
 
 // block is what a file system commonly gives to the smallest file, and to a folder.
 const block = 4096
@@ -66,7 +67,12 @@ func (c *cleaner) prune(root Root, cutoff time.Time, room int64, spare func(name
 					continue
 				}
 				info, err := folder.Lstat(entry.Name())
-				if c.note(err); err == nil && info.Mode().IsRegular() {
+				switch isShelf := strings.HasSuffix(entry.Name(), filesSuffix); {
+				case err != nil:
+					c.note(err)
+				case isShelf && info.IsDir():
+					logs = append(logs, stored{session.Name(), entry.Name(), shelfSize(folder, entry.Name()), info.ModTime()})
+				case !isShelf && info.Mode().IsRegular():
 					logs = append(logs, stored{session.Name(), entry.Name(), info.Size(), info.ModTime()})
 				}
 			}
@@ -93,7 +99,7 @@ func (c *cleaner) prune(root Root, cutoff time.Time, room int64, spare func(name
 func (c *cleaner) remove(root *os.Root, session string, logs []stored) {
 	inSession(root, session, func(folder *os.Root) {
 		for _, log := range logs {
-			err := folder.Remove(log.name)
+			err := folder.RemoveAll(log.name)
 			if c.note(err); err == nil {
 				c.removed.Logs++
 				c.removed.Bytes += log.size

@@ -80,12 +80,12 @@ func (k *Keeper) Watch(log *Log) {
 
 func (k *Keeper) work() {
 	defer close(k.done)
-	ticker := time.NewTicker(max(k.age/8, time.Second))
+	ticker := time.NewTicker(min(max(k.age/8, time.Second), patience))
 	defer ticker.Stop()
 	for {
 		select {
 		case <-k.wake:
-		case <-ticker.C:
+		case <-ticker.C: // for the age, and for what others have written
 		case <-k.stop:
 			if len(k.wake) > 0 {
 				k.prune()

@@ -39,7 +39,7 @@ type Log struct {
 func Open(roots []Root, session string, grantWarnings []string) (*Log, error) {
 	alone := session == ""
 	session = sessionFolder(session)
-	name := fmt.Sprintf("%s-%08x.log", strconv.FormatInt(time.Now().UnixMilli(), 36), rand.Uint32())
+	name := runID() + ".log"
 	if len(roots) == 0 {
 		return nil, errors.New("the run has no log, as every log root is inside a grant: set IJFW_COMPUTE_LOG_ROOT")
 	}
@@ -61,6 +61,10 @@ func Open(roots []Root, session string, grantWarnings []string) (*Log, error) {
 	}
 	return nil, fmt.Errorf("the run has no log, as no log root is writable (%s): set IJFW_COMPUTE_LOG_ROOT",
 		strings.Join(failures, "; "))
+}
+
+func runID() string {
+	return fmt.Sprintf("%s-%08x", strconv.FormatInt(time.Now().UnixMilli(), 36), rand.Uint32())
 }
 
 func create(root Root, session, name string) (*os.File, error) {

@@ -55,7 +55,7 @@ func (s *server) describe(language ijfw.Language) string {
 		if !s.usual.Mounts || s.mayMove() {
 			folder = "$HOME"
 		}
-		p.say(".png and .svg files written to %s are returned (up to %d; %s of PNG, %s of SVG).",
+		p.say("Files written to %s are kept for the user; small text, .png and .svg files are also returned (up to %d images; %s of PNG, %s of SVG).",
 			folder, maxImages, size.Format(maxPNGBytes), size.Format(maxSVGBytes))
 	}
 	if !s.service.Engines.HasSessions() {

@@ -2,8 +2,8 @@ package mcpserver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -13,7 +13,6 @@ import (
 	"path"
 	"strings"
 	"sync"
-	"time"
 	"unicode/utf8"
 
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
@@ -33,10 +32,8 @@ const (
 
 // What a script can make the search cost.
 const (
-	maxEntries = 10_000
-	maxDepth   = 16
-	maxReads   = 4 * maxImages
-	maxNamed   = 10 // of the images left out
+	maxReads = 4 * maxImages
+	maxNamed = 10 // of the images left out
 )
 
 // imageKind is a format, and the room that a reply has for it.
@@ -64,56 +61,25 @@ type gallery struct {
 	warnings []string
 }
 
-// stamps tell, by name, whether a file has changed since a search.
-type stamps map[string]stamp
-
-type stamp struct {
-	size     int64
-	modified time.Time
-
-	// sum is set for a file so new that another write could get the same time.
-	sum *[sha256.Size]byte
-}
-
-// clockStep is the coarsest step of file times, FAT's.
-const clockStep = 2 * time.Second
-
-// findImages returns the images in scratch that differ from before, and the
-// stamps for the next search. It reads no other file and follows no link. Once
-// ctx has ended it only takes stamps.
-func findImages(ctx context.Context, scratch fs.FS, before stamps) (gallery, stamps) {
-	s := search{scratch: scratch, before: before, after: stamps{}, spent: map[*imageKind]int64{}}
-	entries, tooDeep := 0, false
-	_ = fs.WalkDir(scratch, ".", func(name string, entry fs.DirEntry, err error) error {
-		if entries++; entries > maxEntries {
-			s.warn("only the first %d files and folders were searched for images", maxEntries)
-			return fs.SkipAll
+// findImages returns the images among the files that a script made.
+func findImages(ctx context.Context, scratch fs.FS, made []string) gallery {
+	s := search{scratch: scratch, spent: map[*imageKind]int64{}}
+	for _, name := range made {
+		if kind := kindOf(name); kind != nil {
+			s.leaveOut(name, s.consider(ctx, name, kind))
 		}
-		kind := imageKinds[strings.ToLower(path.Ext(name))]
-		switch {
-		case err != nil:
-			s.leaveOut(name+"/*", err)
-		case entry.IsDir() && strings.Count(name, "/") >= maxDepth:
-			tooDeep = true
-			return fs.SkipDir
-		case !entry.IsDir() && kind != nil:
-			s.leaveOut(name, s.consider(ctx, name, entry, kind))
-		}
-		return nil
-	})
+	}
 	if s.leftOut > maxNamed {
 		s.warn("%d more images were left out", s.leftOut-maxNamed)
 	}
-	if tooDeep {
-		s.warn("folders more than %d deep were not searched for images", maxDepth)
-	}
-	return s.gallery, s.after
+	return s.gallery
 }
+
+func kindOf(name string) *imageKind { return imageKinds[strings.ToLower(path.Ext(name))] }
 
 type search struct {
 	gallery
 	scratch        fs.FS
-	before, after  stamps
 	spent          map[*imageKind]int64
 	reads, leftOut int
 }
@@ -131,63 +97,30 @@ func (s *search) leaveOut(name string, why error) {
 	}
 }
 
-// consider takes a file if it is new, or says why it cannot.
-func (s *search) consider(ctx context.Context, name string, entry fs.DirEntry, kind *imageKind) error {
-	if !entry.Type().IsRegular() {
-		return errors.New("it is not a regular file")
-	}
-	info, err := entry.Info()
-	if err != nil {
-		return err
-	}
-	now := stamp{size: info.Size(), modified: info.ModTime()}
-	defer func() { s.after[name] = now }()
-	read := sync.OnceValues(func() ([]byte, error) {
-		fresh := time.Since(now.modified).Abs() < clockStep
-		data, err := s.read(name, now.size)
-		if fresh {
-			now.sum = new(sha256.Sum256(data))
-		}
-		return data, err
-	})
-	if old, seen := s.before[name]; seen && old.size == now.size && old.modified.Equal(now.modified) {
-		if old.sum == nil {
-			return nil
-		}
-		if data, _ := read(); sha256.Sum256(data) == *old.sum {
-			return nil
-		}
-	}
-
-	switch {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case len(s.images) == maxImages, s.reads == maxReads:
+// consider takes a file, or says why it cannot.
+func (s *search) consider(ctx context.Context, name string, kind *imageKind) error {
+	if len(s.images) == maxImages || s.reads == maxReads {
 		return fmt.Errorf("a reply holds at most %d", maxImages)
-	case now.size > kind.room-s.spent[kind]:
-		return fmt.Errorf("it has %s, and a reply holds %s of %s in all", size.Format(now.size), size.Format(kind.room), kind.name)
+	}
+	info, err := fs.Lstat(s.scratch, name)
+	switch err = cmp.Or(ctx.Err(), err); {
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular():
+		return errors.New("it is not a regular file")
+	case info.Size() > kind.room-s.spent[kind]:
+		return fmt.Errorf("it has %s, and a reply holds %s of %s in all", size.Format(info.Size()), size.Format(kind.room), kind.name)
 	}
 	s.reads++
-	data, err := read()
+	data, err := fs.ReadFile(s.scratch, name)
 	if err == nil {
 		err = kind.check(data)
 	}
 	if err == nil {
-		s.spent[kind] += now.size
+		s.spent[kind] += info.Size()
 		s.images = append(s.images, image{name, kind, data})
 	}
 	return err
-}
-
-func (s *search) read(name string, size int64) ([]byte, error) {
-	file, err := s.scratch.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data := make([]byte, size)
-	_, err = io.ReadFull(file, data)
-	return data, err
 }
 
 // decoding has one image in memory at a time, however many calls end together.

@@ -17,6 +17,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/internal/run/scratch"
 )
 
 const svg = `<svg xmlns="http://www.w3.org/2000/svg"/>`
@@ -25,6 +26,17 @@ func makePNG(width, height int) []byte {
 	var b bytes.Buffer
 	_ = png.Encode(&b, goimage.NewGray(goimage.Rect(0, 0, width, height)))
 	return b.Bytes()
+}
+
+// newImages searches a folder as a call does.
+func newImages(t *testing.T, folder fs.FS, seen *scratch.Tracker) (gallery, *scratch.Tracker) {
+	if seen == nil {
+		seen = &scratch.Tracker{}
+	}
+	made, warnings := seen.Changed(folder)
+	g := findImages(t.Context(), folder, made)
+	g.warnings = append(g.warnings, warnings...)
+	return g, seen
 }
 
 func names(g gallery) (list string) {
@@ -67,6 +79,9 @@ func (w *watchedFS) Open(name string) (fs.File, error) {
 	return w.FS.Open(name)
 }
 
+func (w *watchedFS) Lstat(name string) (fs.FileInfo, error) { return fs.Lstat(w.FS, name) }
+func (w *watchedFS) ReadLink(name string) (string, error)   { return fs.ReadLink(w.FS, name) }
+
 func TestImagesAreCheckedAndCapped(t *testing.T) {
 	t.Parallel()
 	dot := makePNG(1, 1)
@@ -82,17 +97,17 @@ func TestImagesAreCheckedAndCapped(t *testing.T) {
 		"too-wide.png": {Data: makePNG(maxSide+1, 1)},
 		"wide.png":     {Data: makePNG(maxSide, 1)},
 	}}
-	g, _ := findImages(t.Context(), files, nil)
+	g, _ := newImages(t, files, nil)
 	equal(t, names(g), "a/UPPER.PNG b.svg wide.png")
 	contains(t, strings.Join(g.warnings, "\n"), `"cut.png" was left out: it is not a valid PNG`, `"cut.svg" was left out: it is not a valid SVG`,
 		`"heavy.png" was left out: it has 3MiB`, "64KiB of SVG in all", "root element", "8001 by 1 pixels")
 	contains(t, strings.Join(files.opened, " "), "wide.png", "!data.bin", "!heavy")
 
-	many := fstest.MapFS{strings.Repeat("d/", maxDepth+1) + "deep.png": {Data: dot}}
-	for i := range maxEntries {
+	many := fstest.MapFS{strings.Repeat("d/", scratch.MaxDepth+1) + "deep.png": {Data: dot}}
+	for i := range scratch.MaxEntries {
 		many[fmt.Sprintf("f%05d.png", i)] = &fstest.MapFile{Data: dot}
 	}
-	g, _ = findImages(t.Context(), many, nil)
+	g, _ = newImages(t, many, nil)
 	equal(t, len(g.images), maxImages)
 	equal(t, len(g.warnings), maxNamed+3)
 	contains(t, strings.Join(g.warnings, "\n"), `"f00008.png" was left out: a reply holds at most 8`, "more images were left out", "only the first", "16 deep")
@@ -109,7 +124,7 @@ func TestImagesFollowNoLink(t *testing.T) {
 			t.Skipf("needs symbolic links: %v", err)
 		}
 	}
-	g, _ := findImages(t.Context(), os.DirFS(scratch), nil)
+	g, _ := newImages(t, os.DirFS(scratch), nil)
 	equal(t, names(g), "real.svg")
 	contains(t, strings.Join(g.warnings, "\n"), `"in.svg" was left out: it is not a regular file`, `"out.svg"`)
 }
@@ -118,11 +133,11 @@ func TestAnImageRewrittenWithinOneClockStepIsNew(t *testing.T) {
 	t.Parallel()
 	file := &fstest.MapFile{Data: []byte("<svg>1</svg>"), ModTime: time.Now()}
 	scratch := fstest.MapFS{"a.svg": file}
-	_, seen := findImages(t.Context(), scratch, nil)
-	g, seen := findImages(t.Context(), scratch, seen)
+	_, seen := newImages(t, scratch, nil)
+	g, seen := newImages(t, scratch, seen)
 	equal(t, names(g), "")
 	file.Data = []byte("<svg>2</svg>")
-	g, _ = findImages(t.Context(), scratch, seen)
+	g, _ = newImages(t, scratch, seen)
 	equal(t, names(g), "a.svg")
 }
 

@@ -25,23 +25,28 @@ const (
 // reply is the structured content of a tool's result, and its output schema.
 // Clients give a model either this or the text, so each tells the whole story.
 type reply struct {
-	OK           bool        `json:"ok" jsonschema:"the code ran and exited with 0"`
-	Error        string      `json:"error,omitempty" jsonschema:"why the code was not run, or what stopped it"`
-	Code         ijfw.Code   `json:"code,omitempty" jsonschema:"set if the code was not run"`
-	Reason       ijfw.Reason `json:"reason,omitempty" jsonschema:"exited, or what stopped the code: timeout, memory and so on"`
-	ExitCode     *int        `json:"exitCode,omitempty"`
-	Stdout       string      `json:"stdout"`
-	Stderr       string      `json:"stderr"`
-	Value        string      `json:"value,omitempty" jsonschema:"the last expression of a call in a session"`
-	OmittedBytes int         `json:"omittedBytes,omitempty" jsonschema:"how much was cut from the middle of stdout, stderr and value"`
-	LogPath      string      `json:"logPath,omitempty" jsonschema:"a file on the host with all the output; scripts cannot read it"`
-	Session      string      `json:"session,omitempty"`
-	NewSession   bool        `json:"newSession,omitempty" jsonschema:"the session started empty with this call"`
-	RolledBack   bool        `json:"rolledBack,omitempty" jsonschema:"the session's variables are as before this call; files are not restored"`
-	Images       []string    `json:"images,omitempty" jsonschema:"the names of the attached files, in order"`
-	Warnings     []string    `json:"warnings,omitempty"`
-	Engine       ijfw.Engine `json:"engine,omitempty"`
-	DurationMs   int64       `json:"durationMs"`
+	OK           bool            `json:"ok" jsonschema:"the code ran and exited with 0"`
+	Error        string          `json:"error,omitempty" jsonschema:"why the code was not run, or what stopped it"`
+	Code         ijfw.Code       `json:"code,omitempty" jsonschema:"set if the code was not run"`
+	Reason       ijfw.Reason     `json:"reason,omitempty" jsonschema:"exited, or what stopped the code: timeout, memory and so on"`
+	ExitCode     *int            `json:"exitCode,omitempty"`
+	Stdout       string          `json:"stdout"`
+	Stderr       string          `json:"stderr"`
+	Value        string          `json:"value,omitempty" jsonschema:"the last expression of a call in a session"`
+	OmittedBytes int             `json:"omittedBytes,omitempty" jsonschema:"how much was cut from the middle of stdout, stderr and value"`
+	LogPath      string          `json:"logPath,omitempty" jsonschema:"a file on the host with all the output; scripts cannot read it"`
+	Session      string          `json:"session,omitempty"`
+	NewSession   bool            `json:"newSession,omitempty" jsonschema:"the session started empty with this call"`
+	RolledBack   bool            `json:"rolledBack,omitempty" jsonschema:"the session's variables are as before this call; files are not restored"`
+	Images       []string        `json:"images,omitempty" jsonschema:"the names of the attached files, in order"`
+	Result       any             `json:"result,omitempty" jsonschema:"the last expression, if returnValue was set and it is not too long"`
+	Exception    *ijfw.Exception `json:"exception,omitempty" jsonschema:"the uncaught error that ended the code"`
+	Files        []madeFile      `json:"files,omitempty" jsonschema:"what the code made or changed in its scratch folder"`
+	MoreFiles    int             `json:"moreFiles,omitempty" jsonschema:"how many more there are"`
+	FilesDir     string          `json:"filesDir,omitempty" jsonschema:"a folder on the host that keeps them; scripts cannot read it"`
+	Warnings     []string        `json:"warnings,omitempty"`
+	Engine       ijfw.Engine     `json:"engine,omitempty"`
+	DurationMs   int64           `json:"durationMs"`
 }
 
 // refusal is the result of a call that did not run.
@@ -67,6 +72,23 @@ func (s *server) report(c *call) *mcp.CallToolResult {
 	}
 	if res.ExitCode != engine.Stopped {
 		r.ExitCode = &res.ExitCode
+	}
+	if e := res.Exception; e != nil { // whose traceback is in stderr too
+		r.Exception = &ijfw.Exception{Type: e.Type}
+		r.Exception.Message, _ = shorten(e.Message, maxWarningSize)
+		r.Exception.Traceback, _ = shorten(e.Traceback, maxWarningSize)
+	}
+	if len(res.Returned) > s.MaxText {
+		c.warnings = append(c.warnings, fmt.Sprintf("the result has %s of JSON, and a reply holds %s: return less, or write it to a file",
+			size.Format(int64(len(res.Returned))), size.Format(int64(s.MaxText))))
+	} else if res.Returned != nil {
+		r.Result = res.Returned
+	}
+	r.Files, r.MoreFiles, r.FilesDir = c.files, c.made-len(c.files), c.Kept
+	for i, file := range r.Files {
+		if why := c.NotKept[file.Name]; why != nil {
+			r.Files[i].NotKept = why.Error()
+		}
 	}
 	if res.Sandbox.Degraded {
 		c.warnings = append(c.warnings, "the script's files, network or processes were not fully confined")
@@ -154,9 +176,12 @@ func (r reply) text() string {
 	b.WriteString(asLines(r.Stdout))
 	note(r.Stderr != "", "stderr")
 	b.WriteString(asLines(r.Stderr))
-	note(r.Value != "", "value")
-	b.WriteString(asLines(r.Value))
-	silent := r.OK && r.Stdout+r.Stderr+r.Value == "" && len(r.Images) == 0
+	if r.Result != nil {
+		fmt.Fprintf(&b, "[result]\n%s\n", r.Result)
+	} else if r.Value != "" {
+		b.WriteString("[value]\n" + asLines(r.Value))
+	}
+	silent := r.OK && r.Stdout+r.Stderr+r.Value == "" && r.Result == nil && len(r.Files) == 0
 	note(silent && r.Session != "", "no output")
 	note(silent && r.Session == "", "no output: print what you want to see")
 
@@ -167,6 +192,18 @@ func (r reply) text() string {
 	}
 	note(r.RolledBack, "rolled back: the session's variables are as before this call; files are not restored")
 	note(r.OmittedBytes > 0 && r.LogPath != "", "all that was printed is on the host in %s", r.LogPath)
+	var made []string
+	for _, file := range r.Files {
+		if made = append(made, file.String()); file.Text != nil && *file.Text != "" {
+			note(true, "file %q", file.Name)
+			b.WriteString(asLines(*file.Text))
+		}
+	}
+	if r.MoreFiles > 0 {
+		made = append(made, fmt.Sprintf("and %d more", r.MoreFiles))
+	}
+	note(len(made) > 0, "files made: %s", strings.Join(made, ", "))
+	note(r.FilesDir != "", "they are kept on the host in %s", r.FilesDir)
 	note(len(r.Images) > 0, "attached: %s", strings.Join(r.Images, ", "))
 	for _, warning := range r.Warnings {
 		note(true, "warning: %s", warning)

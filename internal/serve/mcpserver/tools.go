@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/advice"
 	"github.com/ijfw/ijfw-wasm/internal/service"
 	"github.com/ijfw/ijfw-wasm/internal/wire"
@@ -29,6 +30,8 @@ type call struct {
 	// What came of it.
 	service.Outcome
 	images gallery
+	files  []madeFile
+	made   int // the files, named or not
 }
 
 // arguments are those of both tools.
@@ -36,6 +39,10 @@ type arguments struct {
 	Code      string   `json:"code" jsonschema:"The source to run."`
 	Session   string   `json:"session,omitempty" jsonschema:"A name of your choice, to keep state between calls. Leave it out for a fresh interpreter."`
 	TimeoutMs *float64 `json:"timeoutMs,omitempty"`
+
+	Files       wire.Files  `json:"files,omitempty"`
+	Inputs      wire.Inputs `json:"inputs,omitempty"`
+	ReturnValue bool        `json:"returnValue,omitempty" jsonschema:"Return the last expression as JSON."`
 }
 
 func (s *server) addTools(to *mcp.Server) error {
@@ -50,11 +57,18 @@ func (s *server) addTools(to *mcp.Server) error {
 	accepted.Properties["timeoutMs"] = &jsonschema.Schema{
 		Type: "integer", Description: fmt.Sprintf("A time limit below the default of %d.", s.Policy.Timeout.Milliseconds()),
 	}
-	offered := accepted.CloneSchemas()
-	if !s.service.Engines.HasSessions() {
-		delete(offered.Properties, "session")
-		offered.PropertyOrder = slices.DeleteFunc(slices.Clone(offered.PropertyOrder), func(name string) bool { return name == "session" })
+	accepted.Properties["inputs"] = &jsonschema.Schema{Type: "object", Description: "Global variables to set, by name."}
+	accepted.Properties["files"] = &jsonschema.Schema{
+		Type: "object", Description: `Files to put into the scratch folder first, by name: text, or {"base64": "..."}.`,
 	}
+	// What is not offered is still accepted, so that the refusal says why.
+	offered := accepted.CloneSchemas()
+	lacking := map[string]bool{"session": !s.service.Engines.HasSessions()}
+	for _, setting := range []engine.Setting{engine.Files, engine.Inputs, engine.ReturnValue} {
+		lacking[string(setting)] = !s.usual.Honours(setting)
+	}
+	maps.DeleteFunc(offered.Properties, func(name string, _ *jsonschema.Schema) bool { return lacking[name] })
+	offered.PropertyOrder = slices.DeleteFunc(slices.Clone(offered.PropertyOrder), func(name string) bool { return lacking[name] })
 	for _, language := range s.languages() {
 		name, title := "run_python", "Run Python"
 		if language == ijfw.JavaScript {
@@ -91,10 +105,8 @@ func (s *server) answer(ctx context.Context, language ijfw.Language, schema *jso
 	c := &call{stdout: newEnds(s.MaxText), stderr: newEnds(s.MaxText), warnings: slices.Clone(s.Warnings)}
 	c.Language, c.Job.Stdout, c.Job.Stderr, c.Queued = (*string)(&language), c.stdout, c.stderr, s.transport.admit
 	c.AcceptTypeScript = true
-	c.Inspect = func(scratch fs.FS, last any) (next any) {
-		before, _ := last.(stamps)
-		c.images, next = findImages(ctx, scratch, before)
-		return next
+	c.Collect = func(scratch fs.FS, made []string) {
+		c.images, c.files, c.made = findImages(ctx, scratch, made), describeFiles(scratch, made, int64(s.MaxText)), len(made)
 	}
 	err := s.parse(c, schema, raw)
 	if err != nil {
@@ -111,6 +123,7 @@ func (s *server) answer(ctx context.Context, language ijfw.Language, schema *jso
 func (s *server) parse(c *call, schema *jsonschema.Schema, raw json.RawMessage) error {
 	args, err := decode[arguments](schema, raw)
 	c.Script, c.Session, c.timeout = args.Code, args.Session, s.Policy.Timeout
+	c.Job.Files, c.Inputs, c.ReturnValue = args.Files, args.Inputs, args.ReturnValue
 	switch ms := args.TimeoutMs; {
 	case err != nil:
 		return err
@@ -150,6 +163,8 @@ func decode[T any](schema *jsonschema.Schema, raw json.RawMessage) (args T, err 
 			return args, badRequest("the argument %q is missing", name)
 		}
 	}
-	err = json.Unmarshal(raw, &args)
+	if err = json.Unmarshal(raw, &args); err != nil {
+		err = badRequest("an argument is malformed: %w", err)
+	}
 	return args, err
 }

@@ -34,6 +34,8 @@ type Script struct {
 	// Changed has the open files that were written to by calls that have just been rolled back.
 	Changed []string
 
+	Data Data
+
 	// What the guest has said of its troubles, for hints.
 	Failure *hint.Trouble
 	Lacked  []hint.Trouble

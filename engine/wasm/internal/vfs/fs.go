@@ -97,6 +97,9 @@ func (f *FS) Rest() {
 	}
 }
 
+// Filled says that somebody else has made the [Private] folder at guest, and put files there.
+func (f *FS) Filled(guest string) { f.fixed[guest].unborn = false }
+
 // DiskRefused reports whether a write met the disk limit.
 func (f *FS) DiskRefused() bool { return f.disk.refused }
 

@@ -1,4 +1,4 @@
-// The JSON of host functions: a value arrives as it is, or fails by name.
+// The JSON of host functions, inputs and results: a value arrives as it is, or fails by name.
 'use strict';
 
 const { parse, stringify } = JSON;
@@ -8,22 +8,22 @@ const { toString } = Object.prototype;
 const LONG_DIGITS = /\d{16}/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
-/** Writes the arguments of one call. */
+/** Writes values. */
 class Encoder {
   /** The objects that are being written, outermost first. @type {object[]} */
   #open = [];
   /** The key that leads out of each. @type {(string | number)[]} */
   #path = [];
 
-  /** @param {string} name the function's */
-  constructor(name) {
-    this.name = name;
+  /** @param {string} subject opens the message of a refusal */
+  constructor(subject) {
+    this.subject = subject;
   }
 
   /** @param {string} what */
   #refusal(what) {
     const place = this.#path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`)).join('');
-    return new TypeError(`host.${this.name}: cannot send this as JSON: ${what}${place && ` at ${place}`}`);
+    return new TypeError(`${this.subject}: ${what}${place && ` at ${place}`}`);
   }
 
   /** @type {(value: any, converted?: boolean) => string} */
@@ -75,9 +75,12 @@ class Encoder {
  */
 function encodeArguments(name, args) {
   while (args.length > 0 && args.at(-1) === undefined) args.pop();
-  const encoder = new Encoder(name);
+  const encoder = new Encoder(`host.${name}: cannot send this as JSON`);
   return args.map((value) => encoder.write(value)).join('\n');
 }
+
+/** @type {(value: unknown, subject: string) => string} */
+const encode = (value, subject) => new Encoder(subject).write(value);
 
 /**
  * Parses JSON, with a BigInt for an integer that a number cannot hold.
@@ -91,8 +94,8 @@ function decode(text) {
     return `"\\ud800${token}"`;
   });
   if (marked === text) return parse(text);
-  if (/\\ud800-?\d/i.test(text)) throw new TypeError('the result of a host function has both a lone surrogate and a big integer');
+  if (/\\ud800-?\d/i.test(text)) throw new TypeError('the JSON from the host has both a lone surrogate and a big integer');
   return parse(marked, (key, value) => (typeof value === 'string' && /^\ud800-?\d/.test(value) ? BigInt(value.slice(1)) : value));
 }
 
-module.exports = { decode, encodeArguments };
+module.exports = { decode, encode, encodeArguments };

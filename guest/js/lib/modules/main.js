@@ -2,6 +2,7 @@
 'use strict';
 
 const native = require('ijfw:native');
+const { asked } = require('../data/index');
 const { ending, onUncaught } = require('../process/exit');
 const process = require('../process/object');
 const { builtinNames, requireBuiltin } = require('../registry');
@@ -9,6 +10,7 @@ const { Module, evaluate, locate, main } = require('./commonjs');
 const { compileCommonJs, compileEither } = require('./compile');
 const { compileSource } = require('./esm');
 const { declaredFormat, folderOf, toUrl, typedExtension } = require('./files');
+const { originals, sources } = require('./report');
 const { script } = require('./resolve');
 const { bySyntax, showSource, translate, translateFile } = require('./typescript');
 
@@ -51,8 +53,14 @@ function runModule(url) {
   });
 }
 
-/** @type {(source: string, name: string, url: () => string, format?: string) => Function | void} nothing for an ES module */
-function compile(source, name, url, format) {
+/** @type {(text: string, name: string, url: () => string, format?: string) => Function | void} nothing for an ES module */
+function compile(text, name, url, format) {
+  let source = text;
+  if (asked.value) {
+    for (const key of [name, url()]) originals.set(key, originals.get(key) ?? text);
+    sources.set(name, originals.get(name) ?? text);
+    source = require('../data/last').catchLast(text, name);
+  }
   const asModule = () => compileSource(url(), source);
   if (format === 'module') return asModule();
   return format ? compileCommonJs(source, name) : compileEither(source, name, asModule);

@@ -5,6 +5,7 @@ const native = require('ijfw:native');
 const { inspect } = require('../console/inspect');
 const { invalidType, nodeError, validateInteger } = require('../core/errors');
 const { reportFailure } = require('../core/hints');
+const { describe } = require('../data/index');
 const { describeUncaught } = require('../modules/report');
 const process = require('./object');
 
@@ -57,6 +58,13 @@ function exit(code) {
   native.exit(finish());
 }
 
+/** @param {unknown} error that ends the script */
+function report(error) {
+  const text = describeUncaught(error);
+  native.write(2, text);
+  describe(error, text);
+}
+
 /**
  * Returns only if the script listens for `uncaughtException`.
  * @param {unknown} error
@@ -71,7 +79,7 @@ function onUncaught(error, origin) {
     }
     if (process.emit('uncaughtException', error, origin)) return;
   } catch (second) {
-    native.write(2, describeUncaught(second));
+    report(second);
     native.exit(EXIT_HANDLER_FAILED);
   }
   exitCode = 1;
@@ -81,7 +89,7 @@ function onUncaught(error, origin) {
   } catch {
     // The first error is the one to report.
   }
-  native.write(2, describeUncaught(error));
+  report(error);
   native.exit(Number(exitCode ?? 1) & 0xff);
 }
 

@@ -5,6 +5,7 @@ const native = require('ijfw:native');
 const { inspect } = require('../console/inspect');
 const { runLoop } = require('../core/loop');
 const { runTask } = require('../core/ticks');
+const { asked, give, receive } = require('../data/index');
 const { Module, locate, makeRequire } = require('../modules/commonjs');
 const { builtinsAsGlobals } = require('../modules/main');
 const { EXIT_UNSETTLED_AWAIT, ending, finish, onUncaught } = require('../process/exit');
@@ -71,6 +72,7 @@ function show({ value, awaiting }) {
   } else if (value !== undefined) {
     if (globals._ === shown) globals._ = shown = value;
     native.call('run.value', describe(value));
+    if (asked.value) give(value);
   }
 }
 
@@ -79,6 +81,7 @@ function runCall(number) {
   /** @type {Call} */
   const call = current = { value: undefined, awaiting: false };
   runTask(() => {
+    receive();
     const { result, wrapped } = evaluate(number, native.callText('run.source'));
     call.awaiting = wrapped;
     if (wrapped) whenSettled(result, (box) => complete(call, box?.[0]));

@@ -133,18 +133,19 @@ class Rewriter {
   }
 
   /**
-   * Makes the wrapper return the value of a statement that ends the cell.
+   * Hands on the value of a statement that ends the cell, in an array.
    * @param {Node | null | undefined} node
+   * @param {string} to what takes it, such as `return`
    * @param {number} [after] where the code before it ends, if it is one of a list. Inserting there moves no column.
    */
-  returnValueOf(node, after) {
+  giveValueOf(node, to, after) {
     if (node?.type === 'ExpressionStatement') {
-      if (after === undefined) this.insert(node.start, 'return');
-      this.box(after ?? node.start, node, after === undefined ? '' : ';return');
+      if (after === undefined) this.insert(node.start, to);
+      this.box(after ?? node.start, node, after === undefined ? '' : `;${to}`);
     } else if (node?.type === 'BlockStatement' || node?.type === 'Program') {
-      this.returnValueOf(node.body.at(-1), node.body.at(-2)?.end ?? (node.type === 'Program' ? 0 : node.start + 1));
+      this.giveValueOf(node.body.at(-1), to, node.body.at(-2)?.end ?? (node.type === 'Program' ? 0 : node.start + 1));
     } else if (node?.type === 'IfStatement' || node?.type === 'TryStatement') {
-      for (const branch of [node.consequent, node.alternate, node.block, node.handler?.body]) this.returnValueOf(branch);
+      for (const branch of [node.consequent, node.alternate, node.block, node.handler?.body]) this.giveValueOf(branch, to);
     }
   }
 
@@ -197,7 +198,7 @@ function rewrite(script, name) {
     if (node.argument) rewriter.box(node.start + 'return'.length, node, '');
     else rewriter.variables(node, parent);
   }
-  rewriter.returnValueOf(program);
+  rewriter.giveValueOf(program, 'return');
   const mode = program.body.some((/** @type {Node} */ node) => node.directive === 'use strict') ? "'use strict';" : '';
   return {
     body: `async () => {${mode}${rewriter.result()}\n}`,
@@ -207,4 +208,4 @@ function rewrite(script, name) {
   };
 }
 
-module.exports = { SUPPORT, rewrite };
+module.exports = { Rewriter, SUPPORT, eachStatement, rewrite };

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing/fstest"
+
+	"github.com/spf13/cobra"
+
+	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+)
+
+// dataFlags pass data into one run, and out of it.
+type dataFlags struct {
+	files, inputs            []string
+	returnValue, returnFiles bool
+}
+
+func (f *dataFlags) register(cmd *cobra.Command) {
+	set := cmd.Flags()
+	set.StringArrayVar(&f.files, "file", nil, "copy the file or folder `PATH` into /scratch first; repeatable")
+	set.StringArrayVar(&f.inputs, "input", nil, "set a global variable as `NAME=JSON`; repeatable")
+	set.BoolVar(&f.returnValue, "return-value", false, "print the last expression as JSON")
+	set.BoolVar(&f.returnFiles, "return-files", false, "put the files that the script made into the --json result")
+	completeValues(cmd, "input")
+}
+
+func (f *dataFlags) apply(req *ijfw.Request, asJSON bool) error {
+	if f.returnFiles && !asJSON {
+		return errors.New("--return-files needs --json: add that, or keep the files with --out DIR")
+	}
+	req.ReturnValue, req.ReturnFiles, req.Inputs = f.returnValue, f.returnFiles, map[string]any{}
+	for _, entry := range f.inputs {
+		name, value, _ := strings.Cut(entry, "=")
+		if !json.Valid([]byte(value)) {
+			return fmt.Errorf(`--input %.80q is not NAME=JSON: text needs its own quotes, as in --input 'name="text"'`, entry)
+		}
+		if req.Inputs[name] != nil {
+			return fmt.Errorf("--input sets %.80q twice: leave one out", name)
+		}
+		req.Inputs[name] = json.RawMessage(value)
+	}
+	files := hostFiles{fstest.MapFS{}, map[string]string{}}
+	for _, path := range f.files {
+		info, err := os.Stat(path)
+		if err != nil {
+			return fmt.Errorf("cannot use --file %q: %w", path, hostfs.Cause(err))
+		}
+		abs, _ := filepath.Abs(path)
+		name := filepath.Base(abs)
+		if !fs.ValidPath(name) || name == "." || files.top[name] != nil {
+			return fmt.Errorf("--file %q needs a name of its own in /scratch: pass the folder that holds it", path)
+		}
+		files.top[name], files.paths[name], req.Files = &fstest.MapFile{Mode: info.Mode()}, path, files
+	}
+	return nil
+}
+
+// hostFiles is a tree that has each of some host paths under its last name.
+type hostFiles struct {
+	top   fstest.MapFS
+	paths map[string]string
+}
+
+func (h hostFiles) Open(name string) (fs.File, error) {
+	switch first, rest, deeper := strings.Cut(name, "/"); {
+	case h.paths[first] == "":
+		return h.top.Open(name)
+	case deeper:
+		return os.DirFS(h.paths[first]).Open(rest)
+	default:
+		return os.Open(h.paths[first])
+	}
+}
+
+func warnOfDiscarded(made []string) []string {
+	const most = 5
+	var names []string
+	for _, name := range made[:min(len(made), most)] {
+		names = append(names, strconv.Quote(name))
+	}
+	if len(made) > most {
+		names = append(names, fmt.Sprintf("and %d more", len(made)-most))
+	}
+	if len(made) == 0 {
+		return nil
+	}
+	return []string{"discarded what the script wrote to /scratch (" + strings.Join(names, ", ") + "): keep it with --out DIR"}
+}
