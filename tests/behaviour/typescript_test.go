@@ -44,6 +44,7 @@ func TestInlineCodeImportsAProjectsTypeScript(t *testing.T) {
 		"node_modules/@base/config/tsconfig.json", `{"compilerOptions": {"jsxFactory": "Array.of"}}`,
 		"node_modules/built/index.js", "exports.from = 'js'", "node_modules/built/index.ts", "export const from = 'ts'",
 		"node_modules/built/deep.js", "exports.deep = 'deep'",
+		"node_modules/modern/package.json", `{"exports": {"import": "./index.mjs"}}`, "node_modules/modern/index.mjs", "export default 'modern'",
 		"src/index.ts", "export * from './sum'; export default 'main' as string",
 		"src/sum.ts", "export const sum = (a: number, b: number) => a + b",
 		"src/own.ts", "import { createRequire } from 'module'; const require = createRequire(import.meta.url); export const own = require('built').from",
@@ -55,6 +56,8 @@ func TestInlineCodeImportsAProjectsTypeScript(t *testing.T) {
 		{ts("import main, { sum } from '@/index'; console.log(main, await sum(1, 2))"), "main 3\n"},
 		{ts("import { sum } from './src/sum.js'; console.log(sum(1, 2), require('path').sep, import.meta.url)"), "3 / file:///scratch/%5Beval%5D\n"},
 		{ts("import { from } from 'built'; import { deep } from 'built/deep'; console.log(await from, deep)"), "js deep\n"},
+		{ts("import modern from 'modern'; console.log(modern)"), "modern\n"},
+		{ts("export const Object = 1; console.log(Object)"), "1\n"},
 		{ts("import { own } from './src/own'; console.log(own)"), "js\n"},
 		{ts("console.log(<b id={1 as number} />)"), "[ 'b', { id: 1 } ]\n"},
 		{ts("for await (const x of [1]) console.log(x); await (0)"), "1\n"},
@@ -78,7 +81,7 @@ func TestTypeScriptErrorsShowTheSource(t *testing.T) {
 		"bad.ts", "type T = 1;\n\nconst x: T = ;\n", "twice.ts", "type T = 1;\n\nlet a: T;\n\nlet a: T;\n",
 		"assert.ts", "import assert from 'assert';\n\nconst n: number = 1;\nassert.ok(n > (2 as number));\n",
 		"parameter.ts", "class A {\n  b(@c d: 1) {}\n}", "function.ts", "\n@a function b() {}", "assign.mts", "\nexport = 1",
-		"deep.ts", "let a = "+strings.Repeat("(", 100_000))
+		"await.cts", "\nawait 1", "deep.ts", "let a = "+strings.Repeat("(", 100_000))
 	for name, wants := range map[string][]string{
 		"main.mts":     {"/project/lib.ts:7\n  throw new Error(é.b as string);\n", "at fail (/project/lib.ts:7:", "at file:///project/main.mts:6:"},
 		"bad.ts":       {"/project/bad.ts:3\nconst x: T = ;\n             ^\n", "SyntaxError: Expression expected."},
@@ -87,6 +90,7 @@ func TestTypeScriptErrorsShowTheSource(t *testing.T) {
 		"parameter.ts": {"parameter.ts:2:5", `Parameter decorators need "experimentalDecorators"`},
 		"function.ts":  {"function.ts:2:1", "Decorators are not valid here"},
 		"assign.mts":   {"assign.mts:2:1", `"export =" cannot be used in an ES module`},
+		"await.cts":    {"await.cts:2:1", `"await" cannot be used in CommonJS`},
 		"deep.ts":      {"The TypeScript compiler failed"},
 	} {
 		res := run(t, mainOf(t, project, name))

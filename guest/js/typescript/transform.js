@@ -100,11 +100,14 @@ function awaits(node) {
     || (ts.isVariableDeclarationList(node) && (node.flags & ts.NodeFlags.AwaitUsing) === ts.NodeFlags.AwaitUsing);
 }
 
+/** @type {(file: ts.SourceFile) => ts.Node | undefined} */
+const topLevelAwait = (file) => (file.text.includes('await') ? find(file, awaits, (node) => !ts.isFunctionLike(node)) : undefined);
+
 /** @type {(node: any) => boolean} whether a statement takes a name that CommonJS output needs */
 function hidesCommonJs(node) {
   const declarations = ts.isVariableStatement(node) ? node.declarationList.declarations : [node];
   const declared = node.modifiers?.some((/** @type {ts.Node} */ { kind }) => kind === ts.SyntaxKind.DeclareKeyword);
-  return !declared && declarations.some(({ name }) => name?.escapedText === 'require' || name?.escapedText === 'exports');
+  return !declared && declarations.some(({ name }) => ['require', 'exports', 'Object'].includes(name?.escapedText));
 }
 
 /**
@@ -112,15 +115,16 @@ function hidesCommonJs(node) {
  * @type {(file: ts.SourceFile, isModule: boolean) => Format}
  */
 function formatOf(file, isModule) {
-  const topLevelAwait = file.text.includes('await') && find(file, awaits, (node) => !ts.isFunctionLike(node));
-  return topLevelAwait || (isModule && file.statements.some(hidesCommonJs)) ? 'module' : 'commonjs';
+  return topLevelAwait(file) || (isModule && file.statements.some(hidesCommonJs)) ? 'module' : 'commonjs';
 }
 
 /**
- * What only the type checker would refuse, and the compiler would leave out in silence.
+ * What only the type checker would refuse, and the compiler would pass over in silence.
  * @type {(file: ts.SourceFile, options: ts.CompilerOptions, format: Format) => [ts.Node, string] | undefined}
  */
-function droppedSyntax(file, { experimentalDecorators = false }, format) {
+function misplacedSyntax(file, { experimentalDecorators = false }, format) {
+  const waiting = format === 'commonjs' && topLevelAwait(file);
+  if (waiting) return [waiting, 'A top-level "await" cannot be used in CommonJS: make the file an ES module'];
   const assignment = format === 'module' && file.statements.find((node) => ts.isExportAssignment(node) && node.isExportEquals);
   if (assignment) return [assignment, '"export =" cannot be used in an ES module: use "export default"'];
   const decorator = file.text.includes('@') && find(file, (node) => ts.isDecorator(node)
@@ -129,6 +133,15 @@ function droppedSyntax(file, { experimentalDecorators = false }, format) {
   const needsSetting = !experimentalDecorators && ts.isParameter(decorator.parent);
   return [decorator, needsSetting ? 'Parameter decorators need "experimentalDecorators" in tsconfig.json' : 'Decorators are not valid here'];
 }
+
+/** Imports run before the rest of a module, in CommonJS too. @type {ts.TransformerFactory<ts.SourceFile>} */
+const hoistImports = () => (file) => {
+  const prologue = file.statements.findIndex((node) => !internal.isPrologueDirective(node));
+  const isEarly = (/** @type {ts.Statement} */ node, /** @type {number} */ index) => index < prologue
+    || ts.isImportDeclaration(node) || (ts.isExportDeclaration(node) && node.moduleSpecifier !== undefined);
+  const statements = [...file.statements.filter(isEarly), ...file.statements.filter((node, index) => !isEarly(node, index))];
+  return statements.every((node, index) => node === file.statements[index]) ? file : ts.factory.updateSourceFile(file, statements);
+};
 
 /** @type {ts.TransformerFactory<ts.SourceFile>} */
 const replaceImportMeta = (context) => (file) => {
@@ -177,21 +190,23 @@ function compile(source, given) {
   const file = parseAs(source, given);
   const hasModuleSyntax = internal.isFileProbablyExternalModule(file);
   const format = given.format ?? formatOf(file, Boolean(hasModuleSyntax));
+  const importsJsx = file.languageVariant === ts.LanguageVariant.JSX && (/jsx/i.test(`${given.settings.jsx}`) || /@jsx(?:Runtime|ImportSource)/.test(source));
   Object.assign(file, {
-    externalModuleIndicator: format === 'module' || hasModuleSyntax || (file.languageVariant === ts.LanguageVariant.JSX && /jsx/.test(`${given.settings.jsx}`)) || undefined,
+    externalModuleIndicator: format === 'module' || hasModuleSyntax || importsJsx || undefined,
     impliedNodeFormat: format === 'commonjs' ? ts.ModuleKind.CommonJS : ts.ModuleKind.ESNext,
   });
   const options = compilerOptions(given.settings, format, file);
   const program = programOf(file, options);
   const [fault] = program.getSyntacticDiagnostics(file);
   if (fault) return faultAt(file, fault.start, ts.flattenDiagnosticMessageText(fault.messageText, '\n'));
-  const dropped = droppedSyntax(file, options, format);
-  if (dropped) return faultAt(file, dropped[0].getStart(file), dropped[1]);
+  const misplaced = misplacedSyntax(file, options, format);
+  if (misplaced) return faultAt(file, misplaced[0].getStart(file), misplaced[1]);
 
   let code = '';
   let map = '';
+  const before = format === 'commonjs' ? [hoistImports] : [];
   const after = format === 'commonjs' && /\bimport\s*\.\s*meta\b/.test(source) ? [replaceImportMeta] : [];
-  program.emit(file, (name, text) => (name.endsWith('.map') ? map = text : code = text), undefined, false, { after });
+  program.emit(file, (name, text) => (name.endsWith('.map') ? map = text : code = text), undefined, false, { before, after });
   code = code.slice(0, code.lastIndexOf('//# sourceMappingURL='));
   // That mark of a module would be a cell's last statement, whose value is shown.
   if (format === 'cell') code = code.replace(/^export \{\};\n$(?![^])/m, '');

@@ -172,6 +172,19 @@ function findFromJavaScript(name, parent, mode, folders) {
 }
 
 /**
+ * TypeScript that runs as CommonJS was written with `import`, so it also gets what a package offers only to that.
+ * @type {(name: string, parent: string, mode: Mode, folders?: string[]) => string | undefined}
+ */
+function findFromTypeScript(name, parent, mode, folders) {
+  try {
+    return findAlias(name, parent) ?? find(name, parent, mode, TYPESCRIPT, folders);
+  } catch (/** @type {any} */ error) {
+    if (mode === 'import' || error?.code !== 'ERR_PACKAGE_PATH_NOT_EXPORTED') throw error;
+    return find(name, parent, 'import', TYPESCRIPT, folders);
+  }
+}
+
+/**
  * @param {string} name not a builtin's
  * @param {string} parent the file that asks
  * @param {Mode} mode
@@ -179,9 +192,7 @@ function findFromJavaScript(name, parent, mode, folders) {
  * @returns {string | undefined} a real path, or the name of a builtin
  */
 function resolveFile(name, parent, mode, folders) {
-  const found = isTyped(parent)
-    ? findAlias(name, parent) ?? find(name, parent, mode, TYPESCRIPT, folders)
-    : findFromJavaScript(name, parent, mode, folders);
+  const found = (isTyped(parent) ? findFromTypeScript : findFromJavaScript)(name, parent, mode, folders);
   return found?.startsWith('/') ? realPath(found) : found;
 }
 

@@ -1,3 +1,4 @@
+console.log('imports come first', area({ side: 3 }));
 import { Direction, Shape, area, Unused } from './shapes';
 import fs = require('node:fs');
 import legacy = require('./legacy');
