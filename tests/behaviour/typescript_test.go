@@ -187,3 +187,13 @@ func TestOtherEnginesRefuseTypeScript(t *testing.T) {
 	}
 	wantOutput(t, ijfw.Request{Language: "TypeScript", Script: "console.log(1 as 1)", Engine: ijfw.EngineAuto}, "1\n")
 }
+
+func TestTypeScriptReturnsItsLastExpression(t *testing.T) {
+	for _, script := range []string{"const n: number = 2; n * 2", "const n: number = await 2; n * 2; type Last = 1"} {
+		req := ts(script)
+		req.ReturnValue = true
+		if res := run(t, req); string(res.Returned) != "4" {
+			t.Errorf("%s: got %q, %s", script, res.Returned, describe(res))
+		}
+	}
+}

@@ -208,8 +208,8 @@ function compile(source, given) {
   const after = format === 'commonjs' && /\bimport\s*\.\s*meta\b/.test(source) ? [replaceImportMeta] : [];
   program.emit(file, (name, text) => (name.endsWith('.map') ? map = text : code = text), undefined, false, { before, after });
   code = code.slice(0, code.lastIndexOf('//# sourceMappingURL='));
-  // That mark of a module would be a cell's last statement, whose value is shown.
-  if (format === 'cell') code = code.replace(/^export \{\};\n$(?![^])/m, '');
+  // That mark of a module would be the last statement, whose value a caller may want.
+  code = code.replace(/(?<=^|\n)export \{\};\n$/, '');
   return { code, format, positions: positionsOf(map, file.text === source ? 0 : 1) };
 }
 
