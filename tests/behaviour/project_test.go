@@ -94,12 +94,14 @@ func TestAnEnvironmentOutsideTheProjectIsNotFollowed(t *testing.T) {
 
 func TestHintsKnowWhatTheProjectHas(t *testing.T) {
 	project := folder(t, "tools/shared/helper.py", "", "env/lib/python3.12/site-packages/attr/__init__.py", "", "src/secret.py", "",
-		site+"fast.cpython-311-x86_64-linux-gnu.so", "", site+"fallback.py", "try: import fast\nexcept ImportError: print('plain')")
+		site+"fast.cpython-311-x86_64-linux-gnu.so", "", site+"stable.abi3.so", "",
+		site+"fallback.abi3.so", "", site+"fallback.py", "try: import fast\nexcept ImportError: print('plain')")
 	wantOutput(t, inProject("import fallback", project), "plain\n")
 	for name, want := range map[string]string{
 		"helper": `helper is in "/project/tools/shared"`,
 		"attr":   `attr is in "/project/env/lib/python3.12/site-packages"`,
 		"fast":   "fast needs compiled code",
+		"stable": "stable needs compiled code",
 		"secret": "this run may not see it",
 		"absent": "absent is not in the standard library or the project",
 	} {

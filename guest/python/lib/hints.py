@@ -90,6 +90,8 @@ def _library_frames(error: BaseException) -> Iterator[str]:
 def _missing_module(error: ImportError) -> Trouble | None:
     name = error.name or ""
     top = name.partition(".")[0]
+    if str(error.path).endswith(".so"):
+        return "compiled", name
     if not isinstance(error, ModuleNotFoundError):
         # "from package import extension" names only the package.
         wanted = f"{name}.{getattr(error, 'name_from', '')}"

@@ -4,6 +4,7 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
+from importlib import machinery
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
@@ -74,4 +75,10 @@ def _adjusting(spec: ModuleSpec | None) -> ModuleSpec | None:
 def install() -> None:
     """Runs first of all, as asyncio looks for ssl and socket when it is imported."""
     sys.meta_path.insert(sys.meta_path.index(PathFinder), SandboxFinder)
+    # No extension can be loaded, so a module that comes in both forms is taken from its source.
+    sys.path_hooks[-1] = machinery.FileFinder.path_hook(
+        (SourceFileLoader, machinery.SOURCE_SUFFIXES),
+        (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
+        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
+    )
     sockets.install()

@@ -19,6 +19,7 @@ var serviceSeeds = []string{
 	"run.source", "run.file", "run.cwd", "run.args", "run.env", "run.imports", "run.call", "run.changed", "run.value\n42",
 	"run.warn\n\x1b[2J\xff", "run.failed\nfile\n/a", "run.lacked\nnetwork\nfetch",
 	"pipe.open", "pipe.write\n5\ndata", "pipe.wait\n0.5\nr4 w5", "pipe.failure\n4",
+	"python.packages",
 	"run.syntax", "code.bytecode\n/a.py\n\nx = 1", "code.typescript\n/a.ts\n{}\nlet x: 1",
 	"host.names", "host.call\necho\n{\"a\": [1, \"\\ufffd\"]}",
 	"hash.update\nsha256\n\ndata\nkey", "hash.sum\nmd5\n0123456789abcdef\n\ndata", "hash.crc32\n0\ndata", "hash.adler32\n1\ndata",
