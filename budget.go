@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"runtime"
+	"slices"
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/run/budget"
@@ -22,13 +24,13 @@ type sharer interface {
 // lease returns the part of the budget that job will have on an engine. It holds
 // nothing yet. asked is the caller's own policy, without defaults.
 func (r *Runner) lease(name Engine, job *engine.Request, asked *policy.Policy, session bool) *budget.Lease {
-	// Any other engine starts a process, which cannot wait for memory. The
+	// Any other engine starts a process, which does not ask for memory. The
 	// descriptors are its pipes, and what is open while it is set up.
-	const leastMemory, descriptors = 64 * policy.MiB, 24
+	const leastMemory, descriptors = 32 * policy.MiB, 24
 	need := budget.Need{
 		Start: budget.Amount{budget.Memory: min(leastMemory, job.Policy.Memory), budget.Descriptors: descriptors},
 		Limit: budget.Amount{budget.Memory: job.Policy.Memory},
-		Fixed: true,
+		Fixed: true, Pausable: runtime.GOOS == "linux",
 	}
 	if e, ok := r.engines[name].(sharer); ok {
 		need = e.Need(job, session)
@@ -65,20 +67,24 @@ func begin(ctx context.Context, lease *budget.Lease) (context.Context, error) {
 	return lease.Context(ctx), nil
 }
 
-// within returns e, with the memory limit lowered to what the lease holds if the engine cannot ask for more.
+// within returns e, with the memory limit lowered to what the lease can give if the engine does not ask.
 func (r *Runner) within(lease *budget.Lease, e executor) executor {
 	if _, grows := r.engines[e.name].(sharer); grows {
 		return e
 	}
 	return executor{e.name, func(ctx context.Context, job *engine.Request) (engine.Result, error) {
 		lowered := *job
-		lowered.Policy.Memory = lease.Held()[budget.Memory]
+		lowered.Policy.Memory = lease.MemoryLimit()
 		res, err := e.run(ctx, &lowered)
-		if res.Reason == ReasonMemory && lowered.Policy.Memory < job.Policy.Memory {
+		if res.Reason == ReasonMemory && lowered.Policy.Memory < job.Policy.Memory && !slices.ContainsFunc(res.Notices, isOfBudget) {
 			res.Note(engine.Notice{Kind: engine.OverBudget, Fact: "the memory budget left this script " + size.Format(lowered.Policy.Memory)})
 		}
 		return res, err
 	}}
+}
+
+func isOfBudget(n engine.Notice) bool {
+	return n.Kind == engine.OverBudget || n.Kind == engine.HeldBySessions
 }
 
 // neverStarted is the result for a caller that gave up while it waited its turn.

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -230,5 +231,30 @@ func TestWhereExecutableMemoryIsDenied(t *testing.T) {
 		denied.env["IJFW_WASM_CACHE"], allowed.env["IJFW_WASM_CACHE"] = cold, cold
 		denied.wantAnswer(warning)
 		allowed.wantAnswer()
+	}
+}
+
+// A folder stands in for the control groups, so the kernel does not enforce this limit.
+func TestTheBudgetFollowsTheControlGroup(t *testing.T) {
+	if !enterMountNamespace(t) {
+		return
+	}
+	if err := unix.Mount("tmpfs", "/sys/fs/cgroup", "tmpfs", 0, ""); err != nil {
+		t.Skipf("cannot mount a tmpfs: %v", err)
+	}
+	limit := []byte(fmt.Sprint(512 << 20))
+	if err := errors.Join(os.Mkdir("/sys/fs/cgroup/memory", 0o755),
+		os.WriteFile("/sys/fs/cgroup/memory/memory.limit_in_bytes", limit, 0o644), os.WriteFile("/sys/fs/cgroup/memory.max", limit, 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	s := serveUnder(t, "true", "-j", "4", "--memory", "1GiB")
+	taking := func(mib int) line {
+		return line{Language: "python", Script: fmt.Sprintf("x = bytes(%d << 20); print(42)", mib)}
+	}
+	s.wantStdout("42\n", smallPython, taking(250), taking(250), taking(250), smallJS)
+	s.wantStdout("42\n", taking(350))
+	s.send(taking(450))
+	if a := s.receive(); a.Reason != "memory" || !strings.Contains(strings.Join(a.Warnings, ""), "memory budget of 400MiB") {
+		t.Errorf("got %+v", a)
 	}
 }

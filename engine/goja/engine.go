@@ -13,6 +13,7 @@ import (
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/goja/internal/vm"
+	"github.com/ijfw/ijfw-wasm/internal/run/budget"
 )
 
 // Config configures an [Engine].
@@ -88,9 +89,10 @@ func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, e
 		Warnings:   outcome.Warnings,
 	}
 	res.Note(outcome.Notices...)
-	if s.deadline != nil {
-		res.Duration = time.Since(s.started)
+	if s.stopClock != nil {
+		res.Duration = time.Since(s.started) - s.paused
 	}
+	s.refusal.Explain(&res)
 	return res, nil
 }
 
@@ -116,7 +118,9 @@ type supervisor struct {
 	stop context.CancelCauseFunc
 
 	started      time.Time
-	deadline     *time.Timer
+	stopClock    func() // nil until started
+	paused       time.Duration
+	refusal      *budget.Refusal
 	outputFailed bool
 	signal       string // that killed the child, unless we sent it
 }
@@ -124,12 +128,14 @@ type supervisor struct {
 // begin starts the timeout.
 func (s *supervisor) begin() {
 	s.started = time.Now()
-	s.deadline = time.AfterFunc(s.req.Policy.Timeout, func() { s.stop(errTimeLimit) })
+	clock, stop := budget.Followed(s.ctx).WithTimeout(context.Background(), s.req.Policy.Timeout, errTimeLimit)
+	context.AfterFunc(clock, func() { s.stop(context.Cause(clock)) })
+	s.stopClock = stop
 }
 
 func (s *supervisor) finish() {
-	if s.deadline != nil {
-		s.deadline.Stop()
+	if s.stopClock != nil {
+		s.stopClock()
 	}
 	s.stop(nil)
 }

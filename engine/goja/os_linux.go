@@ -32,3 +32,14 @@ func capMemory(limit int64) error {
 	size := min(current.Cur, pages*uint64(os.Getpagesize())+hardCap(limit))
 	return unix.Setrlimit(unix.RLIMIT_AS, &unix.Rlimit{Cur: size, Max: size})
 }
+
+// Used returns the resident memory that no file backs, or 0 once the child has ended.
+func (f followed) Used(int64) int64 {
+	var size, resident, ofFiles int64
+	statm, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", f.Pid))
+	_, _ = fmt.Sscan(string(statm), &size, &resident, &ofFiles)
+	return (resident - ofFiles) * int64(os.Getpagesize())
+}
+
+func (f followed) Pause()  { _ = f.Signal(syscall.SIGSTOP) }
+func (f followed) Resume() { _ = f.Signal(syscall.SIGCONT) }

@@ -15,6 +15,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/goja/internal/vm"
 	"github.com/ijfw/ijfw-wasm/internal/reexec"
+	"github.com/ijfw/ijfw-wasm/internal/run/budget"
 )
 
 // startLimit bounds the child's start, which the script's timeout does not cover.
@@ -68,8 +69,10 @@ func (s *supervisor) runChild() (vm.Outcome, error) {
 	}
 
 	s.begin()
+	done := budget.Followed(s.ctx).Follow(s.ctx, followed{cmd.Process}, func() { s.stop(nil) })
 	_, _ = io.WriteString(stdin, script.Source) // if this fails the child is dead, which shows below
 	outcome := readFrames(frames, s.write)
+	s.paused, s.refusal = done()
 	if outcome.Reason != "" {
 		kill()
 	}
@@ -94,6 +97,9 @@ func (s *supervisor) explainDeath(state *os.ProcessState, last *lastWords) vm.Ou
 	}
 	return vm.Crashed(cmp.Or(cause, state.String()))
 }
+
+// followed is the child as a budget sees it. It is a [budget.Process] only on Linux.
+type followed struct{ *os.Process }
 
 // lastWords keeps the start of a child's stderr.
 type lastWords struct{ text []byte }

@@ -14,6 +14,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine/native/internal/interp"
 	"github.com/ijfw/ijfw-wasm/engine/native/internal/jail"
 	"github.com/ijfw/ijfw-wasm/engine/native/internal/proc"
+	"github.com/ijfw/ijfw-wasm/internal/run/budget"
 )
 
 var errTimeout = errors.New("the time limit passed")
@@ -52,7 +53,8 @@ func (r *run) execute(ctx context.Context, plan *proc.Plan, sandbox engine.Sandb
 	if err := ctx.Err(); err != nil {
 		return engine.Result{}, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, r.Policy.Timeout-r.searched, errTimeout)
+	lease := budget.Followed(ctx)
+	ctx, cancel := lease.WithTimeout(ctx, r.Policy.Timeout-r.searched, errTimeout)
 	defer cancel()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -84,8 +86,10 @@ func (r *run) execute(ctx context.Context, plan *proc.Plan, sandbox engine.Sandb
 	go relay(process.Stdout, engine.Stdout, output)
 	go relay(process.Stderr, engine.Stderr, &stderr, output)
 
+	done := lease.Follow(ctx, process, func() { stop(nil) })
 	exit := process.Wait()
-	duration, cause := time.Since(began), context.Cause(ctx)
+	paused, refusal := done()
+	duration, cause := time.Since(began)-paused, context.Cause(ctx)
 	close(ended)
 	_ = process.Stdout.SetReadDeadline(time.Now().Add(drainTime))
 	_ = process.Stderr.SetReadDeadline(time.Now().Add(drainTime))
@@ -104,6 +108,7 @@ func (r *run) execute(ctx context.Context, plan *proc.Plan, sandbox engine.Sandb
 			"%s did not start (%s)", plan.Argv[0], complaint(exit, stderr.String(), cause))
 	}
 	res := outcome(exit, cause, stderr.String())
+	refusal.Explain(&res)
 	res.Duration, res.Sandbox = r.searched+duration, sandbox
 	return res, nil
 }

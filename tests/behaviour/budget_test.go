@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -198,5 +199,34 @@ while True: pass`)
 	free, err := budgeted(t, math.MaxInt64).Run(t.Context(), req)
 	if must(t, err); tight.Stdout == "" || tight.Stdout != free.Stdout || tight.FuelUsed != free.FuelUsed {
 		t.Errorf("%d fuel, %s\nand %d, %s", tight.FuelUsed, describe(tight), free.FuelUsed, describe(free))
+	}
+}
+
+// A process takes memory without asking, so the runner follows it, and pauses it to make it wait.
+func TestProcessesShareABudget(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs Linux: elsewhere a process holds its whole limit")
+	}
+	const timeout = 4 * time.Second
+	for _, name := range []ijfw.Engine{ijfw.EngineGoja, ijfw.EngineNative} {
+		t.Run(string(name), func(t *testing.T) {
+			t.Parallel()
+			on := func(script string) ijfw.Request {
+				return stretch(ijfw.Request{Engine: name, Language: ijfw.JavaScript, Script: script, Policy: policy.Policy{Timeout: timeout}})
+			}
+			if _, err := runner.Run(t.Context(), on("1")); err != nil {
+				t.Skipf("needs the engine: %v", err)
+			}
+			r := budgeted(t, 400*policy.MiB)
+			release := occupy(t, r, 250)
+			if res, err := r.Run(t.Context(), on("console.log(1)")); err != nil || !res.OK() || res.Queued != 0 {
+				t.Errorf("a small one: %v, queued for %v, %s", err, res.Queued, describe(res))
+			}
+			time.AfterFunc(timeout+time.Second, release)
+			res, err := r.Run(t.Context(), on(`const x = [], next = () => x.push(new Uint8Array(5e6).fill(1)) < 30 && setTimeout(next, 5); next()`))
+			if err != nil || !res.OK() || res.Queued < time.Second || res.Queued+res.Duration < timeout {
+				t.Errorf("a large one: %v, queued for %v, %s", err, res.Queued, describe(res))
+			}
+		})
 	}
 }

@@ -10,9 +10,10 @@ type Need struct {
 	// Start is what it starts with, and Limit what its own limits let it count on.
 	Start, Limit Amount
 
-	// Fixed work cannot wait once it has started. It gets its Limit of memory at once or,
-	// unless that is Chosen, as much as there can be, and at least Start.
-	Fixed bool
+	// Fixed work takes memory without asking. It gets its Limit at once or, unless that
+	// is Chosen, as much as there can be, and at least Start. But where that would keep
+	// others waiting, work that is Pausable and not promised its Limit is followed instead.
+	Fixed, Pausable bool
 
 	// Chosen says that the caller set the memory limit. If the budget was chosen
 	// too, the work gets all of that limit or is refused.
@@ -28,10 +29,11 @@ type Lease struct {
 	budget *Budget
 
 	// All the rest is guarded by the budget's lock.
-	need Need
-	firm bool // its Limit of memory is promised in full
-	held Amount
-	idle bool // before its start, and between a session's calls
+	need    Need
+	firm    bool // its Limit of memory is promised in full
+	follows bool // see [Lease.Follow]
+	held    Amount
+	idle    bool // before its start, and between a session's calls
 
 	parent   *Lease // whose host function started it, if that is known
 	beganAt  int64
@@ -60,7 +62,11 @@ func From(ctx context.Context) *Lease {
 
 // Lease returns a lease that holds nothing until [Lease.Begin].
 func (b *Budget) Lease(need Need) *Lease {
-	return &Lease{budget: b, need: need, firm: b.chosen && need.Chosen, idle: true}
+	l := &Lease{budget: b, need: need, firm: b.chosen && need.Chosen, idle: true}
+	if need.Fixed && need.Pausable && !l.firm && l.Scarce(Memory, need.Limit[Memory]) {
+		l.follows, l.need.Fixed = true, false
+	}
+	return l
 }
 
 // Begin waits until a run, or the next call of a session, may start. An error is
@@ -176,6 +182,14 @@ func (l *Lease) Held() Amount {
 	l.budget.mu.Lock()
 	defer l.budget.mu.Unlock()
 	return l.held
+}
+
+// MemoryLimit returns the most that work which is Fixed, or followed, can be given.
+func (l *Lease) MemoryLimit() int64 {
+	if l.follows {
+		return min(l.need.Limit[Memory], l.budget.capacity[Memory])
+	}
+	return l.Held()[Memory]
 }
 
 // Waited returns how long the lease has waited since [Lease.Begin] was called.

@@ -60,3 +60,11 @@ func (e *Refusal) Coded() error {
 	}
 	return engine.Errorf(code, "the script cannot start, since %w", e.Notice())
 }
+
+// Explain makes the refusal, if there was one, the reason why a process was killed.
+func (e *Refusal) Explain(res *engine.Result) {
+	if e != nil && res.ExitCode == engine.Stopped {
+		res.Reason, res.Signal = engine.ReasonMemory, ""
+		res.Note(e.Notice())
+	}
+}

@@ -34,8 +34,8 @@ func execute(plan *Plan, limits []resourceLimit) error {
 	return syscall.Exec(plan.Argv[0], plan.Argv, plan.Env)
 }
 
-// candidates returns processes among which are all descendants of this one.
-func candidates() []member {
+// candidates returns processes among which are all descendants of any one.
+func candidates(int) []member {
 	const zombie = 5
 	all, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
 	members := make([]member, len(all))

@@ -42,13 +42,13 @@ func resourceLimits(plan *Plan) map[int]uint64 {
 	return limits
 }
 
-// candidates returns processes among which are all descendants of this one.
-func candidates() []member {
+// candidates returns processes among which are all descendants of root.
+func candidates(root int) []member {
 	self := strconv.Itoa(os.Getpid())
 	if unix.Access("/proc/self/task/"+self+"/children", unix.R_OK) != nil {
 		return described(names("/proc"))
 	}
-	pids, seen := []string{self}, map[string]bool{}
+	pids, seen := []string{strconv.Itoa(root)}, map[string]bool{}
 	for i := 0; i < len(pids); i++ {
 		tasks := "/proc/" + pids[i] + "/task/"
 		threads := names(tasks)
@@ -124,14 +124,16 @@ func sumOf(path string, keys ...string) (sum int64, found bool) {
 	return sum, found
 }
 
-// kill signals m, and never a later process with its pid.
-func kill(m member) {
+func kill(m member) { deliver(m, unix.SIGKILL) }
+
+// deliver signals m, and never a later process with its pid.
+func deliver(m member, sig unix.Signal) {
 	process, err := os.FindProcess(m.pid) // a pidfd, where the kernel has them
 	if err != nil {
 		return
 	}
 	if now, ok := describe(m.pid); ok && now.born == m.born {
-		_ = process.Kill()
+		_ = process.Signal(sig)
 	}
 	_ = process.Release()
 }

@@ -3,6 +3,7 @@
 package proc
 
 import (
+	"cmp"
 	"os"
 	"time"
 )
@@ -15,19 +16,21 @@ type member struct {
 	ended       bool
 }
 
-// tree follows this process's descendants.
+// tree follows a process's descendants.
 type tree struct {
+	root int // or 0 for this process
+
 	// known maps the pid of each to its birth, for an OS that lets orphans go.
 	known map[int]uint64
 }
 
 // members returns the descendants, parents first.
 func (t *tree) members() []member {
-	self := os.Getpid()
+	root := cmp.Or(t.root, os.Getpid())
 	var found []member
 	children := map[int][]member{}
-	for _, m := range candidates() {
-		if born, ok := t.known[m.pid]; m.parent == self || ok && born == m.born {
+	for _, m := range candidates(root) {
+		if born, ok := t.known[m.pid]; m.parent == root || ok && born == m.born {
 			found = append(found, m)
 		} else {
 			children[m.parent] = append(children[m.parent], m)
