@@ -120,22 +120,35 @@ func (g *ledger) add(l *Lease, held Amount) {
 		return
 	}
 	g.growing = g.growing.plus(held)
-	for r, sure := range l.need.Limit {
-		most := g.room[r] - g.room[r]/4 // the rest is for small scripts to run in meanwhile
-		switch Resource(r) {
-		case Descriptors:
-			most = g.room[r] / 2
-		case Memory:
-			if l.firm {
-				most = max(most, min(sure, g.room[r]))
-			}
-			sure += l.need.Limit[Heap]
-		}
-		sure = min(sure, most)
+	for r, sure := range g.promised(l) {
 		if sure > held[r] {
 			g.promise[r] = max(g.promise[r], sure)
 		}
 	}
+}
+
+// promised returns what a growing lease can count on.
+func (g *ledger) promised(l *Lease) Amount {
+	limit, most := l.need.Limit, g.room
+	for r := range most {
+		most[r] -= most[r] / 4 // for small scripts to run in meanwhile
+	}
+	most[Descriptors] = g.room[Descriptors] / 2
+	if l.firm {
+		most[Memory] = max(most[Memory], min(limit[Memory], g.room[Memory]))
+	}
+	limit[Memory] += limit[Heap]
+	return limit.atMost(most)
+}
+
+// overreaches reports whether l is waiting for more than it was promised.
+func (g *ledger) overreaches(l *Lease) bool {
+	for r, sure := range g.promised(l) {
+		if !l.idle && l.want[r] > max(sure, l.held[r]) {
+			return true
+		}
+	}
+	return false
 }
 
 // with returns the ledger as it would be if l had what it is waiting for.
@@ -283,23 +296,26 @@ func (b *Budget) unjam() bool {
 		return false
 	}
 	g := b.ledger()
-	for _, innerOnly := range []bool{true, false} {
-		for _, l := range waiters {
-			if (inner(l) || !innerOnly) && g.with(l).fits() {
-				return b.reply(l, nil)
-			}
+	grant := func(may func(*Lease) bool) bool {
+		i := slices.IndexFunc(waiters, func(l *Lease) bool { return may(l) && g.with(l).fits() })
+		return i >= 0 && b.reply(waiters[i], nil)
+	}
+	refuse := func(may func(*Lease) bool) bool {
+		i := slices.IndexFunc(waiters, func(l *Lease) bool { return may(l) && !g.with(l).fits() })
+		if i < 0 || busy {
+			return false
 		}
+		after := g.with(waiters[i])
+		r, _ := after.held.exceeds(after.room)
+		return b.reply(waiters[i], b.refusal(waiters[i], r, g))
 	}
-	if busy {
-		return false
-	}
-	after := g.with(waiters[0])
-	r, _ := after.held.exceeds(after.room)
-	return b.reply(waiters[0], b.refusal(waiters[0], r, g))
+	harmless := func(l *Lease) bool { return b.safe(g.with(l), l) }
+	anyone := func(*Lease) bool { return true }
+	// Only sessions and host functions can bring it to the last two, which may break a promise.
+	return grant(inner) || grant(harmless) || refuse(g.overreaches) || grant(anyone) || refuse(anyone)
 }
 
-// rank orders the requests in a jam, the first being granted if it fits and otherwise
-// refused: those that another run waits for, then the greediest.
+// rank orders the requests in a jam: those that another run waits for, then the greediest.
 func (b *Budget) rank(l *Lease) (rank float64) {
 	for r, want := range l.want {
 		if !l.idle && want > l.held[r] {
