@@ -83,6 +83,9 @@ func allowance(memoryLimit int64) int {
 }
 
 func (p *process) close() {
+	if programs := p.services.Programs.Host; programs != nil {
+		programs.Close()
+	}
 	p.services.Close()
 	p.system.Close()
 }

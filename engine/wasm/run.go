@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/ijfw/ijfw-wasm/engine"
@@ -51,17 +52,23 @@ func (in *interpreter) start(ctx context.Context, req *engine.Request) (_ *proce
 	if err != nil {
 		return nil, nil, err
 	}
+	programs, warnings, err := openPrograms(ctx, req)
+	if err != nil {
+		return nil, nil, err
+	}
 	inst, err := in.acquire(int(min(req.Policy.Memory, maxMemory)))
 	if err != nil {
 		return nil, nil, engine.Errorf(engine.CodeStartFailed, "starting %s: %w", in.title, err)
 	}
 	p := newProcess(ctx, inst, view.FS, req)
-	p.output = in.Layout.Output
+	if p.output = in.Layout.Output; programs != nil {
+		p.offerPrograms(programs, req)
+	}
 	p.services.Compile = (&compiler{p, in, min(req.Policy.Memory, maxMemory)}).compile
 	p.services.Script = service.Script{Source: req.Source, File: view.File, Cwd: view.Cwd, Args: req.Args, Env: view.Env, Imports: view.Imports}
 	p.give(req)
 	p.services.Script.Syntax = syntaxOf(req)
-	return p, append(in.warnings(req), view.Warnings...), nil
+	return p, slices.Concat(in.warnings(req), view.Warnings, warnings), nil
 }
 
 // give readies the data of a run or call for the guest.
@@ -78,6 +85,7 @@ func (in *interpreter) execute(p *process) (_ engine.Result, returned bool) {
 	defer p.tidy()
 	code, trap := p.callRun()
 	p.drain()
+	p.endPrograms()
 	if trap == nil {
 		p.end(engine.ReasonExited, exitStatus(code))
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/service"
 	"github.com/ijfw/ijfw-wasm/internal/run/budget"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
@@ -52,12 +53,13 @@ func (e *Engine) Need(req *engine.Request, session bool) budget.Need {
 	s, limit := newShare(session), min(req.Policy.Memory, maxMemory)
 	start := s.amount(min(size, limit), 0)
 	start[budget.AddressSpace] = s.copies*limit + helperAddresses
+	programs := int64(min(len(req.Policy.AllowRun), 1) * service.MaxPrograms)
 	return budget.Need{
 		Start: start,
 		Limit: budget.Amount{
-			budget.Memory:      limit,
+			budget.Memory:      limit + programs*programOverhead,
 			budget.Heap:        int64(stackBudget(req.Policy.Memory)) + stackOverdraft + maxGarbage,
-			budget.Descriptors: mostDescriptors,
+			budget.Descriptors: mostDescriptors + programs*programDescriptors,
 		},
 	}
 }
@@ -71,6 +73,9 @@ type share struct {
 
 	owner  *process // of a clean instance, whose lease it is under
 	helper int64    // what such an instance of this process holds
+
+	programs   int   // that were running when the last was started
+	inPrograms int64 // the memory that they hold
 
 	queued time.Duration // before the script started
 
@@ -91,9 +96,9 @@ func newShare(session bool) share {
 func (s *share) amount(memory, heap int64) budget.Amount {
 	heap -= heap % grain
 	return budget.Amount{
-		budget.Memory:      s.copies*(memory+-memory&(grain-1)) + heap + overhead + s.helper,
+		budget.Memory:      s.copies*(memory+-memory&(grain-1)) + heap + overhead + s.helper + s.inPrograms + int64(s.programs)*programOverhead,
 		budget.Heap:        heap,
-		budget.Descriptors: int64(ownDescriptors + fewFolders + s.files),
+		budget.Descriptors: int64(ownDescriptors + fewFolders + s.files + s.programs*programDescriptors),
 	}
 }
 
@@ -157,8 +162,8 @@ func (p *process) afford(memory, more int) bool {
 			more += p.stacks.current.Next()
 		}
 	}
-	heap := p.heap()
-	s.peakHeap = max(s.peakHeap, heap)
+	heap, held := p.heap(), p.services.Programs.Held()
+	s.peakHeap, s.inPrograms = max(s.peakHeap, heap), held-held%grain
 	want := s.amount(int64(memory), heap+int64(more))
 	if s.owner != nil {
 		s.owner.share.helper = want[budget.Memory]

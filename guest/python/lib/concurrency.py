@@ -4,7 +4,7 @@ import _thread
 import concurrent.futures.thread  # noqa: F401 - registers its exit hook
 import threading
 
-from . import event_loop, processes, waiting
+from . import event_loop, programs, waiting
 
 # What is there without any thread having started.
 _IDLE_HOOKS = len(threading._threading_atexits)  # type: ignore[attr-defined]
@@ -14,7 +14,7 @@ def apply() -> None:
     """Runs at boot, before the common modules are imported."""
     waiting.install()
     event_loop.install()
-    processes.install()
+    programs.install()
     # With no kernel beneath, a thread has just the one number.
     vars(threading)["get_native_id"] = vars(_thread)["get_native_id"] = threading.get_ident
     threading.Thread.native_id = threading.Thread.ident  # type: ignore[method-assign]

@@ -25,7 +25,6 @@ _NEED_SOCKETS = """
     sock_accept sock_connect sock_recv sock_recv_into sock_recvfrom sock_recvfrom_into
     sock_sendall sock_sendfile sock_sendto
 """
-_NEED_PROCESSES = "subprocess_exec subprocess_shell"
 _UNIX = vars(asyncio.unix_events)
 
 
@@ -104,16 +103,15 @@ def install() -> None:
     """Makes this loop the one that asyncio creates."""
     # WASI has no file type for a pipe.
     _UNIX["stat"] = SimpleNamespace(vars(stat), S_ISFIFO=lambda mode: not stat.S_IFMT(mode))
-    for names, lack in ((_NEED_SOCKETS, "network"), (_NEED_PROCESSES, "processes")):
-        for name in names.split():
-            setattr(EventLoop, name, _refusal(name, lack))
+    for name in _NEED_SOCKETS.split():
+        setattr(EventLoop, name, _refusal(name))
     for module in (asyncio, asyncio.unix_events):
         vars(module).update(EventLoop=EventLoop, SelectorEventLoop=EventLoop)
     asyncio.DefaultEventLoopPolicy._loop_factory = EventLoop  # type: ignore[attr-defined]
 
 
-def _refusal(name: str, lack: str) -> Callable[..., NoReturn]:
+def _refusal(name: str) -> Callable[..., NoReturn]:
     def refuse(*_args: object, **_options: object) -> NoReturn:
-        raise OSError(errno.ENOTSUP, f"asyncio's {name}() cannot work: the sandbox has no {lack}")
+        raise OSError(errno.ENOTSUP, f"asyncio's {name}() cannot work: the sandbox has no network")
 
     return refuse

@@ -20,7 +20,7 @@ _COMPILED = """
 # Modules and functions of the standard library, by what they need.
 _NEEDS = {
     "process": """
-        subprocess asyncio.subprocess pty
+        pty
     """,
     "network": """
         socket _socket ssl _ssl socketserver http.client urllib.request smtplib ftplib
@@ -58,6 +58,8 @@ def _classify(error: BaseException) -> Trouble | None:
         return "disk", ""
     if isinstance(error, ImportError):
         return _missing_module(error)
+    if isinstance(error, OSError) and "_program" in vars(error):
+        return "program", vars(error)["_program"]
     if isinstance(error, OSError) and isinstance(error.filename, str | bytes | os.PathLike):
         return "file", os.path.abspath(os.fsdecode(error.filename))
     if getattr(error, "sqlite_errorname", "").startswith("SQLITE_READONLY"):

@@ -15,7 +15,7 @@ from typing import Any
 
 from _ijfw import call
 
-from . import alarms, interrupts
+from . import alarms, interrupts, programs
 
 _NAMED = 5
 
@@ -53,6 +53,7 @@ def settle() -> None:
         return
     with suppress(RuntimeError):  # a deadlock: they wait for what only a later call could do
         _wait()
+    programs.end()
     alarms.setitimer(alarms.ITIMER_REAL, 0)
     names = [thread.name for thread in _others()]
     if _unfinished:

@@ -30,7 +30,7 @@ func javaScript(job *engine.Request) string {
 			continue
 		}
 		seen[name] = true
-		if slices.Contains(processModules, name) {
+		if slices.Contains(processModules, name) && (name != "child_process" || len(job.Policy.AllowRun) == 0) {
 			return "the script imports " + name
 		}
 		if strings.HasSuffix(name, ".node") || isAddon(job.Policy.ProjectRoot, name) {

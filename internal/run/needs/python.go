@@ -23,10 +23,12 @@ var stdlib string
 
 // processNames are the modules and functions that start processes or load compiled code.
 // On wasm, multiprocessing has only threads and ctypes only its data types.
-var processNames = strings.Fields(`subprocess multiprocessing pty ctypes
-	concurrent.futures.process concurrent.futures.ProcessPoolExecutor
-	asyncio.subprocess asyncio.create_subprocess_exec asyncio.create_subprocess_shell
-	os.system os.popen os.fork`)
+var processNames = strings.Fields(`multiprocessing pty ctypes os.fork
+	concurrent.futures.process concurrent.futures.ProcessPoolExecutor`)
+
+// programNames start programs, which a script on wasm can do if it is allowed some.
+var programNames = strings.Fields(`subprocess os.system os.popen
+	asyncio.subprocess asyncio.create_subprocess_exec asyncio.create_subprocess_shell`)
 
 // threadNames are the parts of those that work with threads alone.
 var threadNames = strings.Fields(`multiprocessing.dummy multiprocessing.pool.ThreadPool multiprocessing.cpu_count`)
@@ -44,11 +46,14 @@ func python(job *engine.Request) string {
 	code := p.noise.ReplaceAllFunc(bytes.TrimPrefix(job.Source, []byte("\ufeff")), func([]byte) []byte { return []byte(`""`) })
 	code = []byte(strings.NewReplacer("\\\r\n", " ", "\\\n", " ", "\r\n", "\n").Replace(string(code)))
 
-	standard := strings.Fields(stdlib)
+	standard, lacking := strings.Fields(stdlib), processNames
+	if len(job.Policy.AllowRun) == 0 {
+		lacking = slices.Concat(lacking, programNames)
+	}
 	places := sync.OnceValue(func() []pysite.Place { return pysite.OnHost(job) })
 	for _, name := range pythonImports(withoutOptional(code)) {
 		top, _, _ := strings.Cut(name, ".")
-		if in := prefixIn(name, processNames); in != "" && prefixIn(name, threadNames) == "" {
+		if in := prefixIn(name, lacking); in != "" && prefixIn(name, threadNames) == "" {
 			return "the script imports " + in
 		}
 		if top == "" || slices.Contains(standard, top) || top == "host" && len(job.Functions) > 0 {
@@ -61,7 +66,7 @@ func python(job *engine.Request) string {
 		}
 	}
 	for _, name := range p.dotted.FindAll(code, -1) {
-		if slices.Contains(processNames, string(name)) {
+		if slices.Contains(lacking, string(name)) {
 			return "the script uses " + string(name)
 		}
 	}

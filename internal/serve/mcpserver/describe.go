@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
@@ -80,13 +81,13 @@ func (s *server) describeLanguage(p *prose, language ijfw.Language) {
 	case python:
 		p.say("Runs Python %s in a sandbox, with the standard library (json, csv, re, sqlite3, zlib and so on).", assets.Python().Version)
 		if !s.mayMove() {
-			p.say("There is no pip, subprocess or compiled package, so no numpy, pandas or matplotlib.")
+			p.say("There is no pip%s or compiled package, so no numpy, pandas or matplotlib.", s.unlessPrograms(", subprocess"))
 		}
 	default:
 		p.say("Runs JavaScript in a sandbox, as CommonJS or an ES module, with most of Node 20's API (fs, path, crypto hashes, zlib, stream and so on).")
 		p.say("TypeScript runs too, and can be imported; types are not checked.")
 		if !s.mayMove() {
-			p.say("There is no npm, child_process, worker_threads or addon.")
+			p.say("There is no npm%s, worker_threads or addon.", s.unlessPrograms(", child_process"))
 		}
 	}
 	switch {
@@ -96,10 +97,32 @@ func (s *server) describeLanguage(p *prose, language ijfw.Language) {
 	case s.Policy.ProjectRoot != "":
 		p.say("Packages in the project's node_modules can be imported.")
 	}
-	if s.mayMove() {
-		p.say("Outside a session, code that imports a module for subprocesses or a compiled package runs on the host's interpreter instead, " +
-			"if that can be sandboxed. Paths differ there, so use $IJFW_PROJECT_ROOT and $HOME for /project and /scratch.")
+	if s.usual.Reach == engine.ReachFiles && len(s.Policy.AllowRun) > 0 {
+		s.describePrograms(p, python)
 	}
+	if s.mayMove() {
+		p.say("Outside a session, code that imports %sa compiled package runs on the host's interpreter instead, if that can be sandboxed. "+
+			"Some sandboxes lack /project and /scratch, and a warning then says so; $IJFW_PROJECT_ROOT and $HOME always name them.",
+			s.unlessPrograms("a module for subprocesses or "))
+	}
+}
+
+func (s *server) describePrograms(p *prose, python bool) {
+	module, instead := "child_process", "use execFile or spawn, not exec"
+	if python {
+		module, instead = "subprocess", "pass a list of arguments"
+	}
+	p.list(module+" can start these programs, which see the same files, have no network, and end with the call", s.Policy.AllowRun)
+	if !slices.Contains(s.Policy.AllowRun, "sh") {
+		p.say("There is no shell, so %s.", instead)
+	}
+}
+
+func (s *server) unlessPrograms(text string) string {
+	if len(s.Policy.AllowRun) > 0 {
+		return ""
+	}
+	return text
 }
 
 // describeSandbox covers what is the same in both languages.

@@ -18,6 +18,7 @@ type Kind string
 // The kinds, with what each takes as its detail.
 const (
 	Process  Kind = "process"
+	Program  Kind = "program" // the name of one that the run does not allow
 	Network  Kind = "network"
 	Memory   Kind = "memory"   // an allocation failed, perhaps one too large to reach the host
 	Disk     Kind = "disk"     // a write found no room
@@ -81,6 +82,13 @@ func forLack(t Trouble) engine.Notice {
 	switch t.Kind {
 	case Process:
 		return notice(engine.NeedsProcess, "the wasm engine cannot start processes")
+	case Program:
+		n := notice(engine.NeedsProcess, "the script may start no processes of %.80q", t.Detail)
+		// The name is the script's, and the advice may be pasted into a shell.
+		if isPlainName(t.Detail) {
+			n.Setting = engine.AllowRun + "=" + engine.Setting(t.Detail)
+		}
+		return n
 	case Network:
 		return notice(engine.NeedsNetwork, "the wasm engine has no network")
 	case Compiled:
@@ -91,6 +99,11 @@ func forLack(t Trouble) engine.Notice {
 		}
 	}
 	return none
+}
+
+func isPlainName(name string) bool {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._+-"
+	return name != "" && len(name) <= 80 && name[0] != '-' && strings.Trim(name, plain) == ""
 }
 
 // isLoaderProbe reports whether an interpreter looks for a path of its own accord.

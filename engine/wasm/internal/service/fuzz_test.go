@@ -21,6 +21,7 @@ var serviceSeeds = []string{
 	"pipe.open", "pipe.write\n5\ndata", "pipe.wait\n0.5\nr4 w5", "pipe.failure\n4",
 	"python.packages",
 	"run.syntax", "code.bytecode\n/a.py\n\nx = 1", "code.typescript\n/a.ts\n{}\nlet x: 1",
+	"program.names", "program.start\ngit\nlog\x00\nA=b\x00\n/\n0\n1\n2\n5", "program.signal\n1\nSIGTERM\n0", "program.end",
 	"host.names", "host.call\necho\n{\"a\": [1, \"\\ufffd\"]}",
 	"hash.update\nsha256\n\ndata\nkey", "hash.sum\nmd5\n0123456789abcdef\n\ndata", "hash.crc32\n0\ndata", "hash.adler32\n1\ndata",
 	"hash.hkdf\nsha1\nout\nsecret\nsalt\ninfo", "hash.pbkdf2\nsha512\nout\npassword\nsalt\n3",

@@ -38,6 +38,9 @@ type Session struct {
 	// Functions is what the host.* services offer.
 	Functions Functions
 
+	// Programs is what the program.* services offer.
+	Programs Programs
+
 	// System holds the guest's descriptors, for services that link them to streams on the host.
 	System *wasi.System
 

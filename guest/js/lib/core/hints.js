@@ -6,7 +6,7 @@ const { UNSUPPORTED, nodeError } = require('./errors');
 
 const MAX_CAUSES = 8;
 
-/** @typedef {'process' | 'network' | 'compiled'} Lack */
+/** @typedef {'process' | 'program' | 'network' | 'compiled'} Lack */
 /** @type {WeakMap<object, [kind: string, detail: string]>} */
 const troubles = new WeakMap();
 
@@ -16,9 +16,14 @@ const troubles = new WeakMap();
  */
 function lacking(kind, name, message = `${name} is not available in the wasm engine`) {
   const error = nodeError(Error, UNSUPPORTED, message);
+  markTrouble(error, kind, name);
+  return error;
+}
+
+/** @type {(error: Error, kind: Lack, name: string) => void} */
+function markTrouble(error, kind, name) {
   troubles.set(error, [kind, name]);
   native.call('run.lacked', kind, name);
-  return error;
 }
 
 /** @type {(error: Error, name: string) => Error} */
@@ -32,7 +37,7 @@ function markMissing(error, name) {
  * @returns {[kind: string, detail: string] | undefined}
  */
 function troubleOf(error) {
-  if (typeof error.syscall !== 'string' || typeof error.path !== 'string') return troubles.get(error);
+  if (troubles.has(error) || typeof error.syscall !== 'string' || typeof error.path !== 'string') return troubles.get(error);
   return ['file', error.path.startsWith('/') ? error.path : `${native.getcwd()}/${error.path}`];
 }
 
@@ -50,4 +55,4 @@ function reportFailure(error) {
   }
 }
 
-module.exports = { lacking, markMissing, reportFailure };
+module.exports = { lacking, markMissing, markTrouble, reportFailure };

@@ -4,6 +4,7 @@
 /** @type {Record<string, () => unknown>} */
 const builtins = {
   'async_hooks': () => require('../core/async-hooks'),
+  'child_process': () => require('../child-process/index'),
   'constants': () => require('../process/constants'),
   'module': () => require('../modules/builtin'),
   'net': () => require('../net'),

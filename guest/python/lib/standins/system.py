@@ -15,8 +15,8 @@ from . import add_constants, provide, refuse
 
 _LACKS = {
     "processes": """
-        execv execve fork forkpty killpg posix_spawn posix_spawnp setpgid setpgrp setsid spawnl
-        spawnle spawnlp spawnlpe spawnv spawnve spawnvp spawnvpe system
+        execv execve fork forkpty posix_spawn posix_spawnp setpgid setpgrp setsid spawnl
+        spawnle spawnlp spawnlpe spawnv spawnve spawnvp spawnvpe
     """,
     "terminal": "grantpt login_tty openpty posix_openpt ptsname tcgetpgrp tcsetpgrp unlockpt",
     "such call": """
@@ -144,7 +144,7 @@ def install() -> None:
     vars(added).update(O_FSYNC=os.O_SYNC, O_LARGEFILE=0, O_NDELAY=os.O_NONBLOCK, O_NOATIME=0)
     for name, function in _ONE_LINERS.items():
         function.__name__ = function.__qualname__ = name
-    provide(added, *_ONE_LINERS.values(), *map(_childless, ("wait", "wait3", "wait4", "waitpid")))
+    provide(added, *_ONE_LINERS.values(), *map(_childless, ("wait3", "wait4")))
     provide(added, makedev, nice, register_at_fork, ttyname, waitstatus_to_exitcode)
     added.__name__ = "os"
     for lack, names in _LACKS.items():
