@@ -20,6 +20,10 @@ module.exports = {
     // In the tick between, a write would overtake those that waited for _construct.
     ['process.nextTick(emitConstructNT, stream)', 'emitConstructNT(stream)'],
   ],
+  'end-of-stream.js': [
+    // The writing side of a Duplex has not finished while a write is under way.
+    ['(writableFinished || isWritable(stream) === false)', '(writableFinished || isWritable(stream) === false) && !wState?.pendingcb'],
+  ],
   'errors.js': [
     // Its errors are then like the layer's own: of the plain class, with the code in the stack and as a property.
     ['super(getMessage(code, message, args))', "return require('ijfw:errors').nodeError(Base, code, getMessage(code, message, args))"],

@@ -15,20 +15,30 @@ const errorMonitor = Symbol('events.errorMonitor');
 
 /** @type {(emitter: any, result: any, type: unknown, args: unknown[]) => void} */
 function watchRejection(emitter, result, type, args) {
-  if (!emitter[CAPTURE] || typeof result?.then !== 'function') return;
-  result.then(undefined, (/** @type {unknown} */ error) => require('./core/ticks').nextTick(() => {
-    if (typeof emitter[REJECTION] === 'function') {
-      emitter[REJECTION](error, type, ...args);
-      return;
-    }
-    // An error listener that rejects must not be called again.
-    emitter[CAPTURE] = false;
-    try {
-      emitter.emit('error', error);
-    } finally {
-      emitter[CAPTURE] = true;
-    }
-  }));
+  if (!emitter[CAPTURE]) return;
+  try {
+    const then = result?.then;
+    if (typeof then !== 'function') return;
+    then.call(result, undefined, (/** @type {unknown} */ error) => require('./core/ticks').nextTick(reportRejection, emitter, error, type, args));
+  } catch (error) {
+    emitter.emit('error', error);
+  }
+}
+
+/** @type {(emitter: any, error: unknown, type: unknown, args: unknown[]) => void} */
+function reportRejection(emitter, error, type, args) {
+  if (typeof emitter[REJECTION] === 'function') {
+    emitter[REJECTION](error, type, ...args);
+    return;
+  }
+  // An error listener that rejects must not be called again.
+  const captured = emitter[CAPTURE];
+  emitter[CAPTURE] = false;
+  try {
+    emitter.emit('error', error);
+  } finally {
+    emitter[CAPTURE] = captured;
+  }
 }
 
 /** @param {unknown} context what was emitted as an error that nobody listens for */
@@ -212,6 +222,7 @@ Object.defineProperties(Emitter, {
 });
 
 module.exports = Object.assign(Emitter, {
+  EventEmitterAsyncResource: require('./events/resource').extend(Emitter),
   addAbortListener, errorMonitor, getEventListeners, getMaxListeners, on, once, setMaxListeners,
   EventEmitter: Emitter,
   captureRejectionSymbol: REJECTION,

@@ -16,9 +16,9 @@ const ARGUMENT_NAMES = {
 
 for (const name of ['resolve', 'join', 'relative']) {
   path[name] = (/** @type {unknown[]} */ ...parts) => {
-    parts.forEach((part, index) => {
-      if (typeof part !== 'string') validateString(part, ARGUMENT_NAMES[name]?.(index) ?? 'path');
-    });
+    for (let i = 0; i < parts.length; i++) {
+      if (typeof parts[i] !== 'string') validateString(parts[i], ARGUMENT_NAMES[name]?.(i) ?? 'path');
+    }
     return base[name](...parts);
   };
 }

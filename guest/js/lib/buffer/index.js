@@ -3,7 +3,7 @@
 
 const native = require('ijfw:native');
 const { isAnyArrayBuffer, isTypedArray } = require('../console/inspect-bindings').types;
-const { invalidState, invalidType, nodeError, outOfRange, validateInteger } = require('../core/errors');
+const { invalidType, nodeError, outOfRange, validateInteger } = require('../core/errors');
 const { UTF8, encodingNumber, isEncoding } = require('./encodings');
 const { MAX_LENGTH, MAX_STRING_LENGTH, methods, settings, validateBytes } = require('./methods');
 const numberMethods = require('./numbers');
@@ -57,7 +57,7 @@ function alloc(size, fill, encoding) {
   if (typeof size !== 'number') throw invalidType('size', 'of type number', size);
   if (!(size >= 0 && size <= MAX_LENGTH)) throw outOfRange('size', `>= 0 && <= ${MAX_LENGTH}`, size);
   const bytes = new Bytes(size);
-  return fill ? methods.fill.call(bytes, fill, encoding) : bytes;
+  return fill ? methods.fill.call(bytes, fill, 0, bytes.length, encoding) : bytes;
 }
 
 /** @type {(list: Uint8Array[], length?: number) => Bytes} */
@@ -96,7 +96,7 @@ const testing = (test) => (input) => {
   try {
     return test(input);
   } catch {
-    throw invalidState('Cannot validate on a detached buffer');
+    throw nodeError(Error, 'ERR_INVALID_STATE', 'Cannot validate on a detached buffer');
   }
 };
 

@@ -4,7 +4,7 @@
 const native = require('ijfw:native');
 const { inspect } = require('../console/inspect');
 const { invalidType, invalidValue, nodeError, outOfRange, validateInteger, validateString } = require('../core/errors');
-const { BASE64, BASE64URL, HEX, UTF16LE, encodingNumber } = require('./encodings');
+const { BASE64, BASE64URL, HEX, UTF16LE, encodingNumber, isEncoding } = require('./encodings');
 
 const MAX_LENGTH = 2 ** 31 - 1;
 const MAX_STRING_LENGTH = 2 ** 30 - 1;
@@ -12,7 +12,7 @@ const settings = { inspectMaxBytes: 50 };
 const { subarray, fill } = Uint8Array.prototype;
 
 /** Also one of another context. @type {(value: unknown) => value is Uint8Array} */
-const isBytes = (value) => native.classOf(value) === 'Uint8Array';
+const isBytes = (value) => value instanceof Uint8Array || native.classOf(value) === 'Uint8Array';
 
 /** @type {(value: unknown, name: string) => void} */
 function validateBytes(value, name) {
@@ -43,7 +43,7 @@ function search(bytes, value, from, encoding, forward) {
   start = Math.min(start < 0 ? start + bytes.length : start, bytes.length);
   if (!forward && start < 0) return needle.byteLength === 0 ? 0 : -1;
   const find = forward ? native.indexOf : native.lastIndexOf;
-  if (typeof value === 'number' || needle.byteLength === 0 || !/^(ucs-?2|utf-?16le)$/i.test(`${encoding}`)) return find(bytes, needle, Math.max(start, 0));
+  if (!isEncoding(encoding) || encodingNumber(encoding) !== UTF16LE || typeof value === 'number' || needle.byteLength === 0) return find(bytes, needle, Math.max(start, 0));
   // UTF-16 is searched by whole code units.
   const units = subarray.call(new Uint8Array(needle), 0, needle.byteLength & ~1);
   let found = units.length === 0 ? -1 : find(bytes, units, Math.max(start, 0) & ~1);

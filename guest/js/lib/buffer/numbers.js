@@ -81,6 +81,7 @@ function addViewed(name, type, size, little) {
     return view[`get${type}`](0, little);
   };
   methods[`write${name}`] = function (value, offset = 0) {
+    if (type[0] === 'B' && typeof value !== 'bigint') throw new TypeError('Cannot mix BigInt and other types, use explicit conversions');
     view[`set${type}`](0, value, little);
     if (typeof value === 'bigint' && view[`get${type}`](0, little) !== value) {
       throw outOfRange('value', type === 'BigInt64' ? '>= -(2n ** 63n) and < 2n ** 63n' : '>= 0n and < 2n ** 64n', value);

@@ -2,7 +2,7 @@
 'use strict';
 
 const native = require('ijfw:native');
-const { invalidType, validateFunction, validateInteger, validateObject } = require('../core/errors');
+const { invalidType, validateFunction, validateInteger } = require('../core/errors');
 const { AbortError, throwIfAborted, validateSignal } = require('./abort');
 
 const AsyncIteratorPrototype = Object.getPrototypeOf(Object.getPrototypeOf(async function* () {}).prototype);
@@ -37,8 +37,7 @@ class Subscriptions {
 }
 
 /** @type {(emitter: any, type: string | symbol, options?: {signal?: unknown}) => Promise<any[]>} */
-async function once(emitter, type, options = {}) {
-  validateObject(options, 'options');
+async function once(emitter, type, options) {
   throwIfAborted(options?.signal);
   return new Promise((resolve, reject) => {
     const subscriptions = new Subscriptions();
@@ -61,7 +60,6 @@ async function once(emitter, type, options = {}) {
  * @returns {AsyncIterableIterator<any>}
  */
 function iterate(emitter, type, options, firstOnly) {
-  validateObject(options, 'options');
   throwIfAborted(options.signal);
   const high = options.highWaterMark ?? options.highWatermark ?? Number.MAX_SAFE_INTEGER;
   const low = options.lowWaterMark ?? options.lowWatermark ?? 1;

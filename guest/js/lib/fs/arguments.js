@@ -36,6 +36,8 @@ function toFlags(flags) {
     if ((flags | 0) !== flags) validateInteger(flags, 'flags', -(2 ** 31), 2 ** 31 - 1);
     return flags;
   }
+  if (flags === 'r') return O_RDONLY;
+  if (flags === 'w') return O_WRONLY | O_CREAT | O_TRUNC;
   if (typeof flags !== 'string' || !/^(rs?|sr|[wa]x?|x[wa]|as|sa)\+?$/.test(flags)) throw invalidValue('flags', flags);
   const both = flags.includes('+');
   if (flags.includes('r')) return both ? O_RDWR : O_RDONLY;
@@ -101,6 +103,7 @@ function warnOnce(message, code) {
  * @returns {Record<string, any>}
  */
 function toOptions(value) {
+  if (value === 'utf8') return { encoding: value };
   if (value === undefined || value === null || typeof value === 'function') return {};
   if (typeof value !== 'string' && typeof value !== 'object') throw invalidType('options', 'one of type string or object', value);
   const options = typeof value === 'string' ? { encoding: value } : value;

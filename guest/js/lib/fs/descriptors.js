@@ -44,7 +44,7 @@ function toReadPosition(position) {
 function openSync(file, flags, mode) {
   const path = toPath(file);
   const how = toFlags(flags ?? 'r');
-  const bits = toMode(mode ?? DEFAULT_MODE);
+  const bits = mode === undefined || mode === null ? DEFAULT_MODE : toMode(mode);
   // WASI creates a file without a mode.
   const needsMode = (how & O_CREAT) !== 0 && (bits !== DEFAULT_MODE || process.umask() !== DEFAULT_UMASK) && typeof native.stat(path) === 'number';
   const fd = check(native.open(path, how, bits), 'open', path);

@@ -48,7 +48,7 @@ function makeFolder(path, mode) {
 function makeAll(path, mode) {
   let first;
   let status = makeFolder(path, mode);
-  if (status === STATUS.ENOENT && dirname(path) !== path) {
+  if (status === STATUS.ENOENT && dirname(path) !== path && dirname(path) !== '.') {
     first = makeAll(dirname(path), mode);
     status = makeFolder(path, mode);
   }

@@ -9,7 +9,7 @@ const { join } = require('../path');
 const { encodeName, toOptions, toPath } = require('./arguments');
 const { S_IFDIR, S_IFLNK, S_IFMT } = require('./constants');
 const { deliver, promised } = require('./deferred');
-const { Dirent } = require('./stats');
+const { Dirent, FORMATS } = require('./stats');
 
 /** @param {string} path */
 function leadsToFolder(path) {
@@ -38,7 +38,7 @@ function list(folder, options, { syscall = 'scandir', newestFirst, followLinks }
       const name = entries[i];
       const type = entries[i + 1];
       const relative = prefix === '' ? name : `${prefix}/${name}`;
-      found.push(withFileTypes ? new Dirent(encodeName(name, encoding), type, parent) : encodeName(relative, encoding));
+      found.push(withFileTypes ? new Dirent(encodeName(name, encoding), FORMATS.indexOf(type), parent) : encodeName(relative, encoding));
       if (!recursive) continue;
       if (type === S_IFDIR || (type === S_IFLNK && followLinks && leadsToFolder(`${parent}/${name}`))) queue.push(relative);
     }
@@ -116,6 +116,7 @@ class Dir {
 
   /** @param {Function} [callback] */
   read(callback) {
+    this.#remaining();
     return this.#later(() => this.#next(), callback);
   }
 

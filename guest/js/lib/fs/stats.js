@@ -75,19 +75,19 @@ function emptyStats(options) {
 class Dirent extends FileType {
   /**
    * @param {string} name
-   * @param {number} format its S_IFMT bits
+   * @param {number} type one of the UV_DIRENT constants
    * @param {string} parentPath
    */
-  constructor(name, format, parentPath) {
+  constructor(name, type, parentPath) {
     super();
     this.name = name;
     this.parentPath = parentPath;
     this.path = parentPath;
-    this[TYPE] = FORMATS.indexOf(format);
+    this[TYPE] = type;
   }
 
   /** @param {number} format */
   _checkModeProperty(format) { return FORMATS[this[TYPE]] === format; }
 }
 
-module.exports = { Dirent, Stats, emptyStats, toStats };
+module.exports = { Dirent, FORMATS, Stats, emptyStats, toStats };

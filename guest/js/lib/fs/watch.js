@@ -131,7 +131,7 @@ async function* changes(file, options = {}) {
   throwIfAborted(signal);
   const watcher = watch(file, { ...options, signal: undefined });
   try {
-    for await (const [eventType, filename] of iterate(watcher, 'change', { signal }, false)) yield { __proto__: null, eventType, filename };
+    for await (const [eventType, filename] of iterate(watcher, 'change', { signal }, false)) yield { eventType, filename };
   } finally {
     watcher.close();
   }

@@ -2,6 +2,7 @@
 'use strict';
 
 const { validateString } = require('../core/errors');
+const { trim } = require('./parse');
 const { percentEncode } = require('./percent');
 const querystring = require('./querystring');
 const { URL, invalidURL } = require('./url');
@@ -39,7 +40,7 @@ function takeHost(url, text, input) {
     name = name.slice(0, name.indexOf(':'));
   }
   name = name.length > 255 ? '' : name.toLowerCase();
-  if (/[^ -~]/.test(name)) name = URL.parse(`ws://${name}`)?.hostname ?? '[';
+  if (/[^\0-~]/.test(name)) name = URL.parse(`ws://${name}`)?.hostname ?? '[';
   if ((isIPv6 ? /\0/ : /[\0[\]]/).test(name)) throw invalidURL(input);
   url.host = url.port ? `${name}:${url.port}` : name;
   url.hostname = isIPv6 ? name.slice(1, -1) : name;
@@ -52,7 +53,7 @@ function parse(input, parseQuery, slashesDenoteHost) {
   validateString(input, 'url');
   /** @type {any} */
   const url = new Url();
-  let rest = input.trim().replace(/^[^?#]*/, (/** @type {string} */ start) => start.replaceAll('\\', '/'));
+  let rest = trim(input, '\xa0\ufeff').replace(/^[^?#]*/, (/** @type {string} */ start) => start.replaceAll('\\', '/'));
   const isBarePath = !slashesDenoteHost && /^\/\/?(?!\/)[^?#@\s]*(?:\?[^#\s]*)?$/.test(rest);
   url.protocol = /^[a-z\d.+-]+:/i.exec(rest)?.[0].toLowerCase() ?? null;
   rest = rest.slice(url.protocol?.length);
@@ -99,6 +100,17 @@ function removeDots(path) {
   return (absolute ? '/' : '') + kept.join('/');
 }
 
+/** What `parse` takes for a login and host in such as `mailto:a@b/c` is here the start of the path. @type {(url: any) => string} */
+const wholePath = (url) => format({ auth: url.auth, host: url.host }) + (url.pathname ?? '');
+
+/** @type {(base: any, relative: any) => string} */
+function resolveWithoutSlashes(base, relative) {
+  const [start, path] = [wholePath(base), wholePath(relative)];
+  const folder = path.startsWith('/') ? '' : start.slice(0, start.lastIndexOf('/') + 1);
+  const resolved = path === '' ? start : removeDots(folder + path).replace(/^(\.\.\/)+/, '');
+  return base.protocol + resolved + ((path === '' ? relative.search ?? base.search : relative.search) ?? '') + (relative.hash ?? '');
+}
+
 /** @type {(from: unknown, to: unknown) => string} */
 function resolve(from, to) {
   const [base, relative] = [parse(from, false, true), parse(to, false, true)];
@@ -108,6 +120,7 @@ function resolve(from, to) {
     const [host = '', ...rest] = (relative.pathname ?? '').replace(/^\/+/, '').split('/');
     return format({ ...relative, slashes: base.slashes || relative.slashes, host, pathname: `/${rest.join('/')}` });
   }
+  if (base.protocol && !SLASHED.test(base.protocol) && !base.slashes && !relative.slashes) return resolveWithoutSlashes(base, relative);
   const result = { ...(relative.host === null ? base : relative), protocol: base.protocol, hash: relative.hash, query: null };
   if (relative.host && relative.host === base.host) result.auth ??= base.auth;
   if (relative.pathname) {
@@ -121,6 +134,12 @@ function resolve(from, to) {
 }
 
 /** @type {(from: unknown, to: unknown) => unknown} */
-const resolveObject = (from, to) => (from ? parse(resolve(from, to), false, true) : to);
+function resolveObject(from, to) {
+  if (!from) return to;
+  const url = parse(resolve(from, to), false, true);
+  // `format` gives a file's URL slashes that neither side may have had.
+  const hadSlashes = url.protocol !== 'file:' || parse(from, false, true).slashes || parse(to, false, true).slashes;
+  return hadSlashes ? url : Object.assign(url, { slashes: null, host: null, hostname: null });
+}
 
 module.exports = { Url, format, parse, resolve, resolveObject };

@@ -3,10 +3,10 @@
 
 const { percentDecode, percentEncode } = require('./percent');
 
-/** @typedef {[name: string, value: string]} Pair */
+/** @typedef {[name: string, value: string, text?: string]} Pair */
 
 const NEEDS_ENCODING = /[^\w*.-]/;
-/** Up to this many, searching the list is quicker than making an index. */
+/** So few pairs are quicker to search than to index, and to remove one by one than by filtering. */
 const FEW = 8;
 
 /** @param {string} text */
@@ -15,7 +15,7 @@ function encode(text) {
 }
 
 /** @type {(pair: Pair) => string} */
-const serialize = (pair) => `${encode(pair[0])}=${encode(pair[1])}`;
+const serialize = (pair) => (pair[2] ??= `${encode(pair[0])}=${encode(pair[1])}`);
 
 /** @type {(query: string) => Pair[]} */
 function parseQuery(query) {
@@ -29,12 +29,46 @@ function parseQuery(query) {
   return pairs;
 }
 
+/** The pairs that share a key, in their order. */
+class Index {
+  /** @type {Map<string, Set<Pair>>} */
+  #groups = new Map();
+  #keyOf;
+
+  /**
+   * @param {Pair[]} pairs
+   * @param {(pair: Pair) => string} keyOf
+   */
+  constructor(pairs, keyOf) {
+    this.#keyOf = keyOf;
+    for (const pair of pairs) this.add(pair);
+  }
+
+  /** @param {string} key */
+  get(key) { return this.#groups.get(key); }
+
+  /** @param {Pair} pair */
+  add(pair) {
+    const key = this.#keyOf(pair);
+    if (!this.#groups.get(key)?.add(pair)) this.#groups.set(key, new Set().add(pair));
+  }
+
+  /** @param {Pair} pair */
+  delete(pair) {
+    const key = this.#keyOf(pair);
+    if (this.#groups.get(key)?.size === 1) this.#groups.delete(key);
+    else this.#groups.get(key)?.delete(pair);
+  }
+}
+
 class PairList {
   #pairs;
   /** Pairs that stay in the list until its order is next needed. @type {Set<Pair> | undefined} */
   #removed;
-  /** @type {Map<string, Pair[]> | undefined} */
-  #index;
+  /** Each is made when it is first needed. @type {Index | undefined} */
+  #byName;
+  /** @type {Index | undefined} */
+  #byText;
   /** @type {string | undefined} */
   #text;
   /** Whether it has changed since its URL last took its text. */
@@ -57,21 +91,17 @@ class PairList {
     return this.#pairs;
   }
 
-  /** @type {(name: string) => Pair[]} */
-  named(name) {
-    if (!this.#index) {
-      if (this.#pairs.length <= FEW) return this.all.filter((pair) => pair[0] === name);
-      this.#index = new Map();
-      for (const pair of this.all) this.#addToIndex(pair);
-    }
-    return this.#index.get(name) ?? [];
+  /** Without a value, any pair of that name matches. @type {(name: string, value?: string) => Iterable<Pair>} */
+  matching(name, value) {
+    if (!this.#byName && this.#pairs.length <= FEW) return this.all.filter((pair) => pair[0] === name && (value === undefined || pair[1] === value));
+    if (value === undefined) return (this.#byName ??= new Index(this.all, (pair) => pair[0])).get(name) ?? [];
+    return (this.#byText ??= new Index(this.all, serialize)).get(serialize([name, value])) ?? [];
   }
 
-  /** @param {Pair} pair */
-  #addToIndex(pair) {
-    const others = this.#index?.get(pair[0]);
-    if (others) others.push(pair);
-    else this.#index?.set(pair[0], [pair]);
+  /** @type {(name: string, value?: string) => Pair | undefined} */
+  first(name, value) {
+    const found = this.matching(name, value);
+    return Array.isArray(found) ? found[0] : found[Symbol.iterator]().next().value;
   }
 
   #touch() {
@@ -82,33 +112,35 @@ class PairList {
   /** @param {Pair} pair */
   append(pair) {
     this.#pairs.push(pair);
-    this.#addToIndex(pair);
+    this.#byName?.add(pair);
+    this.#byText?.add(pair);
     this.changed = true;
     if (this.#text !== undefined) this.#text += this.#text === '' ? serialize(pair) : `&${serialize(pair)}`;
   }
 
-  /** @type {(name: string, goes: (pair: Pair) => boolean) => void} */
-  remove(name, goes) {
-    const kept = [];
-    for (const pair of this.named(name)) {
-      if (goes(pair)) (this.#removed ??= new Set()).add(pair);
-      else kept.push(pair);
+  /** @param {Iterable<Pair>} pairs */
+  remove(pairs) {
+    for (const pair of pairs) {
+      (this.#removed ??= new Set()).add(pair);
+      this.#byName?.delete(pair);
+      this.#byText?.delete(pair);
     }
-    if (kept.length > 0) this.#index?.set(name, kept);
-    else this.#index?.delete(name);
     if (this.#removed && this.#removed.size * 2 > this.#pairs.length) this.#pairs = this.all;
     this.#touch();
   }
 
   /** @type {(name: string, value: string) => void} */
   set(name, value) {
-    const first = this.named(name)[0];
+    const [first, ...others] = this.matching(name);
     if (!first) {
       this.append([name, value]);
       return;
     }
+    this.remove(others);
+    this.#byText?.delete(first);
     first[1] = value;
-    this.remove(name, (pair) => pair !== first);
+    first[2] = undefined;
+    this.#byText?.add(first);
   }
 
   sort() {

@@ -94,24 +94,23 @@ class URLSearchParams {
 
   /** @type {(name: unknown, value?: unknown) => void} */
   delete(name, value = undefined) {
-    const list = listOf(this);
-    if (arguments.length < 1) requireArguments(0, 'name');
-    list.remove(toUSVString(name), matcher(value));
+    const list = listFor(this, arguments.length);
+    list.remove(list.matching(toUSVString(name), optional(value)));
   }
 
   /** @param {unknown} name */
   get(name) {
-    return named(this, arguments.length, name)[0]?.[1] ?? null;
+    return listFor(this, arguments.length).first(toUSVString(name))?.[1] ?? null;
   }
 
   /** @param {unknown} name */
   getAll(name) {
-    return named(this, arguments.length, name).map((pair) => pair[1]);
+    return Array.from(listFor(this, arguments.length).matching(toUSVString(name)), (pair) => pair[1]);
   }
 
   /** @type {(name: unknown, value?: unknown) => boolean} */
   has(name, value = undefined) {
-    return named(this, arguments.length, name).some(matcher(value));
+    return listFor(this, arguments.length).first(toUSVString(name), optional(value)) !== undefined;
   }
 
   /** @type {(name: unknown, value: unknown) => void} */
@@ -150,20 +149,17 @@ class URLSearchParams {
   }
 }
 
-/** @type {(params: URLSearchParams, given: number, name: unknown) => Pair[]} */
-function named(params, given, name) {
+/** For a method that needs a name. @type {(params: URLSearchParams, given: number) => PairList} */
+function listFor(params, given) {
   const list = listOf(params);
   if (given < 1) requireArguments(0, 'name');
-  return list.named(toUSVString(name));
+  return list;
 }
 
-/** Without a value, any pair matches. @type {(value: unknown) => (pair: Pair) => boolean} */
-function matcher(value) {
-  const wanted = value === undefined ? undefined : toUSVString(value);
-  return (pair) => wanted === undefined || pair[1] === wanted;
-}
+/** @type {(value: unknown) => string | undefined} */
+const optional = (value) => (value === undefined ? undefined : toUSVString(value));
 
 defineInterface(URLSearchParams);
 Object.defineProperty(URLSearchParams.prototype, Symbol.iterator, { value: URLSearchParams.prototype.entries, writable: true, configurable: true });
 
-module.exports = { URLSearchParams, attach };
+module.exports = { URLSearchParams, attach, listOf };

@@ -1,74 +1,12 @@
-// The URL class. whatwg-url parses all but plain web addresses, which one pattern reads much faster.
+// The URL class.
 'use strict';
 
 const { invalidType, nodeError } = require('../core/errors');
-const { TextDecoder, TextEncoder } = require('../web/encoding');
 const { defineInterface, requireArguments, toUSVString } = require('../web/interface');
-const { URLSearchParams, attach } = require('./params');
-const { percentEncode } = require('./percent');
+const { URLSearchParams, attach, listOf } = require('./params');
+const { encodeFragment, encodeQuery, parse, parseWithPackage, plainPath, whatwg } = require('./parse');
 
-// The package uses these as it loads, which may be before the registry has made them global.
-for (const value of [TextDecoder, TextEncoder]) Object.defineProperty(globalThis, value.name, { value, writable: true, configurable: true });
-const whatwg = require('ijfw:packages')['whatwg-url']();
-
-/**
- * The standard's URL record, as whatwg-url keeps it.
- * @typedef {{scheme: string, username: string, password: string, host: any, port: number | null, path: string | string[],
- *   query: string | null, fragment: string | null}} Parts
- */
-
-/** @type {Record<string, number>} */
-const DEFAULT_PORTS = { http: 80, https: 443, ws: 80, wss: 443, ftp: 21 };
-const PLAIN = /^(?:(https?|wss?):\/\/([a-z\d_.-]+)(?::(\d{1,5}))?)?(\/[\w!$%&'()*+,./:;=@[\]^|~-]*)?(?:\?([^#]*))?(?:#([\w!#-/:;=?@[\]~]*))?$/;
-const IPV4 = /^(?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\.){3}(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)$/;
-const NEEDS_HOST_PARSER = /xn--|(?:^|\.)(?:\d+|0x[\da-f]*)\.?$/;
-const DOT_SEGMENT = /\/(?:\.|%2e){1,2}(?:\/|$)/i;
-/** What a setter can store as it is. */
-const PLAIN_QUERY = /^[!$-&(-;=?-~]*$/;
-const PLAIN_FRAGMENT = /^[!#-;=?-_a-~]*$/;
-const PLAIN_PATH = /^\/[\w!$%&'()*+,./:;=@[\]~-]*$/;
-
-/** @type {(input: string, base?: Parts) => Parts | undefined} */
-function parsePlain(input, base) {
-  const match = PLAIN.exec(input);
-  if (!match) return undefined;
-  const [, scheme, host, digits, path, rawQuery, fragment = null] = match;
-  if (path && DOT_SEGMENT.test(path)) return undefined;
-  let query = rawQuery ?? null;
-  if (query && /[^!$-&(-;=?-~]/.test(query)) {
-    if (/[^ -~]| $/.test(query)) return undefined;
-    query = query.replace(/[ "'<>]/g, percentEncode);
-  }
-  const segments = path ? path.slice(1).split('/') : [''];
-  if (!scheme) {
-    if (!base || !path || path[1] === '/' || !Object.hasOwn(DEFAULT_PORTS, base.scheme)) return undefined;
-    return { ...base, path: segments, query, fragment };
-  }
-  const port = digits === undefined || Number(digits) === DEFAULT_PORTS[scheme] ? null : Number(digits);
-  if (Number(port) > 65535 || (NEEDS_HOST_PARSER.test(host) && !IPV4.test(host))) return undefined;
-  return { scheme, username: '', password: '', host, port, path: segments, query, fragment };
-}
-
-/** @type {(input: string, options?: object) => Parts | null} */
-function parseInFull(input, options) {
-  const parts = whatwg.basicURLParse(toUSVString(input), options);
-  // Node 20 predates the rule that a caret in a path is escaped.
-  if (Array.isArray(parts?.path) && input.includes('^') && !input.includes('%5E')) {
-    parts.path = parts.path.map((/** @type {string} */ segment) => segment.replaceAll('%5E', '^'));
-  }
-  return parts;
-}
-
-/** Scripts resolve many paths against one base. @type {{text?: string, parts?: Parts | null}} */
-let lastBase = {};
-
-/** @type {(input: string, base?: string) => Parts | null} */
-function parse(input, base) {
-  if (base === undefined) return parsePlain(input) ?? parseInFull(input);
-  if (lastBase.text !== base) lastBase = { text: base, parts: parse(base) };
-  const baseURL = lastBase.parts;
-  return baseURL ? parsePlain(input, baseURL) ?? parseInFull(input, { baseURL }) : null;
-}
+/** @typedef {import('./parse').Parts} Parts */
 
 /** @type {(input: string, base?: string) => Error} */
 function invalidURL(input, base) {
@@ -128,7 +66,7 @@ class URL {
 
   /** @type {(text: unknown, stateOverride: string) => void} */
   #reparse(text, stateOverride) {
-    parseInFull(`${text}`, { url: this.#parts, stateOverride });
+    parseWithPackage(`${text}`, { url: this.#parts, stateOverride });
   }
 
   #syncParams() {
@@ -200,25 +138,23 @@ class URL {
   set pathname(value) {
     const text = `${value}`;
     if (this.#isOpaque) return;
-    const isPlain = Object.hasOwn(DEFAULT_PORTS, this.#parts.scheme) && PLAIN_PATH.test(text) && !DOT_SEGMENT.test(text);
-    this.#parts.path = isPlain ? text.slice(1).split('/') : [];
-    if (!isPlain) this.#reparse(text, 'path start');
+    const plain = this.#parts.host === null ? undefined : plainPath(text);
+    // Nothing looks at the segments of a URL's own path, so one may hold them all.
+    this.#parts.path = plain ? [plain.slice(1)] : [];
+    if (!plain) this.#reparse(text, 'path start');
   }
 
   get search() { return this.#current.query ? `?${this.#parts.query}` : ''; }
   set search(value) {
     const text = `${value}`;
-    this.#parts.query = text === '' ? null : '';
-    const query = text.startsWith('?') ? text.slice(1) : text;
-    if (!PLAIN_QUERY.test(query)) this.#reparse(query, 'query');
-    else if (text !== '') this.#parts.query = query;
+    this.#parts.query = text === '' ? null : encodeQuery(text.slice(Number(text[0] === '?')), this.#parts.scheme);
     this.#syncParams();
   }
 
   get searchParams() {
     if (!this.#params) {
-      this.#params = new URLSearchParams();
-      this.#syncParams();
+      this.#params = new URLSearchParams(this.#parts.query && `?${this.#parts.query}`);
+      this.#pairs = listOf(this.#params);
     }
     return this.#params;
   }
@@ -226,10 +162,7 @@ class URL {
   get hash() { return this.#parts.fragment ? `#${this.#parts.fragment}` : ''; }
   set hash(value) {
     const text = `${value}`;
-    this.#parts.fragment = text === '' ? null : '';
-    const fragment = text.startsWith('#') ? text.slice(1) : text;
-    if (!PLAIN_FRAGMENT.test(fragment)) this.#reparse(fragment, 'fragment');
-    else if (text !== '') this.#parts.fragment = fragment;
+    this.#parts.fragment = text === '' ? null : encodeFragment(text.slice(Number(text[0] === '#')));
   }
 
   toJSON() { return whatwg.serializeURL(this.#current); }

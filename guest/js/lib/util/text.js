@@ -3,11 +3,15 @@
 
 const { inspect } = require('../console/inspect');
 const { BY_WASI_NUMBER } = require('../core/errno');
-const { invalidType, invalidValue, outOfRange, validateString } = require('../core/errors');
+const { invalidType, invalidValue, outOfRange, validateBoolean, validateString } = require('../core/errors');
 
 /** @type {(format: string | string[], text: string, options?: {validateStream?: boolean, stream?: any}) => string} */
 function styleText(format, text, { validateStream = true, stream } = {}) {
   validateString(text, 'text');
+  validateBoolean(validateStream, 'options.validateStream');
+  if (validateStream && stream !== undefined && typeof (stream?.write ?? stream?.pipe ?? stream?.getReader ?? stream?.getWriter) !== 'function') {
+    throw invalidType('stream', 'an instance of ReadableStream, WritableStream, or Stream', stream);
+  }
   const codes = [format].flat().map((name) => {
     if (inspect.colors[name]) return inspect.colors[name];
     throw invalidValue('format', name, `must be one of: ${Object.keys(inspect.colors).map((key) => `'${key}'`).join(', ')}`);
