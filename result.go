@@ -91,6 +91,17 @@ type Result struct {
 	// OutIncomplete reports that a file of the script's did not reach
 	// Request.OutDir. A warning says which, and where it is. It has no JSON form.
 	OutIncomplete bool
+
+	// Changes lists, by path, the files that differ under Policy.Overlay, however
+	// the run ended. It is nil without an overlay. In a session it covers all calls.
+	Changes []Change
+
+	// Patch makes those changes when it is given to "git apply" in the project.
+	Patch string
+
+	// PatchFailed reports that Patch is empty because it could not be made, as a
+	// warning explains. Changes is then nil if that could not be made either.
+	PatchFailed bool
 }
 
 // Exception describes an uncaught error by its Type, such as ValueError, its Message,
@@ -113,6 +124,17 @@ func Decode[T any](r Result) (value T, err error) {
 	}
 	return value, err
 }
+
+// Change is a file or link that differs under Policy.Overlay. It has a Path, from
+// the project's root, and a Kind.
+type Change = engine.Change
+
+// The kinds of [Change]. A file that was moved is deleted at one path and added at another.
+const (
+	Added    = engine.Added
+	Modified = engine.Modified
+	Deleted  = engine.Deleted
+)
 
 // Sandbox describes the confinement of a run.
 type Sandbox struct {
@@ -163,7 +185,18 @@ func (r Result) toWire() wire.Result {
 		Returned:   r.Returned,
 		Exception:  r.Exception,
 		Files:      r.Files,
+		Overlay:    r.overlayToWire(),
 	}
+}
+
+func (r Result) overlayToWire() *wire.Overlay {
+	switch {
+	case r.PatchFailed:
+		return &wire.Overlay{Changes: r.Changes}
+	case r.Changes != nil:
+		return &wire.Overlay{Changes: r.Changes, Patch: &r.Patch}
+	}
+	return nil
 }
 
 // UnmarshalJSON reads what [Result.MarshalJSON] writes.
@@ -191,6 +224,9 @@ func (r *Result) UnmarshalJSON(data []byte) error {
 		Returned:   j.Returned,
 		Exception:  j.Exception,
 		Files:      j.Files,
+	}
+	if o := j.Overlay; o != nil {
+		r.Changes, r.Patch, r.PatchFailed = o.Changes, orElse(o.Patch, ""), o.Patch == nil
 	}
 	return nil
 }

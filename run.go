@@ -228,6 +228,7 @@ func (e executor) execute(ctx context.Context, job *engine.Request, output *capt
 		PeakMemory: ran.PeakMemory,
 		Warnings:   slices.Concat(advice.From(ctx).Warnings(&ran), printed.Warnings),
 	}
+	res.Changes, res.Patch, res.PatchFailed = ran.Changes, ran.Patch, ran.PatchFailed
 	if res.Exception = ran.Exception; job.ReturnValue && res.OK() {
 		if res.Returned = ran.Returned; res.Returned == nil {
 			res.Returned = []byte("null")

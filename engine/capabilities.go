@@ -63,6 +63,7 @@ const (
 	Fuel          Setting = "fuel"
 	Deterministic Setting = "deterministic"
 	Hide          Setting = "hide"
+	Overlay       Setting = "overlay"
 	Wrapper       Setting = "sandbox"
 )
 
@@ -98,6 +99,8 @@ var optional = []struct {
 	{Fuel, func(r *Request) string { return when(r.Policy.Fuel != 0, "cannot count fuel") }, nil},
 	{Deterministic, func(r *Request) string { return when(r.Policy.Deterministic, "cannot make a run deterministic") }, nil},
 	{Hide, func(r *Request) string { return when(len(r.Policy.Hide) > 0, "cannot hide files") }, nil},
+	{Overlay, func(r *Request) string { return when(r.Policy.Overlay, "cannot put an overlay on the project") },
+		func(p *policy.Policy) { p.Overlay = false }},
 	{Wrapper, func(r *Request) string { // with AllowRun, it is that of the programs
 		return when(r.Policy.Sandbox != "" && len(r.Policy.AllowRun) == 0, "has no OS wrapper, so it cannot use "+string(r.Policy.Sandbox))
 	},

@@ -137,6 +137,11 @@ type Folders interface {
 	Temp() (string, error)
 }
 
+// OverlayFolders are [Folders] with one more, for what is written under an overlay.
+type OverlayFolders interface {
+	Overlay() (string, error)
+}
+
 // Stream is an output stream, numbered as its file descriptor.
 type Stream int
 
@@ -207,6 +212,11 @@ type Result struct {
 	Warnings   []string
 	Notices    []Notice // what lies behind some of the warnings; see [Result.Note]
 
+	// What was done under an overlay; see ijfw.Result.
+	Changes     []Change
+	Patch       string
+	PatchFailed bool
+
 	Returned  json.RawMessage // the last expression, if it was asked for and there is one
 	Exception *Exception      // or nil, also where an engine cannot tell
 }
@@ -217,3 +227,19 @@ type Exception struct {
 	Message   string `json:"message"`
 	Traceback string `json:"traceback"`
 }
+
+// Change is a file or link that differs under an overlay.
+type Change struct {
+	Path string     `json:"path"` // slash-separated, from the project's root
+	Kind ChangeKind `json:"kind"`
+}
+
+// ChangeKind says how a file differs.
+type ChangeKind string
+
+// The kinds of change.
+const (
+	Added    ChangeKind = "added"
+	Modified ChangeKind = "modified"
+	Deleted  ChangeKind = "deleted"
+)

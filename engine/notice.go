@@ -10,7 +10,7 @@ type Notice struct {
 	// Fact is a clause that names no flag, such as "the wasm engine has no network".
 	Fact string
 
-	// Setting is the one concerned, for [Unsupported].
+	// Setting is the one concerned, for [Unsupported], or a further one that would help.
 	Setting Setting
 }
 

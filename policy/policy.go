@@ -31,7 +31,7 @@ type Cwd string
 // The folders in which a script can start.
 const (
 	CwdScratch Cwd = "scratch" // the run's own empty folder
-	CwdProject Cwd = "project" // the project, which is read-only
+	CwdProject Cwd = "project" // the project
 )
 
 // Sandbox names an OS wrapper for the native engine.
@@ -52,6 +52,12 @@ type Policy struct {
 	// ProjectRoot is a folder that the script can read and not change.
 	// Empty means no project.
 	ProjectRoot string
+
+	// Overlay lets the script change the project, but only a private copy of it,
+	// which counts against Disk. The result has the changes, and a patch. An
+	// allowed or read-only path in the project keeps the access that it grants.
+	// Only the wasm engine has an overlay.
+	Overlay bool
 
 	// Cwd is where the script starts. Empty means [CwdScratch].
 	Cwd Cwd

@@ -28,6 +28,7 @@ func (f *policyFlags) register(cmd *cobra.Command) {
 	f.set = set
 	set.StringVar(&p.ProjectRoot, "project", "", "`DIR` that the script can read (default: the current folder)")
 	set.StringVar((*string)(&p.Cwd), "cwd", "", "`WHERE` to start: scratch (default) or project")
+	set.BoolVar(&p.Overlay, "overlay", false, "let the script change a private copy of the project, and report a patch")
 	set.StringArrayVar(&p.AllowedPaths, "allow-path", nil, "let the script read and write `PATH`; repeatable")
 	set.StringArrayVar(&p.ReadPaths, "read-path", nil, "let the script read `PATH`; repeatable")
 	set.StringArrayVar(&p.PythonPaths, "python-path", nil, "let Python import the pure-Python packages in `DIR`; repeatable")

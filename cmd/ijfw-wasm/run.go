@@ -23,6 +23,7 @@ type runCommand struct {
 	runnerFlags
 	dataFlags
 	lang, code, outDir string
+	patchFile          string
 	asJSON             bool
 }
 
@@ -50,6 +51,7 @@ Exit status: the script's own; 124 timeout; 137 another limit or a crash;
 	c.runnerFlags.register(cmd)
 	c.dataFlags.register(cmd)
 	set.StringVar(&c.outDir, "out", "", "keep the files left in /scratch in `DIR`")
+	set.StringVar(&c.patchFile, "patch", "", "save the changes to the project in `FILE`, for git apply; implies --overlay")
 	set.BoolVar(&c.asJSON, "json", false, "print the result as one JSON object")
 
 	completeValues(cmd, "lang", string(ijfw.Python), string(ijfw.JavaScript), string(ijfw.TypeScript))
@@ -85,6 +87,14 @@ func (c *runCommand) run(ctx context.Context, args []string) error {
 		return err
 	}
 	res.Warnings = slices.Concat(warnings, res.Warnings, warnOfDiscarded(discarded))
+	var unsaved error
+	if c.patchFile != "" {
+		if unsaved = savePatch(c.patchFile, res); unsaved != nil {
+			res.Warnings = append(res.Warnings, unsaved.Error())
+		}
+	} else if len(res.Changes) > 0 && !c.asJSON {
+		res.Warnings = append(res.Warnings, discardedChanges(res.Changes))
+	}
 
 	switch {
 	case c.asJSON:
@@ -101,6 +111,9 @@ func (c *runCommand) run(ctx context.Context, args []string) error {
 		}
 		printOutcome(res, req.Policy)
 	}
+	if unsaved != nil {
+		return exitStatus(statusCannotRun)
+	}
 	return statusOf(res)
 }
 
@@ -114,6 +127,12 @@ func (c *runCommand) request(args []string) (req ijfw.Request, warnings []string
 	}
 	if err := c.dataFlags.apply(&req, c.asJSON); err != nil {
 		return req, nil, err
+	}
+	if c.set.Changed("patch") {
+		if err := checkPatchFile(c.patchFile); err != nil {
+			return req, nil, err
+		}
+		req.Policy.Overlay = true
 	}
 	req.Script, req.Args, req.Stdin, req.OutDir = c.code, args, os.Stdin, c.outDir
 	if !c.set.Changed("code") {

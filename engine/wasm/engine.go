@@ -96,7 +96,7 @@ var capabilities = engine.Capabilities{
 	Languages: []engine.Language{engine.Python, engine.JavaScript, engine.TypeScript},
 	Reach:     engine.ReachFiles,
 	Settings: []engine.Setting{
-		engine.Files, engine.Inputs, engine.ReturnValue,
+		engine.Files, engine.Inputs, engine.ReturnValue, engine.Overlay,
 		engine.Functions, engine.AllowedPaths, engine.ReadPaths, engine.Fuel, engine.Deterministic, engine.Hide, engine.AllowRun,
 	},
 	Mounts:     true,

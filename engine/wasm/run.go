@@ -38,6 +38,7 @@ func (in *interpreter) run(ctx context.Context, req *engine.Request) (engine.Res
 	res, _ := in.execute(p)
 	res.Warnings = append(warnings, res.Warnings...)
 	res.Duration = started.Elapsed() - p.share.paused()
+	reportChanges(p.files, &res)
 	return res, nil
 }
 

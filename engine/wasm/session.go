@@ -96,10 +96,11 @@ func (s *Session) Run(ctx context.Context, req *engine.Request) Call {
 			call.Warnings = append(call.Warnings, "the script ended the interpreter, so the session is as it was before this call")
 		}
 	}
+	call.Duration = started.Elapsed() - s.process.share.paused()
+	reportChanges(s.process.files, &call.Result)
 	s.process.files.Rest()
 	s.process.services.Script, s.process.sink = service.Script{}, nil
 	call.Warnings, s.warnings = append(s.warnings, call.Warnings...), nil
-	call.Duration = started.Elapsed() - s.process.share.paused()
 	s.process.rest(s.checkpoint.Copies())
 	return call
 }

@@ -109,7 +109,8 @@ func (s *speaker) remedies(n engine.Notice) []string {
 	case engine.NeedsNode:
 		return []string{"do without it", s.say("run with %s", "engine=wasm")}
 	case engine.NeedsWrite:
-		return []string{"write to /scratch" + s.say(" (which %s keeps)", "out"), s.say("grant a folder with %s", engine.AllowedPaths)}
+		return []string{"write to /scratch" + s.say(" (which %s keeps)", "out"), s.say("grant a folder with %s", engine.AllowedPaths),
+			s.say("change a private copy of the project with %s", n.Setting)}
 	case engine.NeedsRead:
 		return []string{"look in the project, which is at IJFW_PROJECT_ROOT", s.say("grant more with %s", engine.ReadPaths)}
 	case engine.WrongFolder:
@@ -178,6 +179,9 @@ var irregular = map[string][4]string{
 
 // spell writes allowNet as Policy.AllowNet, --allow-net or itself.
 func (s *speaker) spell(name string) string {
+	if name == "" {
+		return ""
+	}
 	if names, ok := irregular[name]; ok {
 		return names[s.to]
 	}

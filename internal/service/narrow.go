@@ -150,6 +150,8 @@ func (c *ceiling) checkRules(r *wire.Request, a *admitted) error {
 		return widens("allowNet", "is true, and the command has no --allow-net")
 	case slices.ContainsFunc(p.AllowRun, func(name string) bool { return !slices.Contains(most.AllowRun, name) }):
 		return widens("allowRun", "names a program that the command has no --allow-run for")
+	case p.Overlay && !most.Overlay:
+		return widens("overlay", "is true, and the command has no --overlay")
 	case p.AllowDegraded && !most.AllowDegraded:
 		return widens("allowDegraded", "is true, and the command has no --engine native --allow-degraded")
 	case most.Deterministic && !p.Deterministic:

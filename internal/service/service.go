@@ -103,6 +103,9 @@ type Outcome struct {
 	NotKept map[string]error
 }
 
+// SavePatch keeps the job's patch beside its log, for a client that cannot be sent all of it.
+func (o *Outcome) SavePatch() (path string, err error) { return runlog.SavePatch(o.LogPath, o.Patch) }
+
 // Canceled is the result of a script that was given up before it reached a runner.
 func Canceled() ijfw.Result {
 	return ijfw.Result{Reason: ijfw.ReasonCanceled, ExitCode: engine.Stopped, Signal: "SIGKILL", FuelUsed: engine.Unknown, PeakMemory: engine.Unknown}

@@ -31,6 +31,14 @@ type Result struct {
 	Returned  json.RawMessage   `json:"result,omitempty"`
 	Exception *engine.Exception `json:"exception,omitempty"`
 	Files     Files             `json:"files,omitzero"`
+	*Overlay
+}
+
+// Overlay is what a run with one has done to the project. Null stands for what
+// could not be made.
+type Overlay struct {
+	Changes []engine.Change `json:"changes"`
+	Patch   *string         `json:"patch"`
 }
 
 // Sandbox is the confinement that a run had.

@@ -39,6 +39,7 @@ type Request struct {
 	ReturnValue bool   `json:"returnValue"`
 
 	ProjectRoot   Name              `json:"projectRoot"`
+	Overlay       *bool             `json:"overlay"`
 	Cwd           Name              `json:"cwd"`
 	AllowedPaths  []string          `json:"allowedPaths"`
 	ReadPaths     []string          `json:"readPaths"`
@@ -69,6 +70,7 @@ func (r *Request) Over(p policy.Policy) policy.Policy {
 	p.ProjectRoot = cmp.Or(string(r.ProjectRoot), p.ProjectRoot)
 	p.Cwd = cmp.Or(policy.Cwd(r.Cwd), p.Cwd)
 	p.Sandbox = cmp.Or(policy.Sandbox(r.Sandbox), p.Sandbox)
+	p.Overlay = *cmp.Or(r.Overlay, &p.Overlay)
 	p.AllowNet = *cmp.Or(r.AllowNet, &p.AllowNet)
 	p.AllowDegraded = *cmp.Or(r.AllowDegraded, &p.AllowDegraded)
 	p.Deterministic = *cmp.Or(r.Deterministic, &p.Deterministic)

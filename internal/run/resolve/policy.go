@@ -3,10 +3,13 @@ package resolve
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
 
+	"github.com/ijfw/ijfw-wasm/internal/patch"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
@@ -40,6 +43,9 @@ func (h *Host) Policy(p policy.Policy) (Resolved, error) {
 		return Resolved{}, err
 	}
 	if err := checkPrograms(p.AllowRun); err != nil {
+		return Resolved{}, err
+	}
+	if err := r.overlay(); err != nil {
 		return Resolved{}, err
 	}
 	switch p.Sandbox {
@@ -113,6 +119,19 @@ func (r *Resolved) cwd() error {
 	}
 	if p.Cwd == policy.CwdProject && p.ProjectRoot == "" {
 		return badRequest(`the cwd is "project" but the run has no project: name one, or start in scratch`)
+	}
+	return nil
+}
+
+func (r *Resolved) overlay() error {
+	switch p := &r.Policy; {
+	case !p.Overlay:
+	case p.ProjectRoot == "":
+		return badRequest("an overlay lies over the project, and the run has none: name one")
+	case slices.Contains(p.AllowedPaths, p.ProjectRoot):
+		return badRequest("an overlay keeps the project untouched, but the project is also an allowed path: leave one of the two out")
+	case patch.InGitFolder(filepath.ToSlash(p.ProjectRoot)):
+		return badRequest("the project %q is within .git, which a patch never changes: name another, or leave the overlay out", p.ProjectRoot)
 	}
 	return nil
 }

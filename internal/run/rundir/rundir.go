@@ -75,7 +75,7 @@ func (p *Parent) make() (string, error) {
 	return filepath.Join(p.path, name), err
 }
 
-// Folders is the engine.Folders of one run. A run that asks for neither folder
+// Folders is the engine.Folders of one run. A run that asks for no folder
 // costs no system call.
 type Folders struct {
 	parent *Parent
@@ -85,6 +85,7 @@ type Folders struct {
 	claim         *flock.Flock
 	scratch, temp string
 	private       string
+	overlay       string
 	failure       error // in making them, which a script sees only as an errno
 }
 
@@ -99,6 +100,9 @@ func (f *Folders) Temp() (string, error) { return f.folder(&f.temp, tempName) }
 
 // Private returns the path of a folder for the host's own files, which no script can reach.
 func (f *Folders) Private() (string, error) { return f.folder(&f.private, "private") }
+
+// Overlay returns the path of the folder for what is written under an overlay.
+func (f *Folders) Overlay() (string, error) { return f.folder(&f.overlay, overlayName) }
 
 func (f *Folders) folder(made *string, name string) (string, error) {
 	f.mu.Lock()

@@ -14,14 +14,15 @@ import (
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
 
-// What a run's folder holds. The run locks its claim before it makes the other
-// two, and the kernel unlocks it when the host dies. So files beside an unlocked
+// What a run's folder holds. The run locks its claim before it makes the
+// others, and the kernel unlocks it when the host dies. So files beside an unlocked
 // claim are abandoned, whatever process or pid namespace made them, and files
 // with no claim beside them were kept on purpose.
 const (
 	claimName   = "claim"
 	scratchName = "scratch"
 	tempName    = "tmp"
+	overlayName = "overlay"
 )
 
 // startingTime is how long a folder without files may belong to a run that has
@@ -56,7 +57,7 @@ func drop(claim *flock.Flock) error {
 // dismantle removes a run's folder. The claim goes last, so that a sweep can
 // finish the job.
 func dismantle(dir string, claim *flock.Flock) error {
-	if err := cmp.Or(remove(filepath.Join(dir, scratchName)), remove(filepath.Join(dir, tempName))); err != nil {
+	if err := cmp.Or(remove(filepath.Join(dir, scratchName)), removeUnkept(dir)); err != nil {
 		_ = claim.Unlock()
 		return err
 	}
@@ -66,7 +67,11 @@ func dismantle(dir string, claim *flock.Flock) error {
 // preserve leaves a run's scratch folder where it is, for good. That takes no
 // space, which may be what ran out.
 func preserve(dir string, claim *flock.Flock) error {
-	return cmp.Or(drop(claim), remove(filepath.Join(dir, tempName)))
+	return cmp.Or(drop(claim), removeUnkept(dir))
+}
+
+func removeUnkept(dir string) error {
+	return cmp.Or(remove(filepath.Join(dir, tempName)), remove(filepath.Join(dir, overlayName)))
 }
 
 // Abandon removes the scratch and temp folders of a run whose host has died, and
@@ -134,7 +139,7 @@ func abandoned(dir string, entry fs.DirEntry) *flock.Flock {
 		return nil
 	}
 	lock := flock.New(filepath.Join(dir, claimName), flock.SetFlag(os.O_RDONLY))
-	if absent(filepath.Join(dir, scratchName)) && absent(filepath.Join(dir, tempName)) {
+	if absent(filepath.Join(dir, scratchName)) && absent(filepath.Join(dir, tempName)) && absent(filepath.Join(dir, overlayName)) {
 		if time.Since(info.ModTime()) < startingTime {
 			return nil
 		}

@@ -32,7 +32,7 @@ func Clean(roots []Root, cutoff time.Time) (Removed, error) {
 	return c.removed, c.err
 }
 
-var logName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9a-z]{8,9}-[0-9a-f]{8}\.(log|files)$`) })
+var logName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9a-z]{8,9}-[0-9a-f]{8}\.(log|files|patch)$`) })
 
 // block is what a file system commonly gives to the smallest file, and to a folder.
 const block = 4096

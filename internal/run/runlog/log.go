@@ -143,3 +143,21 @@ func (l *Log) Discard() {
 		_ = os.Remove(filepath.Dir(dir))
 	}
 }
+
+// SavePatch puts a run's patch beside its log, with which it is cleaned away.
+func SavePatch(logPath, patch string) (path string, err error) {
+	if logPath == "" {
+		return "", errors.New("the run has no log to keep it with")
+	}
+	path = strings.TrimSuffix(logPath, ".log") + ".patch"
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return "", hostfs.Cause(err)
+	}
+	_, err = file.WriteString(patch)
+	if err = cmp.Or(err, file.Close()); err != nil {
+		_ = os.Remove(path)
+		return "", hostfs.Cause(err)
+	}
+	return path, nil
+}

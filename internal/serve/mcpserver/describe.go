@@ -132,9 +132,14 @@ func (s *server) describeSandbox(p *prose) {
 		p.topic("There are no files, network or stdin. Limits: %s, %s of memory.", size.Time(pol.Timeout), size.Format(pol.Memory))
 		return
 	}
-	if pol.ProjectRoot == "" {
+	switch {
+	case pol.ProjectRoot == "":
 		p.topic("There is no project.")
-	} else {
+	case pol.Overlay:
+		p.topic("The user's project is at %s. Code can write, rename and delete there, but only in a private copy that lasts for the call, "+
+			"or for its session. The reply lists the changes and has a patch: the real project changes only if that is given to git apply. "+
+			"A session's patch covers all its calls.", s.scriptPath(pol.ProjectRoot))
+	default:
 		p.topic("The user's project is at %s, read-only.", s.scriptPath(pol.ProjectRoot))
 	}
 	scratch := "$HOME"

@@ -47,6 +47,7 @@ type reply struct {
 	Warnings     []string        `json:"warnings,omitempty"`
 	Engine       ijfw.Engine     `json:"engine,omitempty"`
 	DurationMs   int64           `json:"durationMs"`
+	patchReply
 }
 
 // refusal is the result of a call that did not run.
@@ -90,6 +91,7 @@ func (s *server) report(c *call) *mcp.CallToolResult {
 			r.Files[i].NotKept = why.Error()
 		}
 	}
+	r.patchReply = s.reportPatch(c)
 	if res.Sandbox.Degraded {
 		c.warnings = append(c.warnings, "the script's files, network or processes were not fully confined")
 	}
@@ -181,7 +183,8 @@ func (r reply) text() string {
 	} else if r.Value != "" {
 		b.WriteString("[value]\n" + asLines(r.Value))
 	}
-	silent := r.OK && r.Stdout+r.Stderr+r.Value == "" && r.Result == nil && len(r.Files) == 0
+	b.WriteString(r.patchReply.text())
+	silent := r.OK && len(r.Changes) == 0 && r.Stdout+r.Stderr+r.Value == "" && r.Result == nil && len(r.Files) == 0
 	note(silent && r.Session != "", "no output")
 	note(silent && r.Session == "", "no output: print what you want to see")
 

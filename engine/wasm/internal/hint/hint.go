@@ -47,7 +47,7 @@ func notice(kind engine.NoticeKind, format string, args ...any) engine.Notice {
 // ended it, if the guest knew its kind. Otherwise the script may have caught an
 // error and given up later, so what it lacked or was refused is explained.
 func Explain(files *vfs.FS, failure *Trouble, lacked []Trouble) (hints []engine.Notice) {
-	files.Meter(func(int64) {}) // the run is over, and its fuel counted
+	defer files.Unmetered()() // the run is over, and its fuel counted
 	refusals := files.Refusals()
 	slices.Reverse(refusals)
 	add := func(hint engine.Notice) {
@@ -149,7 +149,14 @@ func forFile(files *vfs.FS, refusals []vfs.Refusal, name string) engine.Notice {
 func forRefusal(files *vfs.FS, r vfs.Refusal) engine.Notice {
 	switch r.Why {
 	case vfs.ReadOnly:
-		return notice(engine.NeedsWrite, "%q is read-only, as the whole project is", r.Path)
+		if files.HasOverlay() {
+			return notice(engine.NeedsWrite, "%q is read-only", r.Path)
+		}
+		hint := notice(engine.NeedsWrite, "%q is read-only, as the whole project is", r.Path)
+		if _, ok := vfs.Below(r.Path, "/project"); ok && exists(files, "/project") {
+			hint.Setting = engine.Overlay
+		}
+		return hint
 	case vfs.Hidden:
 		return notice("", "%q is hidden from this run: work without it", r.Path)
 	}

@@ -95,7 +95,15 @@ func ForRun(req *engine.Request, libs []Library) (*View, error) {
 		rules.Protected = slices.Concat(rules.Protected, []string{"/proc"}) // which would lay open this very process
 	}
 	view.Warnings = l.warnings
-	view.FS = vfs.New(vfs.Config{Mounts: l.mounts, Rules: rules, Disk: pol.Disk, Deterministic: pol.Deterministic})
+	cfg := vfs.Config{Mounts: l.mounts, Rules: rules, Disk: pol.Disk, Deterministic: pol.Deterministic}
+	if pol.Overlay {
+		folders, ok := req.Folders.(engine.OverlayFolders)
+		if !ok || pol.ProjectRoot == "" {
+			return nil, engine.Errorf(engine.CodeBadRequest, "an overlay needs a project, and a folder for what is written")
+		}
+		cfg.Overlay = folders.Overlay
+	}
+	view.FS = vfs.New(cfg)
 	return view, nil
 }
 

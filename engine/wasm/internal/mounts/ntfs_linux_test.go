@@ -71,3 +71,21 @@ func TestOtherLetterCaseIsNoSecondName(t *testing.T) {
 	must(t, os.WriteFile(x.host("project/readme"), []byte("text"), 0o644))
 	x.start().expectText("/project/README", "text")
 }
+
+func TestAnOverlayWhereLetterCaseIsIgnored(t *testing.T) {
+	x := newFixture(t)
+	mountNTFS(x, "lowntfs-3g", "ignore_case")
+	must(t, os.Mkdir(x.host("project/dir"), 0o755))
+	for _, name := range []string{"dir/edited", "removed", "renamed"} {
+		must(t, os.WriteFile(x.host("project/"+name), []byte("text"), 0o644))
+	}
+	x.overlay().start().expect(
+		check{"truncate /project/DIR/Edited", vfs.OK},
+		check{"unlink /project/REMOVED", vfs.OK},
+		check{"read /project/Removed", vfs.ENOENT},
+		check{"rename /project/renamed /project/Renamed", vfs.OK},
+	)
+	x.expectText("/project/Dir/EDITED", "")
+	x.expectListing("/project", "Renamed dir")
+	x.expectChanges("renamed>Renamed dir/edited -removed")
+}

@@ -17,6 +17,13 @@ func (f *FS) Mkdir(from, name string) Errno {
 	if errno := f.mayPlace(n, true); errno != OK {
 		return errno
 	}
+	if n.overlaid {
+		return f.mkdirInOverlay(n)
+	}
+	return f.mkdir(n)
+}
+
+func (f *FS) mkdir(n *node) Errno {
 	root, name, errno := f.locate(n)
 	if errno == OK {
 		errno = f.disk.take(f.disk.entry())
@@ -89,6 +96,9 @@ func (f *FS) remove(n *node) Errno {
 	if n.isMount() || (n.area == granted && f.guard().isGrant(n.host)) {
 		return EBUSY
 	}
+	if n.overlaid {
+		return f.removeInOverlay(n)
+	}
 	id := f.idOf(n)
 	if n.kind == Directory {
 		f.forgetFolder(n)
@@ -112,7 +122,9 @@ func (f *FS) remove(n *node) Errno {
 // gone settles the books for a file that has lost the name n.
 func (f *FS) gone(n *node, id fileID) {
 	if n.kind == Directory || detailsOf(n.info).links <= 1 {
+		if a := f.disk.accounts[id]; a == nil || a.opens == 0 {
+			delete(f.overrides, id)
+		}
 		f.disk.removed(id)
-		delete(f.overrides, id)
 	}
 }

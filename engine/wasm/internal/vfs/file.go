@@ -17,9 +17,11 @@ type File struct {
 	data []byte // the contents of a library file
 
 	host        *os.File
-	hostAppends bool
+	appends     bool
+	hostAppends bool // the host's descriptor does that itself
 	id          fileID
 	account     *account
+	original    *original // set while it is read in place under the overlay
 }
 
 // Path returns the file's absolute guest path, without links.
@@ -42,6 +44,9 @@ func (file *File) release() error {
 	if file.account != nil {
 		file.account.opens--
 		file.fs.disk.settle(file.account)
+		if file.account.removed && file.account.opens == 0 {
+			delete(file.fs.overrides, file.id)
+		}
 	}
 	if file.host == nil {
 		return nil
@@ -83,11 +88,14 @@ const AtEnd = -1
 // WriteAt writes p, or nothing if p would pass the disk limit. It returns the
 // bytes written and the offset after them.
 func (file *File) WriteAt(p []byte, offset int64) (n int, end int64, errno Errno) {
+	if errno := file.own(math.MaxInt64); errno != OK {
+		return 0, 0, errno
+	}
 	size, errno := file.length()
 	if errno != OK {
 		return 0, 0, errno
 	}
-	if offset == AtEnd || file.hostAppends {
+	if offset == AtEnd || file.appends {
 		offset = size
 	}
 	if offset > math.MaxInt64/2 {
@@ -113,10 +121,13 @@ func (file *File) WriteAt(p []byte, offset int64) (n int, end int64, errno Errno
 // Truncate sets the file's length.
 func (file *File) Truncate(size int64) Errno {
 	switch {
-	case file.account == nil || size < 0:
+	case file.account == nil && file.original == nil || size < 0:
 		return EINVAL
 	case size > math.MaxInt64/2:
 		return EFBIG
+	}
+	if errno := file.own(size); errno != OK {
+		return errno
 	}
 	if errno := file.fs.disk.resize(file.account, size, 0); errno != OK {
 		return errno
@@ -146,7 +157,7 @@ func (file *File) recount() {
 // Sync commits a granted file to storage. The run's own files do not outlive
 // it, so for them there is nothing to do.
 func (file *File) Sync() Errno {
-	if file.account == nil || file.node.area != granted {
+	if file.account == nil || file.node.area != granted || file.node.overlaid {
 		return OK
 	}
 	return errnoOf(file.host.Sync())

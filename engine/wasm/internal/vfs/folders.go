@@ -51,6 +51,9 @@ func (f *FS) remember(n *node) *node {
 
 // enter returns the open form of a host folder, good until the next call.
 func (f *FS) enter(n *node) (*os.Root, Errno) {
+	if n.backing != nil {
+		n = n.backing
+	}
 	if n.root != nil {
 		return n.root, OK
 	}
@@ -138,6 +141,11 @@ func (f *FS) verify(n *node, root *os.Root) (*os.Root, Errno) {
 
 // locate returns an open folder and the host's name for n in it.
 func (f *FS) locate(n *node) (*os.Root, string, Errno) {
+	if n.overlaid {
+		if n = n.backing; n == nil {
+			return nil, "", ENOENT
+		}
+	}
 	if n.top != nil {
 		root, errno := f.enter(n)
 		return root, ".", errno

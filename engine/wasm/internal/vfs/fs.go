@@ -1,5 +1,6 @@
 // Package vfs is the file system that a guest sees: a table of mounts over
-// host folders and read-only libraries.
+// host folders and read-only libraries, with an overlay on the project if the
+// run has one.
 //
 // It resolves every path itself, a name at a time, and checks each step against
 // the run's [Rules]. The host is only asked about one name in a folder that is
@@ -25,6 +26,10 @@ type Config struct {
 	Mounts []Mount
 	Rules  Rules
 
+	// Overlay, if set, lets the guest change a private copy of the project. It is
+	// called for the host folder that holds what is written, when that is first needed.
+	Overlay func() (string, error)
+
 	// Disk caps the bytes that the guest may add.
 	Disk int64
 
@@ -47,7 +52,8 @@ type FS struct {
 	held  []*node          // folders with an open root, oldest first
 	files map[*File]struct{}
 
-	listed listedNames
+	listed  listedNames
+	overlay *overlay
 
 	spared int // see HoldFolders
 
@@ -68,12 +74,22 @@ func New(cfg Config) *FS {
 		overrides: map[fileID]override{},
 	}
 	f.mountAll(cfg.Mounts)
+	if cfg.Overlay != nil {
+		f.mountOverlay()
+	}
 	return f
 }
 
 // Meter sets the function that is told of work on paths and listings. It may
 // panic to stop the run; Close still releases everything.
 func (f *FS) Meter(charge func(units int64)) { f.charge = charge }
+
+// Unmetered suspends the meter until resume is called.
+func (f *FS) Unmetered() (resume func()) {
+	charge := f.charge
+	f.charge = func(int64) {}
+	return func() { f.charge = charge }
+}
 
 // Close releases every host descriptor, those of open files included.
 func (f *FS) Close() error {
@@ -94,6 +110,9 @@ func (f *FS) Rest() {
 		if n.kind == Directory {
 			n.info = nil // it may be made anew, and is then inspected as by a new run
 		}
+	}
+	if f.overlay != nil {
+		f.overlay.project.info = nil
 	}
 }
 

@@ -46,8 +46,17 @@ type guard struct {
 
 type guardedGrant struct {
 	path, folded string
-	writable     bool
+	access       access
 }
+
+// access is what a grant allows.
+type access uint8
+
+const (
+	readOnly access = iota
+	writable
+	overlaid
+)
 
 // guard compiles the rules on first use, since that takes system calls.
 func (f *FS) guard() *guard {
@@ -58,7 +67,13 @@ func (f *FS) guard() *guard {
 	g := &guard{project: hostfs.Fold(filepath.ToSlash(rules.Project)), hide: rules.Hide.Metered(func(units int64) { f.charge(units) })}
 	for _, grant := range rules.Grants {
 		path := filepath.ToSlash(grant.Path)
-		g.grants = append(g.grants, guardedGrant{path, hostfs.Fold(path), grant.Writable})
+		guarded := guardedGrant{path, hostfs.Fold(path), readOnly}
+		if f.overlay != nil && grant.Path == rules.Project {
+			guarded.access = overlaid
+		} else if grant.Writable {
+			guarded.access = writable
+		}
+		g.grants = append(g.grants, guarded)
 	}
 	for _, dir := range rules.Protected {
 		for _, path := range spellings(dir) {
@@ -108,19 +123,19 @@ func (g *guard) filters(folded string) bool {
 	return g.project != "" && !g.hide.Empty() && within(folded, g.project)
 }
 
-func (g *guard) writable(path string) bool {
+func (g *guard) access(path string) access {
 	folded := hostfs.Fold(path)
-	writable, longest := false, -1
+	found, longest := readOnly, -1
 	for _, grant := range g.grants {
 		length := len(grant.folded)
 		switch {
-		case grant.writable && length >= longest && within(path, grant.path):
-			writable, longest = true, length
-		case !grant.writable && length > longest && within(folded, grant.folded):
-			writable, longest = false, length
+		case grant.access != readOnly && length >= longest && within(path, grant.path):
+			found, longest = grant.access, length
+		case grant.access == readOnly && length > longest && within(folded, grant.folded):
+			found, longest = readOnly, length
 		}
 	}
-	return writable
+	return found
 }
 
 func (g *guard) isGrant(path string) bool {

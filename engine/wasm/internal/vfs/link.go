@@ -11,13 +11,9 @@ import (
 // target reads a link. Its text is a host path, so one that is absolute or
 // leaves the mount is translated; it is unreachable when no mount shows it.
 func (f *FS) target(link *node) (target string, reachable bool, errno Errno) {
-	root, name, errno := f.locate(link)
+	text, errno := f.linkText(link)
 	if errno != OK {
 		return "", false, errno
-	}
-	text, err := root.Readlink(name)
-	if err != nil {
-		return "", false, errnoOf(err)
 	}
 	target = guestName(filepath.ToSlash(text))
 	host := filepath.ToSlash(filepath.Clean(text))
@@ -41,6 +37,15 @@ func (f *FS) target(link *node) (target string, reachable bool, errno Errno) {
 		return guest, true, OK
 	}
 	return target, false, OK
+}
+
+func (f *FS) linkText(link *node) (string, Errno) {
+	root, name, errno := f.locate(link)
+	if errno != OK {
+		return "", errno
+	}
+	text, err := root.Readlink(name)
+	return text, errnoOf(err)
 }
 
 // guestPath returns where a host path shows, in the preferred mount if it can.

@@ -81,6 +81,9 @@ func (f *FS) listHost(n *node) ([]Entry, Errno) {
 // scan visits every entry of a host folder, hidden or not, until visit fails.
 // It charges cost for each.
 func (f *FS) scan(n *node, cost int64, visit func(Entry) Errno) Errno {
+	if n.overlaid {
+		return f.scanOverlay(n, cost, visit)
+	}
 	root, errno := f.enter(n)
 	if errno != OK {
 		return errno

@@ -3,6 +3,7 @@ package vfs
 import (
 	"cmp"
 	"io/fs"
+	"math"
 	"time"
 )
 
@@ -39,7 +40,10 @@ func (f *FS) Chmod(from, name string, mode uint32) Errno {
 	if errno != OK {
 		return errno
 	}
-	if n.area != private || n.top == nil {
+	if n.overlaid && n.kind == Regular {
+		return f.withFile(n, func(file *File) Errno { return file.Chmod(mode) })
+	}
+	if !n.overlaid && (n.area != private || n.top == nil) {
 		root, name, errno := f.locate(n)
 		if errno != OK {
 			return errno
@@ -58,6 +62,9 @@ func (file *File) Chmod(mode uint32) Errno {
 		return file.fs.Chmod("/", file.path, mode)
 	}
 	if errno := file.fs.mayChange(file.node); errno != OK {
+		return errno
+	}
+	if errno := file.own(math.MaxInt64); errno != OK {
 		return errno
 	}
 	if err := file.host.Chmod(hostMode(mode, Regular)); err != nil {
@@ -87,8 +94,14 @@ func (f *FS) noteMode(id fileID, mode uint32) {
 // SetTimes changes the times of a file or folder.
 func (f *FS) SetTimes(from, name string, follow bool, times Times) Errno {
 	n, errno := f.findToChange(from, name, follow)
-	if errno != OK {
+	switch {
+	case errno != OK:
 		return errno
+	case n.overlaid && n.kind == Regular:
+		return f.withFile(n, func(file *File) Errno { return file.SetTimes(times) })
+	case n.overlaid:
+		f.noteOverlaidTimes(n, times)
+		return OK
 	}
 	root, name, errno := f.locate(n)
 	if errno != OK {
@@ -110,16 +123,23 @@ func (file *File) SetTimes(times Times) Errno {
 	if errno := file.fs.mayChange(file.node); errno != OK {
 		return errno
 	}
+	errno := file.own(math.MaxInt64)
+	if errno == OK {
+		errno = file.setHostTimes(times)
+	}
+	if errno == OK {
+		file.fs.noteTimes(file.id, times)
+	}
+	return errno
+}
+
+func (file *File) setHostTimes(times Times) Errno {
 	info, err := file.host.Stat()
 	if err != nil {
 		return errnoOf(err)
 	}
 	accessed, modified := times.over(info)
-	if err := setFileTimes(file.host, accessed, modified); err != nil {
-		return errnoOf(err)
-	}
-	file.fs.noteTimes(file.id, times)
-	return OK
+	return errnoOf(setFileTimes(file.host, accessed, modified))
 }
 
 // over fills in from info the times that are to be kept.
@@ -130,8 +150,12 @@ func (t Times) over(info fs.FileInfo) (accessed, modified time.Time) {
 
 func (f *FS) noteTimes(id fileID, times Times) {
 	if f.cfg.Deterministic {
-		set := f.overrides[id]
-		set.times = Times{cmp.Or(times.Accessed, set.times.Accessed), cmp.Or(times.Modified, set.times.Modified)}
-		f.overrides[id] = set
+		f.setTimes(id, times)
 	}
+}
+
+func (f *FS) setTimes(id fileID, times Times) {
+	set := f.overrides[id]
+	set.times = Times{cmp.Or(times.Accessed, set.times.Accessed), cmp.Or(times.Modified, set.times.Modified)}
+	f.overrides[id] = set
 }

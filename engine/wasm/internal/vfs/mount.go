@@ -100,6 +100,9 @@ type node struct {
 	unborn bool                   // top has yet to create the folder
 	info   fs.FileInfo            // as last seen
 	root   *os.Root               // set while the folder is held open
+
+	overlaid bool  // it lies under the overlay
+	backing  *node // what it then stands for, unless it is missing
 }
 
 func (n *node) name() string { return path.Base(n.host) }

@@ -55,6 +55,9 @@ func (f *FS) Open(from, name string, flags Flags) (*File, Errno) {
 			return nil, errno
 		}
 	}
+	if n.overlaid {
+		return f.openInOverlay(n, flags)
+	}
 	if n.entry == nil {
 		return f.openExisting(n, flags)
 	}
@@ -72,7 +75,7 @@ func (f *FS) track(file *File) *File {
 }
 
 func (f *FS) writable(n *node) bool {
-	return n.area == private || (n.area == granted && f.guard().writable(n.host))
+	return n.area == private || n.overlaid || (n.area == granted && f.guard().access(n.host) == writable)
 }
 
 // Writable returns EROFS if the rules keep the guest from changing a path.
@@ -112,6 +115,9 @@ func (f *FS) mayPlace(n *node, isDir bool) Errno {
 func (f *FS) create(n *node, flags Flags) (*File, Errno) {
 	if errno := f.mayPlace(n, false); errno != OK {
 		return nil, errno
+	}
+	if n.overlaid {
+		return f.createInOverlay(n, flags)
 	}
 	if errno := f.disk.take(f.disk.entry()); errno != OK {
 		return nil, errno
@@ -178,5 +184,5 @@ func (f *FS) openHost(n *node, flags Flags, mode int) (*File, Errno) {
 		return nil, ENOENT
 	}
 	n.info, n.kind, n.missing = info, Regular, false
-	return f.track(&File{node: n, host: host, id: idOfFile(host, info), hostAppends: appends}), OK
+	return f.track(&File{node: n, host: host, id: idOfFile(host, info), appends: flags.Append, hostAppends: appends}), OK
 }

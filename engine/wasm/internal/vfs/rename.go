@@ -25,6 +25,10 @@ func (f *FS) Rename(oldFrom, oldName, newFrom, newName string) Errno {
 	case src.kind != Directory && strings.HasSuffix(newName, "/"):
 		return ENOTDIR
 	}
+	if name := path.Base(newName); src.host == dst.host && src.overlaid && name != src.name() { // to another letter case
+		dir := src.folder
+		dst = &node{guest: join(dir.guest, name), host: join(dir.host, name), area: granted, mount: src.mount, folder: dir, overlaid: true, missing: true}
+	}
 	if errno := f.mayRename(src, dst); errno != OK {
 		return errno
 	}
@@ -58,7 +62,7 @@ func (f *FS) mayRename(src, dst *node) Errno {
 		return errno
 	}
 	bothPrivate := src.area == private && dst.area == private
-	if commonMount(src, dst) == nil && !bothPrivate && !src.isMount() {
+	if (commonMount(src, dst) == nil || src.overlaid != dst.overlaid) && !bothPrivate && !src.isMount() {
 		return EXDEV // which tells the caller to copy
 	}
 	for _, n := range []*node{src, dst} {
@@ -110,12 +114,12 @@ func (f *FS) checkContents(dir *node, dest string) Errno {
 	var folders []string
 	errno := f.scan(dir, 1, func(e Entry) Errno {
 		isDir := e.Kind == Directory
-		if dir.area == granted && f.guard().hides(join(dir.host, e.Name), isDir) {
-			if !f.guard().hides(join(dest, e.Name), isDir) {
-				f.refuse(dir.guest, Hidden)
-				return EACCES
-			}
-		} else if isDir {
+		hidden := func(in string) bool { return dir.area == granted && f.guard().hides(join(in, e.Name), isDir) }
+		switch was := hidden(dir.host); {
+		case was && !hidden(dest), !was && dir.overlaid && hidden(dest): // the patch would only delete that one
+			f.refuse(dir.guest, Hidden)
+			return EACCES
+		case !was && isDir:
 			folders = append(folders, e.Name)
 		}
 		return OK
@@ -130,6 +134,9 @@ func (f *FS) checkContents(dir *node, dest string) Errno {
 }
 
 func (f *FS) move(src, dst *node) Errno {
+	if src.overlaid {
+		return f.moveInOverlay(src, dst)
+	}
 	replaces := !dst.missing && !os.SameFile(src.info, dst.info)
 	if replaces && dst.kind == Directory { // which not every host can do in one step
 		if errno := f.remove(dst); errno != OK {

@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"slices"
@@ -50,12 +51,18 @@ func (f *FS) isSecondName(n *node) bool {
 	if n.area != granted {
 		return false
 	}
-	if gives, errno := f.givesSecondNames(n.folder); errno != OK || !gives || f.isListed(n) {
-		return errno != OK
+	gives, errno := f.givesSecondNames(n.folder)
+	return errno != OK || gives && f.listedName(n) == ""
+}
+
+// listedName returns the name under which n's folder lists it, or "".
+func (f *FS) listedName(n *node) string {
+	if name := f.recall(n); name != "" {
+		return name
 	}
 	// Someone else may have made it since the folder was last read.
 	names, count := map[string][]string{}, 0
-	errno := f.scan(n.folder, 0, func(e Entry) Errno { // for no fuel, which must not depend on the file system
+	_ = f.scan(cmp.Or(n.folder.backing, n.folder), 0, func(e Entry) Errno { // for no fuel, which must not depend on the file system
 		if count++; count > MaxEntries {
 			return ENOMEM
 		}
@@ -63,22 +70,30 @@ func (f *FS) isSecondName(n *node) bool {
 		names[folded] = append(names[folded], e.Name)
 		return OK
 	})
-	if f.listed.count > maxListed {
+	if f.listed.folders == nil {
+		f.listed.folders = map[string]map[string][]string{}
+	} else if f.listed.count > maxListed {
 		maps.DeleteFunc(f.listed.folders, func(dir string, _ map[string][]string) bool { return !within(n.host, dir) })
 		f.listed.count = 0
 	}
 	f.listed.folders[n.folder.host] = names
 	f.listed.count += count
-	return errno != OK || !f.isListed(n)
+	return f.recall(n)
 }
 
-// isListed allows another letter case or normal form of a listed name, if that is the same file.
-func (f *FS) isListed(n *node) bool {
+// recall allows another letter case or normal form of a listed name, if that is the same file.
+func (f *FS) recall(n *node) string {
 	names := f.listed.folders[n.folder.host][hostfs.Fold(n.name())]
-	return slices.Contains(names, n.name()) || slices.ContainsFunc(names, func(name string) bool {
+	if slices.Contains(names, n.name()) {
+		return n.name()
+	}
+	for _, name := range names {
 		listed := node{area: n.area, folder: n.folder, host: join(n.folder.host, name)}
-		return f.refresh(&listed) == OK && os.SameFile(listed.info, n.info) && !f.hides(&listed, n.kind == Directory)
-	})
+		if f.refresh(&listed) == OK && os.SameFile(listed.info, n.info) && !f.hides(&listed, n.kind == Directory) {
+			return name
+		}
+	}
+	return ""
 }
 
 func (f *FS) givesSecondNames(dir *node) (bool, Errno) {
@@ -86,11 +101,11 @@ func (f *FS) givesSecondNames(dir *node) (bool, Errno) {
 	if errno != OK {
 		return false, errno
 	}
-	device := detailsOf(dir.info).id.device
+	device := detailsOf(cmp.Or(dir.backing, dir).info).id.device
 	gives, known := f.listed.devices[device]
 	if !known {
 		if f.listed.devices == nil {
-			f.listed = listedNames{devices: map[uint64]bool{}, folders: map[string]map[string][]string{}}
+			f.listed.devices = map[uint64]bool{}
 		}
 		gives = hostfs.GivesSecondNames(root)
 		f.listed.devices[device] = gives

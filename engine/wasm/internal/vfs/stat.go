@@ -47,7 +47,8 @@ type details struct {
 // the host made of it.
 type override struct {
 	mode  *uint32
-	times Times // deterministic runs only
+	times Times // deterministic runs, and folders under the overlay
+	guise *guise
 }
 
 func kindOf(mode fs.FileMode) Kind {
@@ -113,7 +114,7 @@ func plainStat(n *node) Stat {
 }
 
 func (f *FS) hostStat(n *node, info fs.FileInfo, id fileID) Stat {
-	st := plainStat(n)
+	st, set := plainStat(n), f.overrides[id]
 	if n.kind == Regular || (n.kind == Link && !f.cfg.Deterministic) {
 		st.Size = info.Size()
 	}
@@ -123,6 +124,8 @@ func (f *FS) hostStat(n *node, info fs.FileInfo, id fileID) Stat {
 		switch {
 		case onWindows:
 			st.Inode = inodeFor(hostfs.Fold(n.host))
+		case set.guise != nil:
+			st.Device, st.Inode, st.Mode = set.guise.device, set.guise.inode, set.guise.mode
 		case n.area == private && n.top != nil: // keeps the identity it had before it existed
 		case n.area == private: // on the same device as its top, or it would pass for a mount
 			st.Inode, st.Mode = d.id.inode, uint32(info.Mode().Perm())
@@ -130,7 +133,6 @@ func (f *FS) hostStat(n *node, info fs.FileInfo, id fileID) Stat {
 			st.Device, st.Inode, st.Mode = d.id.device, d.id.inode, uint32(info.Mode().Perm())
 		}
 	}
-	set := f.overrides[id]
 	if set.mode != nil {
 		st.Mode = *set.mode
 	}

@@ -136,6 +136,9 @@ func (f *FS) step(dir *node, name string, last bool) (*node, Errno) {
 	switch {
 	case dir.area != virtual:
 		n.host, n.folder = join(dir.host, name), dir
+		if f.covers(n) {
+			return f.stepInOverlay(n)
+		}
 		return f.stepOnHost(n)
 	case dir.entry != nil:
 		entry, errno := dir.entry.find(name)
