@@ -155,36 +155,3 @@ func (f *Folders) Finish(out *Out) (warnings []string) {
 	}
 	return warnings
 }
-
-// remove deletes a tree, even if the script took away permissions in it.
-func remove(path string) error {
-	if os.RemoveAll(path) == nil {
-		return nil
-	}
-	if parent, err := os.OpenRoot(filepath.Dir(path)); err == nil {
-		unlock(parent, filepath.Base(path))
-		_ = parent.Close()
-	}
-	return os.RemoveAll(path)
-}
-
-// unlock gives the owner back full access to a folder and those under it.
-func unlock(root *os.Root, dir string) {
-	entries, _ := list(root, dir)
-	for _, entry := range entries {
-		if entry.IsDir() {
-			unlock(root, filepath.Join(dir, entry.Name()))
-		}
-	}
-}
-
-// list reads a folder of the run, whatever mode the script left it with.
-func list(root *os.Root, dir string) ([]fs.DirEntry, error) {
-	_ = root.Chmod(dir, 0o700)
-	file, err := root.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return file.ReadDir(-1)
-}
