@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ijfw/ijfw-wasm/internal/hide"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
@@ -29,8 +30,12 @@ func (r *Resolved) hide() error {
 	}
 	p.Hide = nil
 	reader := patternReader{Resolved: r, targets: map[string]string{}}
-	listed := map[string]bool{} // since the last exception
+	deadline := time.Now().Add(max(p.Timeout, time.Second)) // the project chooses how many links a path has
+	listed := map[string]bool{}                             // since the last exception
 	for line := range strings.SplitSeq(strings.Join(given, "\n"), "\n") {
+		if time.Now().After(deadline) {
+			return badRequest("following the paths in the hide patterns takes longer than the time limit: give fewer")
+		}
 		readings, err := reader.readings(line)
 		if err != nil {
 			return err
@@ -184,7 +189,9 @@ func (r *patternReader) target(path string) string {
 		if strings.Contains(path, "~") || !filepath.IsAbs(path) { // the slower one, which knows short names
 			resolve = hostfs.Real
 		}
-		target, _ = resolve(path)
+		if _, err := os.Stat(path); err == nil { // which is one call, and gives up sooner
+			target, _ = resolve(path)
+		}
 		r.targets[path] = target
 	}
 	return target

@@ -3,10 +3,12 @@
 package hint
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/vfs"
@@ -47,7 +49,17 @@ func notice(kind engine.NoticeKind, format string, args ...any) engine.Notice {
 // ended it, if the guest knew its kind. Otherwise the script may have caught an
 // error and given up later, so what it lacked or was refused is explained.
 func Explain(files *vfs.FS, failure *Trouble, lacked []Trouble) (hints []engine.Notice) {
-	defer files.Unmetered()() // the run is over, and its fuel counted
+	// The run is over and its fuel counted, and looking at a path can cost as much as the hide patterns make it.
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	_ = files.Unmetered(ctx, func() error {
+		hints = explain(files, failure, lacked)
+		return nil
+	})
+	return hints
+}
+
+func explain(files *vfs.FS, failure *Trouble, lacked []Trouble) (hints []engine.Notice) {
 	refusals := files.Refusals()
 	slices.Reverse(refusals)
 	add := func(hint engine.Notice) {

@@ -60,7 +60,7 @@ func (l *layout) aliasesOf(host string) ([]alias, error) {
 		isDir = info.IsDir()
 	}
 	rel, inProject := l.inProject(host)
-	if inProject && l.hide.Covers(rel, isDir) {
+	if inProject && l.hides(rel, isDir) {
 		l.warn("%q is granted but also hidden, so the script cannot reach it", host)
 		return nil, nil
 	}

@@ -94,6 +94,9 @@ func ForRun(req *engine.Request, libs []Library) (*View, error) {
 	if slices.ContainsFunc(rules.Grants, func(g vfs.Grant) bool { return g.Path == "/" }) {
 		rules.Protected = slices.Concat(rules.Protected, []string{"/proc"}) // which would lay open this very process
 	}
+	if l.hideWork > maxHideWork {
+		return nil, engine.Errorf(engine.CodeBadRequest, "trying the hide patterns on the granted paths takes too long: give fewer or simpler ones")
+	}
 	view.Warnings = l.warnings
 	cfg := vfs.Config{Mounts: l.mounts, Rules: rules, Disk: pol.Disk, Deterministic: pol.Deterministic}
 	if pol.Overlay {
@@ -112,9 +115,28 @@ type layout struct {
 	req      *engine.Request
 	libs     []Library
 	hide     hide.Patterns
+	hideWork int64
 	mounts   []vfs.Mount
 	script   string // where the script is mounted alone, if it is
 	warnings []string
+}
+
+// maxHideWork bounds the matching that is done before the run, where no deadline
+// stops it. It takes about a quarter of a second.
+const maxHideWork = 50_000_000
+
+// hides is [hide.Patterns.Covers] until that bound is passed, which fails the run.
+func (l *layout) hides(rel string, isDir bool) (hidden bool) {
+	defer func() {
+		if l.hideWork > maxHideWork {
+			_ = recover()
+		}
+	}()
+	return l.hide.Metered(func(units int64) {
+		if l.hideWork += units; l.hideWork > maxHideWork {
+			panic("too much work")
+		}
+	}).Covers(rel, isDir)
 }
 
 func libraryMounts(libs []Library) []vfs.Mount {
@@ -135,7 +157,7 @@ func (l *layout) placeScript() string {
 	if file == "" || file == engine.StdinFile {
 		return file
 	}
-	if rel, ok := l.inProject(file); ok && !l.hide.Covers(rel, false) && l.protector(file) == "" {
+	if rel, ok := l.inProject(file); ok && !l.hides(rel, false) && l.protector(file) == "" {
 		return path.Join(projectDir, rel)
 	}
 	name := filepath.Base(file)
@@ -156,7 +178,7 @@ func (l *layout) placeImports(rules *vfs.Rules) (imports []string) {
 		guest := path.Join(packagesDir, strconv.Itoa(i+1))
 		if rel, ok := l.inProject(host); ok {
 			guest = path.Join(projectDir, rel)
-			if l.hide.Covers(rel, true) {
+			if l.hides(rel, true) {
 				l.warn("the Python path %q is also hidden, so the script cannot import from it", host)
 			}
 		} else {

@@ -12,6 +12,7 @@
 package vfs
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"time"
@@ -84,11 +85,24 @@ func New(cfg Config) *FS {
 // panic to stop the run; Close still releases everything.
 func (f *FS) Meter(charge func(units int64)) { f.charge = charge }
 
-// Unmetered suspends the meter until resume is called.
-func (f *FS) Unmetered() (resume func()) {
-	charge := f.charge
-	f.charge = func(int64) {}
-	return func() { f.charge = charge }
+// Unmetered does work of the host's own, such as after the run has ended. It
+// charges nothing, and gives the work up when ctx ends.
+func (f *FS) Unmetered(ctx context.Context, work func() error) (err error) {
+	type stopped struct{}
+	defer f.Meter(f.charge)
+	defer func() {
+		if cause := recover(); cause == (stopped{}) {
+			err = context.Cause(ctx)
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	f.Meter(func(int64) {
+		if ctx.Err() != nil {
+			panic(stopped{})
+		}
+	})
+	return work()
 }
 
 // Close releases every host descriptor, those of open files included.

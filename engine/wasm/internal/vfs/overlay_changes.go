@@ -3,7 +3,6 @@ package vfs
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -30,28 +29,13 @@ type Changes struct {
 	InGit bool
 }
 
-var errStopped = errors.New("stopped")
-
 // Changes compares the two, at a cost that depends only on what was changed. It
 // charges nothing, and gives up soon after ctx ends. The files can be opened until
 // the guest goes on.
-func (f *FS) Changes(ctx context.Context) (changes Changes, err error) {
+func (f *FS) Changes(ctx context.Context) (Changes, error) {
 	if !f.Changed() {
 		return Changes{}, nil
 	}
-	defer f.Meter(f.charge)
-	defer func() {
-		if cause := recover(); cause == errStopped { //nolint:errorlint // It is never wrapped.
-			err = context.Cause(ctx)
-		} else if cause != nil {
-			panic(cause)
-		}
-	}()
-	f.Meter(func(int64) {
-		if ctx.Err() != nil {
-			panic(errStopped)
-		}
-	})
 	f.Forget()
 	defer f.Forget()
 
@@ -59,7 +43,7 @@ func (f *FS) Changes(ctx context.Context) (changes Changes, err error) {
 	seen := &node{guest: "\x00v", kind: Directory, area: granted, host: project.host, overlaid: true, backing: project}
 	seen.mount = seen
 	c := comparison{FS: f, ctx: ctx, origins: map[*patch.File]source{}}
-	if err := c.folders("", project, seen); err != nil {
+	if err := f.Unmetered(ctx, func() error { return c.folders("", project, seen) }); err != nil {
 		return Changes{}, err
 	}
 	c.joinMoves()
