@@ -6,8 +6,12 @@ func (f *FS) HoldFolders(most int) { f.spared = maxHeld - most }
 // OpenFiles returns how many files are open, each of which may hold a host descriptor.
 func (f *FS) OpenFiles() int { return len(f.files) }
 
-// Held estimates the host memory that records the files which the guest has made.
+// Held estimates the host memory that records the files which the guest has made,
+// moved or removed.
 func (f *FS) Held() int {
 	const perFile = 400
+	if f.overlay != nil {
+		return perFile * (len(f.disk.accounts) + f.overlay.count)
+	}
 	return perFile * len(f.disk.accounts)
 }

@@ -22,6 +22,7 @@ type overlay struct {
 	project *node // as it is on the host
 	store   *node
 	edits   edit
+	count   int // of edits, at most
 	stored  int // the last number given out
 }
 
@@ -90,11 +91,11 @@ func (o *overlay) record(host string, e *edit) {
 	names := strings.Split(o.rel(host), "/")
 	for _, name := range names[:len(names)-1] {
 		if dir.children[name] == nil {
-			dir.set(name, &edit{})
+			o.set(dir, name, &edit{})
 		}
 		dir = dir.children[name]
 	}
-	dir.set(path.Base(host), e)
+	o.set(dir, path.Base(host), e)
 }
 
 // put changes what a folder holds.
@@ -105,7 +106,8 @@ func (f *FS) put(n *node, e *edit) {
 	}
 }
 
-func (e *edit) set(name string, child *edit) {
+func (o *overlay) set(e *edit, name string, child *edit) {
+	o.count -= len(e.children)
 	switch {
 	case child == nil:
 		delete(e.children, name)
@@ -114,6 +116,7 @@ func (e *edit) set(name string, child *edit) {
 	default:
 		e.children[strings.Clone(name)] = child // and not the long path that it was cut from
 	}
+	o.count += len(e.children)
 }
 
 func (f *FS) noteOverlaidTimes(dir *node, times Times) {
