@@ -13,17 +13,28 @@ import (
 	"github.com/ijfw/ijfw-wasm/internal/patch"
 )
 
-// patchTime bounds the making of a patch. The run's own deadline cannot, since a
-// script that was stopped has a patch too.
-const patchTime = 10 * time.Second
+// patchGrace is how long the making of a patch may go on after the time limit or a
+// cancellation, since a script that was stopped has a patch too.
+const patchGrace = 10 * time.Second
 
 // reportChanges adds to res what has been done under the overlay so far.
-func reportChanges(files *vfs.FS, res *engine.Result) {
+func reportChanges(caller context.Context, files *vfs.FS, limit time.Duration, res *engine.Result) {
 	if !files.HasOverlay() {
 		return
 	}
-	ctx, cancel := context.WithTimeoutCause(context.Background(), patchTime, fmt.Errorf("it would take longer than %v", patchTime))
+	late := fmt.Errorf("making it would take more than %v beyond the end of the run's time", patchGrace)
+	ctx, giveUp := context.WithCancelCause(context.Background())
+	defer giveUp(nil)
+	allowed, cancel := context.WithTimeout(caller, limit-res.Duration)
 	defer cancel()
+	defer context.AfterFunc(allowed, func() {
+		select {
+		case <-time.After(patchGrace):
+			giveUp(late)
+		case <-ctx.Done():
+		}
+	})()
+
 	changes, err := files.Changes(ctx)
 	if err == nil {
 		res.Changes = listChanges(changes.Files)

@@ -25,6 +25,7 @@ var sandbox = engine.Sandbox{Kind: "wasm", Available: true}
 // run executes a script on a fresh copy of the image.
 func (in *interpreter) run(ctx context.Context, req *engine.Request) (engine.Result, error) {
 	started := clock.Start()
+	caller := ctx
 	ctx, cancel := budget.From(ctx).WithTimeout(ctx, req.Policy.Timeout, errTimeLimit)
 	defer cancel()
 	p, warnings, err := in.start(ctx, req)
@@ -38,7 +39,7 @@ func (in *interpreter) run(ctx context.Context, req *engine.Request) (engine.Res
 	res, _ := in.execute(p)
 	res.Warnings = append(warnings, res.Warnings...)
 	res.Duration = started.Elapsed() - p.share.paused()
-	reportChanges(p.files, &res)
+	reportChanges(caller, p.files, req.Policy.Timeout, &res)
 	return res, nil
 }
 

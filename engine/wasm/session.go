@@ -97,7 +97,7 @@ func (s *Session) Run(ctx context.Context, req *engine.Request) Call {
 		}
 	}
 	call.Duration = started.Elapsed() - s.process.share.paused()
-	reportChanges(s.process.files, &call.Result)
+	reportChanges(ctx, s.process.files, req.Policy.Timeout, &call.Result)
 	s.process.files.Rest()
 	s.process.services.Script, s.process.sink = service.Script{}, nil
 	call.Warnings, s.warnings = append(s.warnings, call.Warnings...), nil
