@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/policy"
 )
 
 const site = ".venv/lib/python3.11/site-packages/"
@@ -120,4 +121,28 @@ func TestNativePythonFindsTheProjectsPackages(t *testing.T) {
 			wantOutput(t, target.aim(t, req), "")
 		})
 	}
+}
+
+func TestASessionFindsWhatIsInstalledBetweenCalls(t *testing.T) {
+	project := folder(t, "src/early.py", "WORD = 1")
+	s := sit(t, runner, ijfw.Python, policy.Policy{ProjectRoot: project})
+	s.want(same("import early; early.WORD"), "1")
+	if res := s.try(same("import late")); res.OK() {
+		t.Error("imported before it was installed")
+	}
+	addFile(t, project, site+"late.py", "WORD = 2")
+	s.want(same("import late; late.WORD"), "2")
+}
+
+// The real pytest is among the jobs of tests/packages.
+func TestPytestsCacheLeavesAReadOnlyProject(t *testing.T) {
+	req := inProject("from _pytest.cacheprovider import Cache; print(Cache.cache_dir_from_config('/project'))", folder(t,
+		site+"_pytest/__init__.py", "", site+"_pytest/cacheprovider.py", `
+import pathlib
+class Cache:
+    @staticmethod
+    def cache_dir_from_config(root): return pathlib.Path(root, ".pytest_cache")`))
+	wantOutput(t, req, "/tmp/.pytest_cache\n")
+	req.Policy.AllowedPaths = []string{req.Policy.ProjectRoot}
+	wantOutput(t, req, "/project/.pytest_cache\n")
 }

@@ -16,7 +16,8 @@ _LIBRARY = os.path.dirname(os.__file__)
 # Modules too seldom used to be in the image, with the file and the function of ours that
 # adjust each once it has run.
 ADJUSTED = {
-    "_pytest.cacheprovider": ("project", "move_pytest_cache"),
+    "_pytest.cacheprovider": ("libraries", "move_pytest_cache"),
+    "joblib._multiprocessing_helpers": ("libraries", "keep_joblib_serial"),
     "multiprocessing.connection": ("standins.connections", "adjust_connection"),
     "multiprocessing.heap": ("standins.shared_memory", "adjust_heap"),
     "multiprocessing.context": ("standins.forks", "adjust_context"),
@@ -65,7 +66,7 @@ def _adjusting(spec: ModuleSpec | None) -> ModuleSpec | None:
 
         def exec_module(module: ModuleType) -> None:
             execute(module)
-            if file == "project" or str(module.__file__).startswith(_LIBRARY):
+            if file == "libraries" or str(module.__file__).startswith(_LIBRARY):
                 getattr(importlib.import_module(f"{__package__}.{file}"), function)(module)
 
         vars(spec.loader)["exec_module"] = exec_module

@@ -3,19 +3,18 @@
 The host is asked for them only when an import would otherwise fail.
 """
 
-import functools
+import importlib
 import os
 import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import spec_from_file_location
-from types import ModuleType
-from typing import Any
 
 from _ijfw import call
 
 _ROOT = "/project"
-_PYTEST_CACHE = "/tmp/.pytest_cache"
+# What setuptools has a .pth file run. No such file is run here.
+_DISTUTILS_HOOK = "_distutils_hack"
 
 # What follows the project on sys.path, or None until the host has been asked.
 _folders: list[str] | None = None
@@ -37,6 +36,7 @@ def extend_path() -> None:
     if _folders is None:
         fields = [os.fsdecode(field) for field in call("python.packages").split(b"\0")[:-1]]
         places = list(zip(fields[::2], fields[1::2], strict=True))
+        _placed.clear()
         _placed.update((name, path) for name, path in places if name)
         _folders = [path for name, path in places if not name]
     # At every search, as test runners put back the sys.path that they saved.
@@ -53,6 +53,10 @@ def find_spec(name: str, path: Sequence[str] | None) -> ModuleSpec | None:
         return None
     if path is None:
         extend_path()
+    if name == "distutils" and PathFinder.find_spec(_DISTUTILS_HOOK):
+        spec: ModuleSpec | None
+        spec = importlib.import_module(_DISTUTILS_HOOK).DISTUTILS_FINDER.find_spec(name, path)
+        return spec
     if not _placed:
         return None
     place = _placed.get(name)
@@ -76,18 +80,3 @@ def find_spec(name: str, path: Sequence[str] | None) -> ModuleSpec | None:
 def _is_whole(spec: ModuleSpec | None) -> bool:
     """A bare folder is not: a package later on the path would win over it, or add to it."""
     return spec is not None and spec.loader is not None
-
-
-def move_pytest_cache(module: ModuleType) -> None:
-    """Keeps pytest's cache in /tmp when the project cannot hold it."""
-    usual = getattr(getattr(module, "Cache", None), "cache_dir_from_config", None)
-    if usual is None:
-        return
-
-    @functools.wraps(usual)
-    def cache_dir_from_config(*args: Any, **options: Any) -> Any:
-        folder = usual(*args, **options)
-        nearest = next(path for path in (folder, *folder.parents) if path.exists())
-        return folder if os.access(nearest, os.W_OK) else type(folder)(_PYTEST_CACHE)
-
-    module.Cache.cache_dir_from_config = staticmethod(cache_dir_from_config)

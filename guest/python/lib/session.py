@@ -13,7 +13,17 @@ from typing import Any
 
 from _ijfw import call
 
-from . import cells, data, display, hints, script, session_databases, session_threads, shutdown
+from . import (
+    cells,
+    data,
+    display,
+    hints,
+    project,
+    script,
+    session_databases,
+    session_threads,
+    shutdown,
+)
 from .errors import give_up_reserve
 
 _SCRATCH = "/scratch"
@@ -100,6 +110,7 @@ def _evaluate(source: bytes) -> object:
 
 def _forget_listings() -> None:
     """Lets imports find new files: calls can follow each other within a tick of a folder's time."""
+    project.forget()
     for folder, finder in list(sys.path_importer_cache.items()):
         if finder is None:
             del sys.path_importer_cache[folder]

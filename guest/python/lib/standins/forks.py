@@ -8,6 +8,7 @@ Whatever lies in other modules, or beyond the limits below, is shared with the p
 import _random
 import _signal  # type: ignore[import-not-found]
 import _thread
+import builtins
 import contextvars
 import errno
 import io
@@ -26,7 +27,7 @@ from concurrent.futures import thread as pools
 from types import FunctionType, MethodType, ModuleType
 from typing import Any, NoReturn, Protocol
 
-from _ijfw import end_space, enter_space
+from _ijfw import call, end_space, enter_space
 
 from ..errors import drop_our_frames
 from . import channels, provide
@@ -110,10 +111,18 @@ class Popen(channels.Awaited):
         return self.returncode
 
     def terminate(self) -> None:
-        self._end(-signal.SIGTERM)
+        self.send(signal.SIGTERM)
 
     def kill(self) -> None:
-        self._end(-signal.SIGKILL)
+        self.send(signal.SIGKILL)
+
+    def send(self, number: int) -> None:
+        """Ends the process as a signal does, unless it ignores that."""
+        handler = self._handlers.get(number)
+        if callable(handler) and self.returncode is None:
+            call("run.warn", "a child process was ended without running its handler for SIGTERM")
+        if handler != signal.SIG_IGN:
+            self._end(-number)
 
     def close(self) -> None:
         pass
@@ -146,9 +155,8 @@ class Popen(channels.Awaited):
         # A module is imported once for all, so a package has to show its submodules to all.
         modules = filter(_is_scripts, list(sys.modules.values()))
         scripts = [vars(module) for module in modules if "__path__" not in vars(module)]
-        return pairs + _copies(
-            [_plain_vars(process), *scripts], {id(shared) for shared, _ in pairs}
-        )
+        seen = {id(sys.modules), id(vars(builtins)), *(id(shared) for shared, _ in pairs)}
+        return pairs + _copies([_plain_vars(process)], seen) + _copies(scripts, seen)
 
     def _run(self, process: Any, pairs: list[tuple[Any, Any]], entered: Any) -> None:
         code = 1
@@ -171,7 +179,7 @@ class Popen(channels.Awaited):
         return _thread.start_joinable_thread(bootstrap, **options)
 
     def _set_handler(self, number: int, handler: object) -> object:
-        # The only signals that reach a child end it.
+        # Only the first thread of all can really have handlers.
         previous = self._handlers.get(number, _signal.getsignal(number))
         self._handlers[number] = handler
         return previous
@@ -247,7 +255,6 @@ def _plain_vars(instance: object) -> dict[str, object]:
 def _copies(roots: list[Any], seen: set[int]) -> list[tuple[object, object]]:
     """Pairs the containers that can be reached from the roots, nearest first, with copies."""
     pairs: list[tuple[object, object]] = []
-    seen |= {id(sys.modules), id(vars(sys.modules["builtins"]))}
     pending, room = deque(roots), _MAX_ITEMS
     while pending and len(pairs) < _MAX_CONTAINERS:
         value = pending.popleft()
@@ -297,12 +304,12 @@ def kill(pid: int, number: int, /) -> None:
     child = _running.get(pid)
     if child is None:
         _kill(pid, number)
-    elif number and child._handlers.get(number) != signal.SIG_IGN:
-        if callable(child._handlers.get(number)) or number not in (signal.SIGKILL, signal.SIGTERM):
-            raise OSError(errno.ENOTSUP, "in the sandbox, a signal can only end a child process")
-        child._end(-number)
-        if pid == os.getpid():
+    elif number in (signal.SIGKILL, signal.SIGTERM):
+        child.send(number)
+        if os.getpid() in channels.ended:
             raise SystemExit
+    elif number and child._handlers.get(number) != signal.SIG_IGN:
+        raise OSError(errno.ENOTSUP, "in the sandbox, a child takes only SIGTERM and SIGKILL")
 
 
 def adjust_context(module: ModuleType) -> None:

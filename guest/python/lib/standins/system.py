@@ -1,4 +1,8 @@
-"""Completes os, time and select. What only Linux has stays absent, as programs test for it."""
+"""Completes os, time and select.
+
+The calls that programs test for, and can do without, stay absent: those that only
+Linux has, and mkfifo, mknod and sendfile.
+"""
 
 import errno
 import operator
@@ -20,8 +24,7 @@ _LACKS = {
     """,
     "terminal": "grantpt login_tty openpty posix_openpt ptsname tcgetpgrp tcsetpgrp unlockpt",
     "such call": """
-        chroot fchdir getloadavg lockf mkfifo mknod sched_get_priority_max sched_get_priority_min
-        sendfile setpriority
+        chroot fchdir getloadavg lockf sched_get_priority_max sched_get_priority_min setpriority
     """,
     "other users": "initgroups setegid seteuid setgid setgroups setregid setreuid setuid",
 }
