@@ -197,3 +197,32 @@ func TestTypeScriptReturnsItsLastExpression(t *testing.T) {
 		}
 	}
 }
+
+func TestTsconfigSettings(t *testing.T) {
+	t.Parallel()
+	const (
+		sloppy    = "console.log((function (this: unknown) { return typeof this })())"
+		imports   = "import { unused } from './loud'; console.log('main')"
+		fields    = "class A { b?: 1 }; console.log(new A())"
+		decorated = "Object.assign(Reflect, { metadata: (key: string, type: any) => () => console.log(key, type.name) })\n" +
+			"class A { @(() => {}) b!: Date }"
+	)
+	for _, c := range []struct{ options, script, want string }{
+		{``, sloppy, "object\n"},
+		{`"strict": true`, sloppy, "undefined\n"},
+		{``, imports, "main\n"},
+		{`"verbatimModuleSyntax": true`, imports, "loud\nmain\n"},
+		{`"target": "ESNext"`, fields, "A { b: undefined }\n"},
+		{`"target": "es5"`, fields, "A {}\n"},
+		{`"useDefineForClassFields": false`, fields, "A {}\n"},
+		{`"experimentalDecorators": true, "emitDecoratorMetadata": true`, decorated, "design:type Date\n"},
+		{`"jsx": "react-jsxdev", "baseUrl": "."`, "\nconsole.log(<a />)", "/project/main.tsx:2\n"},
+		{`"jsx": "preserve"`, "const React = { createElement: String }; console.log(<a />)", "a\n"},
+	} {
+		project := folder(t, "tsconfig.json", `{"compilerOptions": {`+c.options+`}}`, "main.tsx", c.script, "loud.ts", "console.log('loud')",
+			"react/jsx-dev-runtime.js", "exports.jsxDEV = (...args) => `${args[4].fileName}:${args[4].lineNumber}`")
+		if res := run(t, mainOf(t, project, "main.tsx")); res.Stdout != c.want {
+			t.Errorf("%s: want %q, got %s", c.options, c.want, describe(res))
+		}
+	}
+}

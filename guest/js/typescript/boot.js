@@ -23,7 +23,7 @@
   }
 
   return () => {
-    const options = JSON.parse(native.callText('run.args').slice(0, -1));
+    const options = { ...JSON.parse(native.callText('run.args').slice(0, -1)), name: native.callText('run.file') };
     native.call('run.value', JSON.stringify(transform(native.callText('run.source'), options)));
     return 0;
   };

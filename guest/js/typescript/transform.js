@@ -9,6 +9,7 @@ const internal = ts;
 /**
  * @typedef {'commonjs' | 'module' | 'cell'} Format a cell is a call of a session
  * @typedef {object} Options
+ * @property {string} [name] the file's, which JSX for development passes on
  * @property {string} extension the file's, or empty for code that has no file
  * @property {Format} [format] without one, the syntax decides
  * @property {Record<string, unknown>} settings some of tsconfig's compilerOptions
@@ -63,9 +64,9 @@ function compilerOptions(settings, format, file) {
   };
 }
 
-/** @type {(source: string, extension: string) => ts.SourceFile} parses a module, in which `await` is a keyword */
-function parse(source, extension) {
-  return ts.createSourceFile(`/input${extension}`, source, {
+/** @type {(source: string, name: string) => ts.SourceFile} parses a module, in which `await` is a keyword */
+function parse(source, name) {
+  return ts.createSourceFile(name, source, {
     languageVersion: ts.ScriptTarget.Latest,
     jsDocParsingMode: ts.JSDocParsingMode.ParseNone,
     setExternalModuleIndicator: (file) => Object.assign(file, { externalModuleIndicator: true }),
@@ -76,16 +77,16 @@ function parse(source, extension) {
 const parseFault = (file) => /** @type {any} */ (file).parseDiagnostics[0];
 
 /** @type {(source: string, options: Options) => ts.SourceFile} code without a file may be TSX, and a cell an object */
-function parseAs(source, { extension, format }) {
+function parseAs(source, { name = '', extension, format }) {
   const trimmed = source.trim();
   if (format === 'cell' && trimmed.startsWith('{') && trimmed.endsWith('}')) {
-    const object = parse(`(${source}\n)`, '.ts');
+    const object = parse(`(${source}\n)`, '/input.ts');
     if (!parseFault(object) && object.statements.length === 1) return object;
   }
-  const file = parse(source, /x$/.test(extension) ? extension : '.ts');
+  const file = parse(source, extension.endsWith('x') ? name.slice(0, -extension.length) + extension : '/input.ts');
   const fault = extension === '' && /<\/|\/>/.test(source) && parseFault(file);
   if (!fault) return file;
-  const other = parse(source, '.tsx');
+  const other = parse(source, '/input.tsx');
   return (parseFault(other)?.start ?? Infinity) > fault.start ? other : file;
 }
 

@@ -4,7 +4,7 @@ import marshal
 import sys
 import warnings
 from collections.abc import Callable
-from importlib import _bootstrap  # type: ignore[attr-defined]
+from importlib._bootstrap import _call_with_frames_removed  # type: ignore[attr-defined]
 from importlib.machinery import SourceFileLoader
 from os.path import isdir
 from types import CodeType
@@ -37,7 +37,7 @@ def get_code(self: SourceFileLoader, fullname: str) -> CodeType | None:
 def source_to_code(self: SourceFileLoader, data: Any, path: Any, *, _optimize: int = -1) -> Any:
     """Return the code object compiled from source."""
     code = _cached(path, data) if _optimize == -1 and type(data) is bytes and data else None
-    return code or _bootstrap._call_with_frames_removed(
+    return code or _call_with_frames_removed(
         compile, data, path, "exec", dont_inherit=True, optimize=_optimize
     )
 
