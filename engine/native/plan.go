@@ -185,6 +185,10 @@ func (r *run) spec(w *jail.Wrapper, self string, needs []string) *jail.Spec {
 			spec.Masked = append(spec.Masked, path)
 		}
 	}
+	// A folder that holds one of our own must let it through.
+	spec.Closed = slices.DeleteFunc(slices.Clone(r.hidden), func(path string) bool {
+		return hostfs.Within(self, path) || hostfs.Within(r.private, path)
+	})
 	if pin(spec, r.hidden); r.forPrograms {
 		pin(spec, slices.Concat(spec.ReadOnly, spec.Writable, spec.Masked))
 	}

@@ -72,6 +72,8 @@ func (e *Engine) OpenPrograms(ctx context.Context, req *engine.Request) (_ engin
 		return nil, nil, err
 	}
 	r.forPrograms = true
+	// A trial has a timeout of its own, and one that was cut short would say nothing of the wrapper.
+	ctx = context.WithoutCancel(ctx)
 	err = e.choose(ctx, r, false, func(w *jail.Wrapper, _ string) error {
 		if _, proven := e.proven.Load(w.Kind); proven {
 			return nil

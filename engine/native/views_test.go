@@ -3,6 +3,7 @@
 package native
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -72,6 +73,10 @@ func TestEachWrapperHides(t *testing.T) {
 		j.prints(t, strings.Join(j.Args, " ")+"\n")
 		j.Policy.Hide = []string{".env", "*.pem", "!public.pem", "/secrets/", "hidden-link"}
 		j.prints(t, "public.pem shown\n")
+		if mounts(kind) {
+			j.Source = []byte(`import os; print(os.access("/project/secrets", os.R_OK), os.access("/project/deep", os.R_OK))`)
+			j.prints(t, "False True\n")
+		}
 	})
 }
 
@@ -106,5 +111,30 @@ func TestHidingHasACap(t *testing.T) {
 	j.Policy.Hide = []string{"*.pem", "keys"}
 	if found, err := hiddenPaths(t.Context(), &j.Request); err != nil || !slices.Equal(found, []string{j.Policy.ProjectRoot + "/keys"}) {
 		t.Errorf("got %q, %v", found, err)
+	}
+}
+
+func TestProgramsNeedAFullWrapper(t *testing.T) {
+	open := func(e *Engine) error {
+		return withRequest(nil, func(req *engine.Request) error {
+			req.Policy.AllowRun, req.Policy.AllowDegraded = []string{"sh"}, true
+			programs, _, err := e.OpenPrograms(t.Context(), req)
+			if err == nil {
+				programs.Close()
+			}
+			return err
+		})
+	}
+	if err := open(New(Config{})); errors.Is(err, engine.CodeSandboxUnavailable) {
+		t.Skip(err)
+	} else {
+		must(t, err)
+	}
+	e := New(Config{})
+	for i := range e.wrappers {
+		e.wrappers[i].Gap = func() string { return "it leaves the network open" }
+	}
+	if err := open(e); !errors.Is(err, engine.CodeSandboxUnavailable) || !strings.Contains(err.Error(), "leaves the network open") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -62,6 +62,7 @@ func TestALineMayOnlyNarrow(t *testing.T) {
 	})
 	around := mustCeiling(t, ijfw.EngineWasm, policy.Policy{ProjectRoot: "app", ReadPaths: []string{"."}, Hide: []string{"*.pem"}})
 	writable := mustCeiling(t, ijfw.EngineWasm, policy.Policy{ProjectRoot: "app", AllowedPaths: []string{"."}})
+	programs := mustCeiling(t, ijfw.EngineWasm, policy.Policy{AllowRun: []string{"git", "rg"}})
 	for _, c := range []struct {
 		under                  *ceiling
 		permitted, twin, field string
@@ -73,6 +74,9 @@ func TestALineMayOnlyNarrow(t *testing.T) {
 		{tree, `"memoryBytes":536870912`, `"memoryBytes":536870913`, "memoryBytes"},
 		{tree, `"diskBytes":1`, `"diskBytes":1001`, "diskBytes"},
 		{tree, `"allowNet":false`, `"allowNet":true`, "allowNet"},
+		{programs, `"allowRun":["rg"]`, `"allowRun":["rg","sh"]`, "allowRun"},
+		{tree, `"allowRun":[]`, `"allowRun":["git"]`, "allowRun"},
+		{programs, `"engine":"goja"`, `"sandbox":"firejail"`, "sandbox"},
 		{tree, `"allowDegraded":false`, `"allowDegraded":true`, "allowDegraded"},
 		{auto, `"engine":"native"`, `"engine":"native","allowDegraded":true`, "allowDegraded"},
 		{fixed, `"deterministic":true`, `"deterministic":false`, "deterministic"},

@@ -54,7 +54,15 @@ func TestAutoChoosesByImports(t *testing.T) {
 		if res.Engine != ijfw.EngineNative || res.Stdout != "child\n" || len(res.Warnings) != 1 || !strings.Contains(res.Warnings[0], "process") {
 			t.Errorf("with it: %s, %s", res.Engine, describe(res))
 		}
-		req.Policy.Fuel = 1e9
+		req.Policy.Hide = []string{".env"}
+		if res := runOnce(t, req); res.Engine != ijfw.EngineNative || res.Stdout != "child\n" {
+			t.Errorf("with a hidden file: %s, %s", res.Engine, describe(res))
+		}
+		req.Policy.AllowRun = []string{"sh", "echo"}
+		if res := runOnce(t, req); res.Engine != ijfw.EngineWasm || res.Stdout != "child\n" || len(res.Warnings) != 0 {
+			t.Errorf("with its programs allowed: %s, %s", res.Engine, describe(res))
+		}
+		req.Policy.AllowRun, req.Policy.Fuel = nil, 1e9
 		if res := runOnce(t, req); res.Engine != ijfw.EngineWasm || !strings.Contains(res.Warnings[0], "fuel") {
 			t.Errorf("with a rule that only wasm enforces: %s, %s", res.Engine, describe(res))
 		}

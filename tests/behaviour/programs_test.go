@@ -233,3 +233,43 @@ os.system("yes")`)))
 		t.Errorf("%.100q, %s, %q, %s", res.Stdout, res.Reason, res.Warnings, res.Stderr)
 	}
 }
+
+func TestProgramsStartOnlyBeforeTheOverlayHasChanges(t *testing.T) {
+	p := allowing(t, "", "cat", "sh")
+	p.ProjectRoot, p.Overlay = folder(t, "a", "old\n"), true
+	res := wantFailure(t, under(p, python(`
+import subprocess
+subprocess.run("exec 2>&-; echo real >a; cat a", shell=True, cwd="/project")
+open("/project/a", "w").write("new")
+subprocess.run(["cat", "a"], cwd="/project")`)), "cannot run cat: a program would not see what the script has changed under the overlay")
+	if res.Stdout != "old\n" {
+		t.Error(describe(res))
+	}
+}
+
+func TestProgramsAtOnceAreCapped(t *testing.T) {
+	if os.Getenv("IJFW_TEST_LONG") == "" {
+		t.Skip("needs IJFW_TEST_LONG=1, as it starts 65 programs")
+	}
+	wantOutput(t, under(allowing(t, "", "sleep"), python(`
+import subprocess
+running = []
+try:
+    while True: running.append(subprocess.Popen(["sleep", "60"]))
+except BlockingIOError: print(len(running))
+for each in running: each.kill(); each.wait()
+print(subprocess.call(["sleep", "0"]))`)), "64\n0\n")
+}
+
+// A wrapper makes its mount points by name, so a link in their place must never reach it.
+func TestProgramsCannotRedirectAMountPoint(t *testing.T) {
+	p := allowing(t, policy.Bwrap, "sh")
+	if p.ProjectRoot = folder(t, "a", ""); !strings.HasPrefix(p.ProjectRoot, "/tmp/") {
+		t.Skip("needs a project in /tmp")
+	}
+	req := under(p, python(`
+import subprocess, sys
+subprocess.run(["sh", "-c", 'cd /tmp; mkdir own; for name in own "$0"; do mv "$name" moved 2>&- && echo "$name"; rmdir moved 2>&-; done', sys.argv[1]])`))
+	req.Args = []string{strings.Split(p.ProjectRoot, "/")[2]}
+	wantOutput(t, req, "own\n")
+}

@@ -52,10 +52,12 @@ func bwrapCommand(spec *Spec, argv []string, program func(string) (string, error
 	}
 	args = append(append(args, "--proc", "/proc", "--dev", "/dev"), inMemory("/dev/shm")...)
 	for _, l := range layers {
-		args = append(args, l.bwrapArgs()...)
 		if l.kind == layerMasked && !l.isFile() {
-			sealed = append(sealed, l.path)
+			if sealed = append(sealed, l.path); slices.Contains(spec.Closed, l.source) {
+				args = append(args, "--perms", "0000")
+			}
 		}
+		args = append(args, l.bwrapArgs()...)
 	}
 	for _, link := range spec.unseenLinks() {
 		args = append(args, "--symlink", spec.Links[link], link)

@@ -15,6 +15,10 @@ type Spec struct {
 	// but for any longer path that is granted inside them.
 	Masked []string
 
+	// Closed holds those of Masked that must give an error, and not seem empty: git would
+	// report their files as deleted, and print them from its history.
+	Closed []string
+
 	// Pins says that a writable folder inside another must not be renamed.
 	Pins bool
 

@@ -70,9 +70,6 @@ func nsjailArgs(spec *Spec, self string, submounts []string) ([]string, error) {
 	whole := *spec
 	whole.ReadOnly = slices.Concat(devices, []string{self}, spec.ReadOnly, submounts)
 	for _, l := range whole.mounts() {
-		if _, masked := mounts[l.path]; masked && slices.Contains(spec.Masked, l.source) {
-			continue
-		}
 		bind := l.source
 		if l.path != l.source {
 			bind += ":" + l.path
@@ -84,6 +81,8 @@ func nsjailArgs(spec *Spec, self string, submounts []string) ([]string, error) {
 			mounts[l.path] = []string{"--bindmount_ro", bind}
 		case l.isFile():
 			mounts[l.path] = []string{"--bindmount_ro", os.DevNull + ":" + l.path}
+		case slices.Contains(spec.Closed, l.source):
+			mounts[l.path] = []string{"--mount", "none:" + l.path + ":tmpfs:size=4096,mode=0"}
 		default:
 			mounts[l.path] = []string{"--tmpfsmount", l.path}
 		}

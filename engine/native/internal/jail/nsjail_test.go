@@ -40,6 +40,18 @@ func TestNsjailArguments(t *testing.T) {
 	}
 }
 
+func TestNsjailRepeatsGrantsAndMasksInAView(t *testing.T) {
+	spec := &Spec{
+		ReadOnly: []string{"/w"}, Writable: []string{"/w/out"}, Masked: []string{"/w/keys"}, Closed: []string{"/w/keys"},
+		Views: map[string]string{"/project": "/w"},
+	}
+	const want = "--bindmount_ro /w:/project --mount none:/project/keys:tmpfs:size=4096,mode=0 --bindmount /w/out:/project/out " +
+		"--bindmount_ro /w/volume:/project/volume"
+	if args, err := nsjailArgs(spec, "/self", []string{"/w/volume"}); err != nil || !strings.Contains(strings.Join(args, " "), want) {
+		t.Errorf("got %s, %v", args, err)
+	}
+}
+
 func TestNsjailProtectsSubmounts(t *testing.T) {
 	root := t.TempDir()
 	var table string
