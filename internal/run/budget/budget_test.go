@@ -327,3 +327,18 @@ func TestTheControlGroupsLimit(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkLease is what a budget adds to a run that never waits.
+func BenchmarkLease(b *testing.B) {
+	budget := sized(400, false)
+	for b.Loop() {
+		l := budget.Lease(growing(512))
+		err := l.Begin(b.Context())
+		ctx, cancel := l.WithTimeout(l.Context(b.Context()), time.Minute, nil)
+		if err = errors.Join(err, l.Hold(ctx, memory(21), nil)); err != nil {
+			b.Fatal(err)
+		}
+		cancel()
+		l.Close()
+	}
+}
