@@ -11,7 +11,7 @@ func TestSubmodulesOfStandInsImport(t *testing.T) {
 	wantOutput(t, python(`
 import importlib, pkgutil
 absent = []
-for package in "ctypes curses dbm multiprocessing tkinter".split():
+for package in "ctypes curses multiprocessing tkinter".split():
     for found in pkgutil.iter_modules(importlib.import_module(package).__path__, package + "."):
         try:
             if not found.name.endswith("__main__"): importlib.import_module(found.name)
@@ -21,19 +21,19 @@ print(*absent)`), "multiprocessing.popen_spawn_win32\n")
 
 func TestStandInsFailByNameAtTheCall(t *testing.T) {
 	for script, want := range map[string]string{
-		"import socket; socket.socketpair()":                                  "socket.socketpair() cannot work: the sandbox has no network",
-		"import socket; socket.gethostbyname('a.invalid')":                    "gaierror: [Errno -3] cannot look up 'a.invalid'",
-		"import urllib.request as r; r.urlopen('https://a.invalid')":          "urllib.error.URLError",
-		"import ssl; ssl.create_default_context().get_ciphers()":              "get_ciphers() cannot work",
-		"import pty; pty.openpty()":                                           "out of pty devices",
-		"import curses; curses.initscr()":                                     "curses.setupterm() cannot work: the sandbox has no terminal",
-		"import turtle; turtle.forward(1)":                                    "TclError: tkinter.create() cannot work: the sandbox has no display",
-		"import syslog; syslog.syslog('a')":                                   "syslog.syslog() cannot work",
-		"import dbm.gnu; dbm.gnu.open('a', 'c')":                              "gdbm.open() cannot work",
-		"import ctypes; ctypes.pythonapi.Py_IncRef":                           "undefined symbol: Py_IncRef",
-		"import os; os.execl('/bin/ls', 'ls')":                                "os.execv() cannot work: the sandbox has no processes",
-		"import multiprocessing.connection as c; c.Client(('a.invalid', 80))": "the sandbox has no network",
-		"import multiprocessing as m; m.Event().wait()":                       "RuntimeError: deadlock",
+		"import socket; socket.socketpair()":                                                  "socket.socketpair() cannot work: the sandbox has no network",
+		"import socket; socket.gethostbyname('a.invalid')":                                    "gaierror: [Errno -3] cannot look up 'a.invalid'",
+		"import urllib.request as r; r.urlopen('https://a.invalid')":                          "urllib.error.URLError",
+		"import ssl; ssl.create_default_context().get_ciphers()":                              "get_ciphers() cannot work",
+		"import pty; pty.openpty()":                                                           "out of pty devices",
+		"import curses; curses.initscr()":                                                     "curses.setupterm() cannot work: the sandbox has no terminal",
+		"import turtle; turtle.forward(1)":                                                    "TclError: tkinter.create() cannot work: the sandbox has no display",
+		"import syslog; syslog.syslog('a')":                                                   "syslog.syslog() cannot work",
+		"import multiprocessing as m; m.Pool(1).apply(exec, ('import os; os.chdir(\"/\")',))": "os.chdir() cannot work in a child process",
+		"import ctypes; ctypes.pythonapi.Py_IncRef":                                           "undefined symbol: Py_IncRef",
+		"import os; os.execl('/bin/ls', 'ls')":                                                "os.execv() cannot work: the sandbox has no processes",
+		"import multiprocessing.connection as c; c.Client(('a.invalid', 80))":                 "the sandbox has no network",
+		"import multiprocessing as m; m.Event().wait()":                                       "RuntimeError: deadlock",
 	} {
 		wantFailure(t, python(script), want)
 	}

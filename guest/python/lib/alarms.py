@@ -85,6 +85,9 @@ def pthread_sigmask(how: int, mask: Iterable[int], /) -> set[int]:
     if how not in Sigmasks:
         raise OSError(errno.EINVAL, os.strerror(errno.EINVAL))
     previous, numbers = _named(_blocked), set(mask) - {signal.SIGKILL, signal.SIGSTOP}
+    for number in numbers:
+        if not 0 < number < signal.NSIG:
+            raise ValueError(f"signal number {number} out of range [1; {signal.NSIG - 1}]")
     if how == Sigmasks.SIG_SETMASK:
         _blocked.clear()
     (_blocked.difference_update if how == Sigmasks.SIG_UNBLOCK else _blocked.update)(numbers)
@@ -128,10 +131,10 @@ def alarm(seconds: int, /) -> int:
 def install() -> None:
     """Adds the timers and the mask to the module signal."""
     refuse(signal, "pause pthread_kill sigtimedwait sigwait sigwaitinfo", "signals from outside")
-    vars(signal).update(Sigmasks.__members__, SIGCLD=signal.SIGCHLD, SIGRTMIN=34, SIGRTMAX=64)
+    vars(signal).update(Sigmasks.__members__)
     masks = (Sigmasks, pthread_sigmask, siginterrupt, sigpending, valid_signals)
     for module in (signal, _signal):
-        vars(module).update(ITIMER_REAL=ITIMER_REAL, ITIMER_VIRTUAL=1, ITIMER_PROF=2)
+        vars(module)["ITIMER_REAL"] = ITIMER_REAL
         for member in (ItimerError, alarm, getitimer, raise_signal, setitimer, *masks):
             member.__module__ = "signal"
             vars(module)[member.__name__] = member

@@ -74,7 +74,7 @@ def _adjusting(spec: ModuleSpec | None) -> ModuleSpec | None:
 
 
 def install() -> None:
-    """Runs first of all, as asyncio looks for ssl and socket when it is imported."""
+    """Runs first of all, as asyncio imports ssl, socket and signal."""
     sys.meta_path.insert(sys.meta_path.index(PathFinder), SandboxFinder)
     # No extension can be loaded, so a module that comes in both forms is taken from its source.
     sys.path_hooks[-1] = machinery.FileFinder.path_hook(
@@ -83,3 +83,4 @@ def install() -> None:
         (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
     )
     sockets.install()
+    standins.add_constants(importlib.import_module("_signal"))

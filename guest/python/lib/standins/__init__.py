@@ -15,8 +15,6 @@ from typing import Any, NoReturn
 MODULES = {
     "_curses": ("terminals", "fill_curses"),
     "_curses_panel": ("terminals", "fill_panel"),
-    "_dbm": ("services", "fill_dbm"),
-    "_gdbm": ("services", "fill_dbm"),
     "_multiprocessing": ("channels", "fill_semaphores"),
     "_posixshmem": ("services", "fill_shared_memory"),
     "_posixsubprocess": ("services", "fill_subprocess"),
@@ -71,7 +69,9 @@ def new_class(module: ModuleType, name: str, *bases: type) -> Any:
 def refuse(owner: Any, names: str, lack: str, error: type[Exception] = OSError) -> None:
     """Gives a module or class functions that fail because the sandbox has no such thing."""
     for name in names.split():
-        setattr(owner, name, _refusal(owner.__name__.lstrip("_"), name, lack, error))
+        function = _refusal(owner.__name__.lstrip("_"), name, lack, error)
+        function.__module__ = getattr(owner, "__module__", owner.__name__)
+        setattr(owner, name, function)
 
 
 def _refusal(owner: str, name: str, lack: str, error: type[Exception]) -> Callable[..., NoReturn]:

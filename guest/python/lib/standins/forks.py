@@ -1,7 +1,7 @@
 """Runs each process of multiprocessing on a thread, as if it had been forked.
 
-The thread has a space (see spaces.h): its own process id, its own state of random, and its own
-contents for the script's variables and for the containers and instances that they lead to.
+The thread has a space (see spaces.h): its own process id, environment and state of random,
+and its own contents for the script's variables and the containers and instances they lead to.
 Whatever lies in other modules, or beyond the limits below, is shared with the parent.
 """
 
@@ -11,6 +11,7 @@ import _thread
 import builtins
 import contextvars
 import errno
+import fcntl
 import io
 import itertools
 import os
@@ -22,7 +23,7 @@ import threading
 import traceback
 import weakref
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import thread as pools
 from types import FunctionType, MethodType, ModuleType
 from typing import Any, NoReturn, Protocol
@@ -134,7 +135,11 @@ class Popen(channels.Awaited):
 
         generator = vars(random)["_inst"]
         own: dict[ModuleType, dict[str, object]] = {
-            os: {"getppid": lambda parent=self._parent: parent},
+            fcntl: {"lockf": _unshared("fcntl.lockf", "flock or a multiprocessing.Lock")},
+            os: {
+                "chdir": _unshared("os.chdir", "absolute paths"),
+                "getppid": lambda parent=self._parent: parent,
+            },
             records: {"_children": set(), "_process_counter": itertools.count(1)},
             _signal: {"signal": self._set_handler},
             sys: {"stdin": io.StringIO()},
@@ -148,6 +153,7 @@ class Popen(channels.Awaited):
             getattr(_running.get(self._parent), "sentinel", None),
         )
         pairs: list[tuple[object, object]] = [
+            (variables := vars(os.environ)["_data"], variables.copy()),
             (generator, _random.Random()),
             (_plain_vars(generator), {"gauss_next": None}),
             *((vars(module), vars(module) | changes) for module, changes in own.items()),
@@ -198,6 +204,14 @@ class Popen(channels.Awaited):
         for item in list(inherited):
             item.drop(self.pid)
         channels.everyone.ring()
+
+
+def _unshared(name: str, instead: str) -> Callable[..., NoReturn]:
+    def refuse(*_args: object, **_options: object) -> NoReturn:
+        reason = f"{name}() cannot work in a child process, which here is a thread: use {instead}"
+        raise OSError(errno.ENOTSUP, reason)
+
+    return refuse
 
 
 def _outcome(process: Any) -> int:

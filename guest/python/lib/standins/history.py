@@ -15,6 +15,8 @@ _IDLE = """
     set_pre_input_hook set_startup_hook
 """
 
+_RELEASE = 0x802
+
 _lines: list[str] = []
 _state: dict[str, Any] = {
     "begidx": 0,
@@ -138,4 +140,5 @@ def fill(module: ModuleType) -> None:
     for name in _IDLE.split():
         setattr(module, name, lambda _setting=None, /: None)
     module.__doc__ = "Importing this module enables command line editing using GNU readline."
-    vars(module)["backend"] = "readline"
+    vars(module).update(backend="readline", _READLINE_VERSION=_RELEASE)
+    vars(module).update(_READLINE_RUNTIME_VERSION=_RELEASE, _READLINE_LIBRARY_VERSION="8.2")

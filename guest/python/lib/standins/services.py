@@ -1,8 +1,8 @@
-"""The modules that lead to other programs or to libraries that are not here."""
+"""The modules that lead to other programs."""
 
 from types import ModuleType
 
-from . import new_class, provide, refuse
+from . import provide, refuse
 
 _mask = 0xFF
 
@@ -36,14 +36,6 @@ def fill_syslog(module: ModuleType) -> None:
     """Fills syslog."""
     provide(module, LOG_MASK, LOG_UPTO, closelog, openlog, setlogmask)
     refuse(module, "syslog", "system log")
-
-
-def fill_dbm(module: ModuleType) -> None:
-    """Fills _dbm or _gdbm."""
-    refuse(module, "open", "such library; use dbm.sqlite3", new_class(module, "error", OSError))
-    vars(module).update(
-        {"library": "none"} if module.__name__ == "_dbm" else {"open_flags": "rwcn"}
-    )
 
 
 def fill_shared_memory(module: ModuleType) -> None:

@@ -1,7 +1,7 @@
 """Completes os, time and select.
 
 The calls that programs test for, and can do without, stay absent: those that only
-Linux has, and mkfifo, mknod and sendfile.
+Linux has, and lockf, mkfifo, mknod and sendfile.
 """
 
 import errno
@@ -24,7 +24,7 @@ _LACKS = {
     """,
     "terminal": "grantpt login_tty openpty posix_openpt ptsname tcgetpgrp tcsetpgrp unlockpt",
     "such call": """
-        chroot fchdir getloadavg lockf sched_get_priority_max sched_get_priority_min setpriority
+        chroot fchdir getloadavg sched_get_priority_max sched_get_priority_min setpriority
     """,
     "other users": "initgroups setegid seteuid setgid setgroups setregid setreuid setuid",
 }
@@ -32,6 +32,7 @@ _STOPPED, _CORE, _CONTINUED = 0x7F, 0x80, 0xFFFF
 _GROUP = os.getpid()
 
 _niceness = 0
+_clock_info: Callable[..., object] = time.get_clock_info
 
 
 def register_at_fork(**hooks: Callable[[], object]) -> None:
@@ -140,6 +141,11 @@ def clock_getres(clock: int, /) -> float:
     return time.get_clock_info("monotonic").resolution
 
 
+def get_clock_info(name: str, /) -> object:
+    """Get information of the given clock."""
+    return _clock_info("process_time" if name == "thread_time" else name)
+
+
 def install() -> None:
     """Runs after threading and logging are imported, whose hooks for fork need more of C."""
     added = ModuleType("posix")
@@ -158,5 +164,6 @@ def install() -> None:
 
     vars(time).update({name: number for name, (number, _) in _CLOCKS.items()})
     provide(time, clock_getres, clock_gettime, clock_gettime_ns, thread_time, thread_time_ns)
+    provide(time, get_clock_info)
     refuse(time, "clock_settime clock_settime_ns", "clock that can be set")
     add_constants(select)

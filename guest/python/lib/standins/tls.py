@@ -178,7 +178,7 @@ class MemoryBIO:
         if self._ended:
             raise SSLError(0, "cannot write() after write_eof()")
         view = memoryview(data)
-        self._data += view
+        self._data += view.tobytes()
         return view.nbytes
 
     def write_eof(self) -> None:

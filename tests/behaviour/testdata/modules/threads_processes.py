@@ -56,6 +56,7 @@ def query(n):
 def meddle(rows, out):
     global calls
     calls += 1
+    os.environ["MEDDLED"] = "yes"
     seen.append(1)
     tags.update(range(20))
     rows[0]["n"] = 99
@@ -134,7 +135,7 @@ child = mp.Process(target=meddle, args=(rows, out), name="meddler")
 child.start()
 *report, pid = out.get()
 child.join()
-print(report, pid == child.pid != os.getpid(), calls, seen, tags, rows)
+print(report, pid == child.pid != os.getpid(), calls, seen, tags, rows, os.getenv("MEDDLED"))
 print(finished(nest, out), sorted(map(str, [out.get(), out.get()])), outcome(out.get, True, 0.01), outcome(mp.Queue(1).get_nowait))
 worker = Worker()
 worker.start()
