@@ -54,7 +54,7 @@ func TestHidePatternsThatWouldHideNothingAreRefused(t *testing.T) {
 	dir, host := hideFixture(t)
 	for pattern, cause := range map[string]string{
 		"~/outside/deep": "names nothing in the project", "~/absent": "names nothing in the project",
-		`Q:\other\.env`: "names nothing in the project", filepath.Join(dir, "outside", "deep"): "names nothing in the project",
+		`Q:\shop\.env`: "names nothing in the project", filepath.Join(dir, "outside", "deep"): "names nothing in the project",
 		"~/project": "whole project", filepath.Join(dir, "project"): "whole project", ".": "whole project",
 		"$HOME/project/.env": "shell", "${PWD}/.env": "shell", `%USERPROFILE%\project\.env`: "shell", "~me/project/.env": "shell",
 		"*.{pem,key}": "braces", `..\project\.env`: "can match nothing",
