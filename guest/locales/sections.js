@@ -38,7 +38,7 @@ function pluralRule(rule) {
 /** @type {(table: Record<string, any>, tag: string) => any} */
 function inherited(table, tag) {
   const parent = supplemental('parentLocales').parentLocales.parentLocale[tag];
-  return table[tag] ?? table[parent] ?? table[tag.split('-')[0]];
+  return table[tag] ?? (parent === 'und' ? undefined : table[parent]) ?? table[tag.split('-')[0]];
 }
 
 /** @param {Record<string, string>} patterns become the forms for each power of ten */
@@ -56,7 +56,8 @@ function compact(patterns) {
 
 /** @param {string} tag */
 function regionOf(tag) {
-  return tag.split('-')[1] ?? supplemental('likelySubtags').likelySubtags[tag].split('-')[2];
+  const { likelySubtags } = supplemental('likelySubtags');
+  return /-([A-Z]{2}|\d{3})$/.exec(tag)?.[1] ?? (likelySubtags[tag] ?? likelySubtags[tag.split('-')[0]]).split('-')[2];
 }
 
 /** @param {any} currency may have a layout of its own, whose missing separators ICU takes from the root locale */
@@ -82,6 +83,7 @@ function numbers(folder, tag) {
     // ICU applies the layout of the region's currency to all others.
     layout: currencyLayout(main('numbers', folder, 'currencies').numbers.currencies[current]),
     named: members(currency, 'unitPattern-count-'),
+    range: all['miscPatterns-numberSystem-latn'].range,
   };
 }
 
@@ -100,6 +102,7 @@ function plurals(folder) {
   return {
     cardinal: rules(supplemental('plurals')['plurals-type-cardinal']),
     ordinal: rules(supplemental('ordinals')['plurals-type-ordinal']),
+    ranges: members(supplemental('pluralRanges').plurals[folder.split('-')[0]], 'pluralRange-start-'),
   };
 }
 
@@ -108,7 +111,7 @@ function currencies(folder) {
   return mapValues(main('numbers', folder, 'currencies').numbers.currencies, (currency) => ({
     symbol: currency.symbol,
     narrowSymbol: currency['symbol-alt-narrow'],
-    names: { other: currency.displayName, ...members(currency, 'displayName-count-') },
+    names: { title: currency.displayName, other: currency.displayName, ...members(currency, 'displayName-count-') },
     layout: currencyLayout(currency),
   }));
 }
@@ -145,7 +148,7 @@ function skeletons(folder) {
   const { availableFormats } = main('dates', folder, 'ca-gregorian').dates.calendars.gregorian.dateTimeFormats;
   const all = Object.entries(members(availableFormats)).filter(([key]) => !/[-Qw]/.test(key)).sort(([a], [b]) => (a < b ? -1 : 1));
   if (!folder.includes('-')) return Object.fromEntries(all);
-  const parent = skeletons(supplemental('parentLocales').parentLocales.parentLocale[folder] ?? folder.split('-')[0]);
+  const parent = skeletons(supplemental('parentLocales').parentLocales.parentLocale[folder] ?? folder.replace(/-[^-]+$/, ''));
   return { ...Object.fromEntries(all.filter(([key, pattern]) => pattern !== parent[key])), ...parent, ...Object.fromEntries(all) };
 }
 
@@ -175,6 +178,13 @@ function dates(folder, tag) {
       return pattern.replace('{2}', `'${name}'`);
     }),
   };
+}
+
+/** @type {Reader} */
+function intervals(folder) {
+  const { dateTimeFormats } = main('dates', folder, 'ca-gregorian').dates.calendars.gregorian;
+  const { intervalFormatFallback, ...patterns } = members(dateTimeFormats.intervalFormats);
+  return { fallback: intervalFormatFallback, joined: dateTimeFormats.medium, patterns: mapValues(patterns, (each) => members(each)) };
 }
 
 /** @type {(tree: any, prefix: string) => [string, unknown][]} */
@@ -207,4 +217,41 @@ function lists(folder) {
   return members(main('misc', folder, 'listPatterns').listPatterns, 'listPattern-type-');
 }
 
-module.exports = { SECTIONS: { numbers, compacts, plurals, currencies, units, dates, zones, relative, lists }, supplemental };
+/**
+ * For Intl.DisplayNames. A key is the type and the code, and then the style unless that is long.
+ * @type {Reader}
+ */
+function names(folder) {
+  /** @param {string} file */
+  const read = (file) => main('localenames', folder, file).localeDisplayNames;
+  const { localeDisplayPattern, types } = read('localeDisplayNames');
+  const fields = Object.entries(main('dates', folder, 'dateFields').dates.fields).filter(([, field]) => field.displayName);
+  const tables = {
+    language: read('languages').languages,
+    region: read('territories').territories,
+    script: read('scripts').scripts,
+    variant: optional(() => read('variants').variants),
+    calendar: types.calendar,
+    field: Object.fromEntries(fields.map(([name, field]) => [name.replace('-', '-alt-'), field.displayName])),
+  };
+  const entries = Object.entries(tables).flatMap(([type, table]) => Object.entries(table ?? {})
+    .map(([code, name]) => [`${type} ${code.replace(/-alt-(short|narrow)$/, ' $1')}`, name]));
+  return {
+    ...localeDisplayPattern,
+    ...Object.fromEntries(entries.filter(([key]) => !/-(alt|menu)-/.test(key))),
+  };
+}
+
+/** @param {() => any} read reads a file that only some locales have */
+function optional(read) {
+  try {
+    return read();
+  } catch (error) {
+    if (/** @type {any} */ (error).code !== 'MODULE_NOT_FOUND') throw error;
+    return undefined;
+  }
+}
+
+const SECTIONS = { numbers, compacts, plurals, currencies, units, dates, intervals, zones, relative, lists, names };
+
+module.exports = { SECTIONS, main, mapValues, supplemental };

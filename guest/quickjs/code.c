@@ -81,7 +81,10 @@ NATIVE(new_realm) {
     if (!realm) return JS_ThrowOutOfMemory(ctx);
     JSValue function = JS_NewCFunction(realm, eval_script, "evalScript", 3);
     JS_FreeContext(realm);
-    return function;
+    JSValue equipped = JS_IsException(function) ? function : call_hook("equipRealm", 1, (JSValue[]){JS_DupValue(ctx, function)});
+    if (!JS_IsException(equipped)) return function;
+    JS_FreeValue(ctx, function);
+    return equipped;
 }
 
 typedef struct {

@@ -23,7 +23,7 @@ static JSValue import_dynamically(JSContext *ctx, JSValueConst arguments);
 static JSValue throw_is_not(JSContext *ctx, JSValueConst value, const char *what);
 static JSValue throw_unreadable(JSContext *ctx, JSValueConst base, JSValueConst key);
 static bool is_arithmetic(JSContext *ctx);
-static JSValue throw_bad_json(JSContext *ctx, JSValueConst text);
+static void reword_json_error(JSContext *ctx, const char *text, size_t size);
 static void remember_match(JSContext *ctx, JSValueConst subject, uint8_t **capture, int groups);
 static void forget_resolutions(JSContext *ctx);
 static void mark_handled(JSContext *ctx, JSValueConst promise);
@@ -50,6 +50,10 @@ static int read_source(struct BCReaderState *reader, struct JSFunctionBytecode *
 static bool is_dense(JSValueConst value, int64_t length);
 static bool reclaim_front(struct JSObject *array, uint32_t length);
 static int splice_dense(JSContext *ctx, JSValueConst holder, int start, int removed, int added, JSValueConst *given);
+static void emit_async_close(struct JSParseState *s);
+static void emit_async_break(struct JSParseState *s);
+static int finish_async_loop(struct JSParseState *s, int fetch, int bind, int broken);
+static JSValue wait_alone(JSContext *ctx, int64_t milliseconds);
 static inline uint32_t atom_hash(JSAtom atom);
 
 // What a job or a promise's reaction takes with it from where it was registered.
@@ -73,6 +77,7 @@ enum { MAX_ARGUMENTS = 1 << 17 };
 #include "stacks.h"
 
 #include "arrays.h"
+#include "async_loops.h"
 #include "bytecode.h"
 #include "heap.h"
 #include "matches.h"
@@ -83,6 +88,20 @@ enum { MAX_ARGUMENTS = 1 << 17 };
 #include "callees.h"
 #include "interpreter.h"
 #include "promises.h"
+
+// Whether the key that ends a specifier's attributes is among the earlier ones.
+static bool repeats_last_key(JSString *specifier) {
+    int start = specifier->len;
+    while (string_get(specifier, --start) != 1) {
+    }
+    int size = specifier->len - start;
+    bool is_key = false;
+    for (int at = 0; at + size <= start; at++) {
+        if (string_get(specifier, at) != 1 || !(is_key = !is_key)) continue;
+        if (string_get(specifier, at + size) == 1 && !string_cmp(specifier, specifier, at, start, size)) return true;
+    }
+    return false;
+}
 
 // Parses `with { type: "json" }`, and appends each key and value to the specifier after a \1.
 static int parse_import_attributes(JSParseState *s, JSAtom *specifier) {
@@ -99,6 +118,7 @@ static int parse_import_attributes(JSParseState *s, JSAtom *specifier) {
         if (longer == JS_ATOM_NULL) return -1;
         JS_FreeAtom(s->ctx, *specifier);
         *specifier = longer;
+        if (key && repeats_last_key(s->ctx->rt->atom_array[longer])) return js_parse_error(s, "duplicate import attribute");
         if (next_token(s)) return -1;
         if ((key || s->token.val != '}') && js_parse_expect(s, key ? ':' : ',')) return -1;
     }
@@ -108,6 +128,7 @@ static int parse_import_attributes(JSParseState *s, JSAtom *specifier) {
 // Lets a string stand for a name in an import or export, by turning the token into one.
 static int accept_string_name(JSParseState *s) {
     if (s->token.val != TOK_STRING) return 0;
+    if (js_string_find_invalid_codepoint(JS_VALUE_GET_STRING(s->token.u.str.str)) >= 0) return -1;
     JSAtom name = JS_ValueToAtom(s->ctx, s->token.u.str.str);
     if (name == JS_ATOM_NULL) return -1;
     free_token(s, &s->token);
@@ -121,6 +142,11 @@ static int accept_string_name(JSParseState *s) {
 static bool is_json_number(const uint8_t *start, const uint8_t *end) {
     const uint8_t *point = memchr(start, '.', end - start);
     return !(start[0] == '-' && start[1] == '0' && is_digit(start[2])) && !(point && !is_digit(point[1]));
+}
+
+// Atomics.wait, once the value has been compared.
+static JSValue wait_alone(JSContext *ctx, int64_t milliseconds) {
+    return call_hook("waitAlone", 1, (JSValue[]){JS_NewFloat64(ctx, milliseconds == INT64_MAX ? INFINITY : milliseconds)});
 }
 
 // Adds two to the power of bits to a negative BigInt.

@@ -154,12 +154,14 @@ static JSValue destructured_object(JSContext *ctx, JSValueConst value, JSFunctio
 }
 
 // Replaces the pending error of JSON.parse with one that the Node layer words.
-static JSValue throw_bad_json(JSContext *ctx, JSValueConst text) {
-    JSValue error = JS_GetException(ctx);
-    JSValue message = call_hook("jsonError", 2, (JSValue[]){JS_DupValue(ctx, error), JS_DupValue(ctx, text)});
+static void reword_json_error(JSContext *ctx, const char *text, size_t size) {
+    enum { MAX_SIZE = 1 << 20 }; // a second reading of a longer text would take seconds
+    if (size > MAX_SIZE) return;
+    JSValue error = JS_GetException(ctx), copy = JS_NewStringLen(ctx, text, size);
+    JSValue message = JS_IsException(copy) ? copy : call_hook("jsonError", 2, (JSValue[]){JS_DupValue(ctx, error), copy});
     if (JS_IsString(message)) {
         JS_DefinePropertyValue(ctx, error, JS_ATOM_message, message, JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
         set_stack(ctx, error, ctx->rt->current_stack_frame, NULL, 0, 0);
     }
-    return JS_Throw(ctx, error);
+    JS_Throw(ctx, error);
 }

@@ -14,7 +14,9 @@
   // The layer keeps its own hold on these, since a session's `class Map {}` replaces the global.
   const STANDARD = `Array, ArrayBuffer, Boolean, DataView, Error, Function, JSON, Map, Math, Number, Object, Promise, Proxy,
     RangeError, Reflect, RegExp, Set, String, Symbol, SyntaxError, TypeError, Uint8Array, WeakMap, WeakSet`.replace(/\s/g, '');
-  const standard = STANDARD.split(',').map((name) => Reflect.get(globalThis, name));
+  // It calls the script's functions through Reflect, so it has a copy that the script cannot change.
+  const reflect = Object.create(null, Object.getOwnPropertyDescriptors(Reflect));
+  const standard = STANDARD.split(',').map((name) => (name === 'Reflect' ? reflect : Reflect.get(globalThis, name)));
   /** @type {Map<string, {exports: any}>} */
   const loaded = new Map();
 

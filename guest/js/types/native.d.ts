@@ -112,7 +112,7 @@ declare module 'ijfw:native' {
     /** Performs `import()`. The parent is a module's or a script's name. */
     importModule?: (args: unknown[], parent?: string) => Promise<unknown>;
     /** May return a better message for what JSON.parse is about to throw. */
-    jsonError?: (error: unknown, text: unknown) => string | undefined;
+    jsonError?: (error: unknown, text: string) => string | undefined;
     /** The initial Error.prepareStackTrace. It is only compared: C gives the same text. */
     formatStack?: (error: unknown, sites: unknown[]) => string;
     /** Called with a new error while Error.prepareStackTrace is any other function. */
@@ -123,6 +123,10 @@ declare module 'ijfw:native' {
     loadModule?: (name: string) => void;
     /** Called when a promise is rejected with no handler, and again if it gains one. */
     rejection?: (promise: Promise<unknown>, reason: unknown, handled: boolean) => void;
+    /** Called with the evalScript of each new realm. Must return nothing. */
+    equipRealm?: (evaluate: typeof evalScript) => undefined;
+    /** Performs an Atomics.wait whose value was as expected. */
+    waitAlone?: (milliseconds: number) => string;
     /** Seconds east of UTC at a time in milliseconds, for Date. Unset means UTC. */
     localOffset?: (time: number) => number;
   };

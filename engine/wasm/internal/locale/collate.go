@@ -30,6 +30,7 @@ type Order struct {
 var tailorings = map[string]string{
 	"root": "und", "cs": "cs", "da": "da", "es": "es", "fi": "fi", "nb": "nn", "no": "nn", "pl": "pl",
 	"ru": "und", "sv": "sv", "fr-CA": "fr-CA-u-kb-true", "de-phonebk": "de-u-co-phonebk",
+	"ja": "und", "ko": "ko", "zh-pinyin": "zh", "zh-stroke": "zh",
 }
 
 // A Collator keeps state while it works, so each is lent to one caller at a time.
@@ -58,14 +59,21 @@ func (o Order) Key(text []byte) ([]byte, error) {
 	s := pool.Get().(*sorter)
 	defer pool.Put(s)
 	if o.Numeric {
-		text = digitRuns().ReplaceAllFunc(text, withLength)
+		text = digitRuns().ReplaceAllFunc(bytes.Map(narrowDigit, text), withLength)
 	}
 	if o.IgnorePunctuation {
 		text = bytes.Map(dropPunctuation, text)
 	}
 	text = s.placeEmoji(text)
+	spelled := text
+	if respell := respellers[o.Rules]; respell != nil {
+		var err error
+		if spelled, err = respell(string(text)); err != nil {
+			return nil, err
+		}
+	}
 	s.buffer.Reset()
-	letters, accents, variants := levels(s.Key(&s.buffer, text))
+	letters, accents, variants := levels(s.Key(&s.buffer, spelled))
 	if o.Rules == "ru" {
 		letters = cyrillicFirst(letters)
 	}
@@ -90,6 +98,13 @@ func (o Order) Key(text []byte) ([]byte, error) {
 }
 
 var digitRuns = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+`) })
+
+func narrowDigit(r rune) rune {
+	if r >= '０' && r <= '９' {
+		return r - '０' + '0'
+	}
+	return r
+}
 
 // withLength gives a number a prefix that makes a longer one sort later.
 func withLength(digits []byte) []byte {

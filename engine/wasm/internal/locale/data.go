@@ -1,5 +1,5 @@
-// Package locale holds the host's side of JavaScript's Intl: locale data and
-// sort keys. Nothing is read before it is asked for.
+// Package locale holds the host's side of JavaScript's Intl: locale data, sort keys
+// and the boundaries of text. Nothing is read before it is asked for.
 package locale
 
 import (
@@ -25,7 +25,7 @@ var files = sync.OnceValues(func() (map[string]*zip.File, error) {
 	return byName, nil
 })
 
-// Data returns the JSON text of one file of the locale archive, or nothing if
+// Data returns one file of the locale archive, or nothing if
 // there is no such file.
 func Data(name string) ([]byte, error) {
 	byName, err := files()

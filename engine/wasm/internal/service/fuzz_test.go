@@ -31,6 +31,7 @@ var serviceSeeds = []string{
 	"text.decode\niso-2022-jp\n...............\n\x1b$B$\"\n0", "text.decode\ngb18030\n............\n\x81\x30\x81\x30\n0",
 	"tz.at\nEurope/Paris\n1700000000", "tz.at\nCET-1CEST,M3.5.0,M10.5.0/3\n-9223372036854775808",
 	"intl.data\nde/numbers", "intl.date\nTue, 2 Jan 2024 03:04:05 +0100 (CET)", "intl.date\n+275760-09-13T00:00:00.000Z",
+	"intl.breaks\nword\ncan't 3.5 한글abc \U0001F469\u200d\U0001F527", "intl.breaks\nsentence\nOne. Two?\xff", "intl.key\nja\nvariant\n\nカーゞ亜", "intl.key\nzh-pinyin\nbase\n\n重庆",
 	"intl.key\nru\nvariant\nunp\nЁж 007, é\U0001F9FF\ufdfa", "intl.key\nfr-CA\ncase\n\ncôte\u0301\x00\xff",
 }
 

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"encoding/binary"
 	"fmt"
 	"strconv"
 	"strings"
@@ -10,20 +11,23 @@ import (
 )
 
 const (
-	// A sort key or a date is made in one step, so its text must be short enough for a stop to land.
-	maxCollatedSize = 256 << 10
-	maxDateSize     = 64 << 10
-	maxLocaleName   = 64
+	// A sort key, a date or a list of breaks is made in one step, so its text must be short enough for a stop to land.
+	maxCollatedSize  = 256 << 10
+	maxDateSize      = 64 << 10
+	maxSegmentedSize = 96 << 10
+	maxLocaleName    = 64
 
-	localeCallCost   = 100
-	collatedByteCost = 10
+	localeCallCost    = 100
+	collatedByteCost  = 10
+	segmentedByteCost = 10
 )
 
 func init() {
 	register(map[string]handler{
-		"intl.data": {1, localeData},
-		"intl.date": {1, parseDate},
-		"intl.key":  {4, sortKey},
+		"intl.breaks": {2, findBreaks},
+		"intl.data":   {1, localeData},
+		"intl.date":   {1, parseDate},
+		"intl.key":    {4, sortKey},
 	})
 }
 
@@ -50,6 +54,19 @@ func parseDate(s *Session, args [][]byte) ([]byte, error) {
 	default:
 		return strconv.AppendInt(nil, date.Clock-date.Offset*60_000, 10), nil
 	}
+}
+
+// findBreaks replies with the end of each segment as a u32, in UTF-16 units.
+func findBreaks(s *Session, args [][]byte) ([]byte, error) {
+	if len(args[1]) > maxSegmentedSize {
+		return nil, fmt.Errorf("cannot segment %d bytes at once: the limit is %d", len(args[1]), maxSegmentedSize)
+	}
+	s.Charge(localeCallCost + segmentedByteCost*int64(len(args[1])))
+	ends, err := locale.Breaks(localeName(args[0]), args[1])
+	if err != nil {
+		return nil, err
+	}
+	return binary.Append(nil, binary.LittleEndian, ends)
 }
 
 func sortKey(s *Session, args [][]byte) ([]byte, error) {

@@ -3,12 +3,13 @@
 
 const native = require('ijfw:native');
 const { unsupported } = require('../core/errors');
+const { withScript } = require('./data');
 const { resolveLocale, resolvedTag } = require('./locales');
 const { Options } = require('./options');
 
-const TAILORED = ['cs', 'da', 'es', 'fi', 'nb', 'no', 'pl', 'ru', 'sv'];
+const TAILORED = ['cs', 'da', 'es', 'fi', 'ja', 'ko', 'nb', 'no', 'pl', 'ru', 'sv'];
 /** The regions that ICU keeps in a collator's locale. */
-const REGIONAL = ['de-AT', 'en-US', 'fr-CA'];
+const REGIONAL = /^(de-AT|en-US|fr-CA|zh-(CN|HK|MO|SG|TW|Hans(-CN|-SG)?|Hant(-HK|-MO|-TW)?))$/;
 const LATIN1 = 1;
 /** Roughly the bytes that the cached keys may take, and what one entry adds to its key. */
 const CACHE_SIZE = 48 << 20;
@@ -39,7 +40,11 @@ function createCollation(locales, given, caller) {
 
   let rules = TAILORED.includes(language) ? language : 'root';
   if (id === 'fr-CA') rules = id;
-  if (language === 'de' && (collation === 'phonebk' || usage === 'search')) rules = 'de-phonebk';
+  if (language === 'zh') rules = withScript(id).startsWith('zh-Hant') ? 'zh-stroke' : 'zh-pinyin';
+  if (language === 'th') throw unsupported('The collation of the locale th');
+  if (usage === 'search' && ['ja', 'ko', 'zh'].includes(language)) throw unsupported(`The collation for searching in ${language}`);
+  if (language === 'zh' && (collation === 'pinyin' || collation === 'stroke')) rules = `zh-${collation}`;
+  else if (language === 'de' && (collation === 'phonebk' || usage === 'search')) rules = 'de-phonebk';
   else if (collation !== 'default' && collation !== 'standard') throw unsupported(`The collation ${collation}`);
 
   const flags = (caseFirst === 'upper' ? 'u' : '') + (numeric ? 'n' : '') + (ignorePunctuation ? 'p' : '');
@@ -67,7 +72,7 @@ function createCollation(locales, given, caller) {
     return a === b ? 0 : 1;
   };
 
-  const tag = resolvedTag({ ...locale, id: REGIONAL.includes(id) ? id : language }, { co: collation, kf: caseFirst, kn: numeric });
+  const tag = resolvedTag({ ...locale, id: REGIONAL.test(id) ? id : id.replace(/-[^-]+$/, '') }, { co: collation, kf: caseFirst, kn: numeric });
   return { compare, cache, options: { locale: tag, usage, sensitivity, ignorePunctuation, collation, numeric, caseFirst } };
 }
 

@@ -14,8 +14,8 @@ function dataFile(name) {
   let data = loaded.get(name);
   if (!data) {
     data = /** @type {Record<string, any>} */ (Object.setPrototypeOf(JSON.parse(native.callText('intl.data', name) || '{}'), null));
-    const language = /^([a-z]+)-\w+(\/.*)/.exec(name);
-    if (language) Object.setPrototypeOf(data, dataFile(language[1] + language[2]));
+    const parent = name.replace(/-\w+\//, '/');
+    if (parent !== name) Object.setPrototypeOf(data, dataFile(parent));
     loaded.set(name, data);
   }
   return data;
@@ -23,7 +23,15 @@ function dataFile(name) {
 
 /** @type {(locale: string, section: string) => Record<string, any>} */
 function localeData(locale, section) {
-  return dataFile(`${locale}/${section}`);
+  return dataFile(`${locale.startsWith('zh-') ? withScript(locale) : locale}/${section}`);
 }
 
-module.exports = { dataFile, localeData };
+/**
+ * The tag under which a locale such as zh-TW is filed.
+ * @type {(tag: string) => string}
+ */
+function withScript(tag) {
+  return dataFile('index').short[tag] ?? tag;
+}
+
+module.exports = { dataFile, localeData, withScript };

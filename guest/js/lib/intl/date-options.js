@@ -73,9 +73,15 @@ function componentsOf(pattern) {
   }));
 }
 
+/** @type {(locale: string, skeleton: string, hourLetter: string, keepsHours?: boolean) => string} */
+function patternFor(locale, skeleton, hourLetter, keepsHours) {
+  return bestPattern(localeData(locale, 'dates'), skeleton.replace(/[hHkK]/g, hourLetter), localeData(locale, 'numbers').symbols.decimal, keepsHours)
+    .replace(TOKENS, (token) => ('hHkK'.includes(token[0]) ? hourLetter.repeat(token.length) : token));
+}
+
 /** @type {(locale: Locale, options: Options, purpose: Purpose) => {pattern: string, hourCycle?: string, dateStyle?: string, timeStyle?: string}} */
 function readPattern(locale, options, purpose) {
-  const calendar = options.text('calendar') ?? locale.keywords.ca ?? 'gregory';
+  const calendar = options.text('calendar') ?? locale.keywords.ca ?? (locale.language === 'th' ? 'buddhist' : 'gregory');
   if (calendar !== 'gregory') throw unsupported(`The calendar ${calendar}`);
   const data = localeData(locale.id, 'dates');
   const hourCycle = readHourCycle(locale, options, data.hour === 'h' ? 'h12' : 'h23');
@@ -93,9 +99,7 @@ function readPattern(locale, options, purpose) {
     skeleton = fieldsOf(pattern).join('').replace(/[abB]/g, '');
     if (skeleton.includes(letter)) return { pattern, hourCycle, dateStyle, timeStyle };
   }
-  const pattern = bestPattern(data, skeleton.replace(/[hHkK]/g, letter), localeData(locale.id, 'numbers').symbols.decimal)
-    .replace(TOKENS, (token) => ('hHkK'.includes(token[0]) ? letter.repeat(token.length) : token));
-  return { pattern, hourCycle: /[hHkK]/.test(skeleton) ? hourCycle : undefined, dateStyle, timeStyle };
+  return { pattern: patternFor(locale.id, skeleton, letter), hourCycle: /[hHkK]/.test(skeleton) ? hourCycle : undefined, dateStyle, timeStyle };
 }
 
-module.exports = { componentsOf, readPattern };
+module.exports = { componentsOf, patternFor, readPattern };

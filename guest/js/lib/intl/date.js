@@ -47,6 +47,15 @@ function timeOf(value) {
   return typeof primitive === 'string' ? parse(primitive) : +primitive;
 }
 
+/** @param {any[]} values the constructor's arguments, from the year on */
+function timeOfFields(values) {
+  if (localZone() === UTC) return Reflect.apply(NativeDate.UTC, undefined, values);
+  const fields = values.slice(0, 7).map((value) => +value);
+  const clock = Reflect.apply(NativeDate.UTC, undefined, fields);
+  // At either end of time, the clock may be out of range though the time is not.
+  return Number.isNaN(clock) ? getTime.call(Reflect.construct(NativeDate, fields)) : fromLocal(clock);
+}
+
 /** @type {(text: string, time: number) => string} */
 function withZoneName(text, time) {
   if (Number.isNaN(time)) return text;
@@ -78,7 +87,7 @@ function createDate() {
     let time;
     if (values.length === 0) time = NativeDate.now();
     else if (values.length === 1) time = timeOf(values[0]);
-    else time = fromLocal(Reflect.apply(NativeDate.UTC, undefined, values));
+    else time = timeOfFields(values);
     return new.target === Date ? new NativeDate(time) : Reflect.construct(NativeDate, [time], new.target);
   }
   Object.defineProperties(Date, { length: { value: NativeDate.length }, prototype: { value: prototype, writable: false } });

@@ -2,16 +2,23 @@
 'use strict';
 
 const { unsupported } = require('../core/errors');
-const { defineMethods } = require('../language/methods');
+const { defineMethods, defineTag } = require('../language/methods');
 const { createCollation } = require('./collation');
+const { dateRangeParts } = require('./date-ranges');
 const { DateFormatter } = require('./dates');
-const { getCanonicalLocales, supportedLocalesOf } = require('./locales');
+const { Locale } = require('./locale');
+const { supportedLocales } = require('./locales');
+const { DisplayNames } = require('./names');
 const { NumberFormatter } = require('./numbers');
-const { withoutUndefined } = require('./options');
+const { joinParts, withoutUndefined } = require('./options');
 const { ListFormat, RelativeTimeFormat } = require('./phrases');
 const { PluralRules } = require('./plurals');
 const { caching } = require('./prototypes');
+const { Segmenter } = require('./segments');
+const { getCanonicalLocales } = require('./tags');
 const { localZone } = require('./zones');
+
+/** @typedef {import('./options').Part} Part */
 
 const numberFormatter = caching((locales, options) => new NumberFormatter(locales, options, 'Intl.NumberFormat'));
 const dateFormatter = caching((locales, options) => new DateFormatter(locales, options, 'Intl.DateTimeFormat'));
@@ -33,6 +40,16 @@ class NumberFormat {
   /** @param {unknown} value */
   formatToParts(value) {
     return this.#formatter.parts(value).map((part) => ({ ...part }));
+  }
+
+  /** @type {(start: unknown, end: unknown) => string} */
+  formatRange(start, end) {
+    return joinParts(this.#formatter.rangeParts(start, end));
+  }
+
+  /** @type {(start: unknown, end: unknown) => Part[]} */
+  formatRangeToParts(start, end) {
+    return this.#formatter.rangeParts(start, end);
   }
 
   resolvedOptions() {
@@ -58,6 +75,17 @@ class DateTimeFormat {
   /** @param {unknown} date */
   formatToParts(date) {
     return this.#formatter.parts(date);
+  }
+
+  /** @type {(start: unknown, end: unknown) => string} */
+  formatRange(start, end) {
+    const parts = dateRangeParts(this.#formatter, start, end);
+    return parts.every(({ source }) => source === 'shared') ? joinParts(parts).replaceAll('\u202f', ' ') : joinParts(parts);
+  }
+
+  /** @type {(start: unknown, end: unknown) => Part[]} */
+  formatRangeToParts(start, end) {
+    return dateRangeParts(this.#formatter, start, end);
   }
 
   resolvedOptions() {
@@ -95,33 +123,19 @@ function callable(Class) {
   return Object.defineProperties(construct, { name: { value: Class.name }, prototype: { value: Class.prototype } });
 }
 
-/** @type {(target: object, owner: string, names: string[]) => void} */
-function defineMissing(target, owner, names) {
-  for (const name of names) {
-    defineMethods(target, {
-      [name]: function missing() {
-        throw unsupported(`${owner}.${name}`);
-      },
-    });
-  }
-}
-
-/** @type {(target: object, value: string) => void} */
-function defineTag(target, value) {
-  Object.defineProperty(target, Symbol.toStringTag, { value, configurable: true });
+/** @param {unknown} key */
+function supportedValuesOf(key) {
+  throw unsupported(`Intl.supportedValuesOf('${key}')`);
 }
 
 const intl = {};
 defineTag(intl, 'Intl');
-defineMethods(intl, { getCanonicalLocales });
-for (const Class of [...[DateTimeFormat, NumberFormat, Collator].map(callable), PluralRules, RelativeTimeFormat, ListFormat]) {
+defineMethods(intl, { getCanonicalLocales, supportedValuesOf });
+for (const Class of [...[DateTimeFormat, NumberFormat, Collator].map(callable), PluralRules, RelativeTimeFormat, ListFormat, Locale, DisplayNames, Segmenter]) {
   defineTag(Class.prototype, `Intl.${Class.name}`);
-  defineMethods(Class, { supportedLocalesOf });
   defineMethods(intl, { [Class.name]: Class });
+  if (Class === Locale) continue;
+  defineMethods(Class, { supportedLocalesOf: (/** @type {unknown} */ locales, given = undefined) => supportedLocales(locales, given, Class !== Segmenter) });
 }
-defineMissing(intl, 'Intl', ['supportedValuesOf', 'Locale', 'DisplayNames', 'Segmenter']);
-defineMissing(NumberFormat.prototype, 'Intl.NumberFormat.prototype', ['formatRange', 'formatRangeToParts']);
-defineMissing(DateTimeFormat.prototype, 'Intl.DateTimeFormat.prototype', ['formatRange', 'formatRangeToParts']);
-defineMissing(PluralRules.prototype, 'Intl.PluralRules.prototype', ['selectRange']);
 
 module.exports = intl;

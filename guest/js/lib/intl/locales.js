@@ -1,42 +1,13 @@
-// Language tags, and the choice of a locale.
+// The choice of a locale.
 'use strict';
 
 const { unsupported } = require('../core/errors');
 const { variables } = require('../process/start');
 const { dataFile } = require('./data');
+const { Options } = require('./options');
+const { getCanonicalLocales, isTag, parseTag } = require('./tags');
 
-/** @typedef {import('./options').Options} Options */
 /** @typedef {{id: string, language: string, keywords: Record<string, string>}} Locale */
-
-const TAG = new RegExp('^([a-z]{2,3}|[a-z]{5,8})(-[a-z]{4})?(-[a-z]{2}|-\\d{3})?'
-  + '((?:-[a-z\\d]{5,8}|-\\d[a-z\\d]{3})*(?:-[a-wyz\\d](?:-[a-z\\d]{2,8})+)*(?:-x(?:-[a-z\\d]{1,8})+)?)$');
-/** @type {Record<string, string>} */
-const RENAMED = { in: 'id', iw: 'he', ji: 'yi', mo: 'ro', tl: 'fil', eng: 'en', deu: 'de', fra: 'fr', spa: 'es' };
-
-/** @param {string} tag */
-function parse(tag) {
-  const match = TAG.exec(tag.toLowerCase());
-  if (!match) throw new RangeError('Incorrect locale information provided');
-  const [, language, script = '', region = '', rest] = match;
-  return {
-    language: RENAMED[language] ?? language,
-    script: script.slice(0, 2).toUpperCase() + script.slice(2),
-    region: region === '-uk' ? '-GB' : region.toUpperCase(),
-    rest: rest.replace(/(-k[a-z])-true\b/g, '$1'),
-  };
-}
-
-/** @type {(locales: any) => string[]} */
-function getCanonicalLocales(locales) {
-  if (locales === undefined) return [];
-  if (locales === null) throw new TypeError('Incorrect locale information provided');
-  const tags = Array.from(typeof locales === 'string' ? [locales] : locales, (tag) => {
-    if (typeof tag !== 'string' && Object(tag) !== tag) throw new TypeError('Language ID should be string or object.');
-    const { language, script, region, rest } = parse(`${tag}`);
-    return language + script + region + rest;
-  });
-  return [...new Set(tags)];
-}
 
 /** @type {string | undefined} */
 let environmentTag;
@@ -45,41 +16,50 @@ function defaultTag() {
   if (environmentTag === undefined) {
     const name = variables.LC_ALL ?? variables.LC_MESSAGES ?? variables.LANG ?? '';
     const tag = name.replace(/[.@].*/, '').replaceAll('_', '-');
-    environmentTag = tag !== 'POSIX' && TAG.test(tag.toLowerCase()) ? tag : 'en-US';
+    environmentTag = tag !== 'POSIX' && isTag(tag) ? tag : 'en-US';
   }
   return environmentTag;
 }
 
+/**
+ * The closest locale that Node has.
+ * @type {(tag: string) => Locale | undefined}
+ */
+function lookUpAny(tag) {
+  if (tag === 'en-US') return { id: tag, language: 'en', keywords: {} };
+  const { language, script, region, keywords } = parseTag(tag);
+  const { tags, short } = dataFile('index');
+  const parts = [language, script, region].filter(Boolean);
+  for (; parts.length > 0; parts.pop()) {
+    const id = parts.join('-');
+    if (tags.includes(` ${id} `) || Object.hasOwn(short, id)) return { id, language, keywords };
+  }
+  return undefined;
+}
+
+/** @param {Locale} locale */
+const hasData = ({ language }) => language === 'en' || dataFile('index').languages.includes(language);
+
 /** @type {(tag: string) => Locale | undefined} */
 function lookUp(tag) {
-  if (tag === 'en-US') return { id: tag, language: 'en', keywords: {} };
-  const { language, script, region, rest } = parse(tag);
-  const { regions } = dataFile('index');
-  if (!Object.hasOwn(regions, language)) return undefined;
-  const extension = /-u((?:-\w{2,8})+)/.exec(rest)?.[1] ?? '';
-  const pairs = Array.from(extension.matchAll(/-(\w\w)\b((?:-\w{3,8})*)/g), ([, key, value]) => [key, value.slice(1) || 'true']);
-  // ICU files Norway under no, where CLDR files it under nb.
-  const listed = language + region === 'no-NO' || (language !== 'nb' && regions[language].split(' ').includes(region.slice(1)));
-  const regional = listed && !script;
-  return { id: regional ? language + region : language, language, keywords: Object.fromEntries(pairs) };
+  const locale = lookUpAny(tag);
+  return locale && hasData(locale) ? locale : undefined;
 }
 
 /**
  * Chooses the locale that Node would. A tag that Node does not know either, such as "default", is passed over.
- * @type {(locales: unknown, options: Options) => Locale}
+ * @type {(locales: unknown, options: Options, needsData?: boolean) => Locale}
  */
-function resolveLocale(locales, options) {
+function resolveLocale(locales, options, needsData = true) {
   const tags = getCanonicalLocales(locales);
   options.choice('localeMatcher', ['lookup', 'best fit']);
   for (const tag of [...tags, defaultTag()]) {
-    const locale = lookUp(tag);
-    if (locale) return locale;
-    const { known, regions } = dataFile('index');
-    if (known.split(' ').includes(parse(tag).language)) {
-      const error = unsupported(`The locale ${tag}${tags.includes(tag) ? '' : ', which LC_ALL or LANG names,'}`);
-      error.message += `; use one of ${Object.keys(regions).join(', ')}, with any region`;
-      throw error;
-    }
+    const locale = lookUpAny(tag);
+    if (!locale) continue;
+    if (!needsData || hasData(locale)) return locale;
+    const error = unsupported(`The locale ${tag}${tags.includes(tag) ? '' : ', which LC_ALL or LANG names,'}`);
+    error.message += `; use one of ${dataFile('index').languages.join(', ')}, with any region`;
+    throw error;
   }
   return { id: 'en-US', language: 'en', keywords: {} };
 }
@@ -100,9 +80,11 @@ function requireLatinDigits(locale, options) {
   if (system !== 'latn') throw unsupported(`The numbering system ${system}`);
 }
 
-/** @param {unknown} locales */
-function supportedLocalesOf(locales) {
-  return getCanonicalLocales(locales).filter(lookUp);
+/** @type {(locales: unknown, given: unknown, needsData?: boolean) => string[]} */
+function supportedLocales(locales, given, needsData = true) {
+  const tags = getCanonicalLocales(locales);
+  new Options(given, 'supportedLocalesOf').choice('localeMatcher', ['lookup', 'best fit']);
+  return tags.filter(needsData ? lookUp : lookUpAny);
 }
 
-module.exports = { defaultTag, getCanonicalLocales, lookUp, requireLatinDigits, resolveLocale, resolvedTag, supportedLocalesOf };
+module.exports = { defaultTag, lookUp, requireLatinDigits, resolveLocale, resolvedTag, supportedLocales };

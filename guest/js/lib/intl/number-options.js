@@ -1,6 +1,7 @@
 // The options of Intl.NumberFormat, resolved.
 'use strict';
 
+const { unsupported } = require('../core/errors');
 const { dataFile, localeData } = require('./data');
 const { readDigitOptions } = require('./decimal');
 const { resolvedTag } = require('./locales');
@@ -45,6 +46,8 @@ function readGrouping(options, fallback) {
  * @param {Options} options
  */
 function readNumberOptions(locale, options) {
+  const numberingSystem = options.text('numberingSystem') ?? locale.keywords.nu ?? 'latn';
+  if (numberingSystem !== 'latn' && !dataFile('digits')[numberingSystem]) throw unsupported(`The numbering system ${numberingSystem}`);
   const style = options.choice('style', ['decimal', 'percent', 'currency', 'unit'], 'decimal');
   const money = readCurrency(options, style);
   const measure = readUnit(options, style);
@@ -55,8 +58,8 @@ function readNumberOptions(locale, options) {
   const { roundingMode, roundingIncrement, trailingZeroDisplay, roundingPriority, ...digits } = readDigitOptions(options, fewest, most, compact);
   const compactDisplay = options.choice('compactDisplay', ['short', 'long'], 'short');
   return {
-    locale: resolvedTag(locale, { nu: 'latn' }),
-    numberingSystem: 'latn',
+    locale: resolvedTag(locale, { nu: numberingSystem }),
+    numberingSystem,
     style,
     ...money,
     ...measure,

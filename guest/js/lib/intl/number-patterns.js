@@ -9,6 +9,7 @@ const { localeData } = require('./data');
 const NUMBER = /[#0][#0,.]*/;
 const WORDS = /^([\s\u200e]*)(.*?)([\s\u200e]*)$/;
 const NEEDS_SPACE = /[^\p{S}\p{Z}]/u;
+const CURRENCY_GAP = { type: 'literal', value: '\u00a0' };
 
 /**
  * Gives the type to the words of the text, and leaves the space around them literal.
@@ -21,18 +22,18 @@ function wordParts(text, type) {
 
 /**
  * @param {string} pattern such as "¤#,##0.00;(¤#,##0.00)"
- * @param {string} sign "-", "+" or ""
- * @param {Record<string, Part>} symbols what "-", "+", "%" and "¤" stand for
+ * @param {string} sign "-", "+" or "", after "~" if the number is approximate
+ * @param {Record<string, Part>} symbols what "-", "+", "~", "%" and "¤" stand for
  * @param {string} type the type of any other words
  * @returns {Affixes}
  */
 function patternAffixes(pattern, sign, symbols, type) {
   const [positive, negative] = pattern.split(';');
   let chosen = sign + positive;
-  if (negative && sign === '-') chosen = negative;
-  else if (sign === '+' && negative?.includes('-')) chosen = negative.replace('-', '+');
+  if (sign && negative?.includes('-')) chosen = negative.replace('-', sign);
+  else if (negative && sign.endsWith('-')) chosen = negative;
   /** @param {string} text */
-  const parts = (text) => text.split(/((?<!')[-+%¤])/).flatMap((piece) => symbols[piece] ?? wordParts(piece.replaceAll("'", ''), type));
+  const parts = (text) => text.split(/((?<!')[-+~%¤])/).flatMap((piece) => symbols[piece] ?? wordParts(piece.replaceAll("'", ''), type));
   const [before, after = ''] = chosen.split(NUMBER);
   return [parts(before), parts(after)];
 }
@@ -42,12 +43,11 @@ function patternAffixes(pattern, sign, symbols, type) {
  * @type {(affixes: Affixes) => Affixes}
  */
 function spaceCurrency([before, after]) {
-  const space = { type: 'literal', value: '\u00a0' };
   const last = before.at(-1);
   const [first] = after;
   return [
-    last?.type === 'currency' && NEEDS_SPACE.test(last.value.slice(-1)) ? [...before, space] : before,
-    first?.type === 'currency' && NEEDS_SPACE.test(first.value[0]) ? [space, ...after] : after,
+    last?.type === 'currency' && NEEDS_SPACE.test(last.value.slice(-1)) ? [...before, CURRENCY_GAP] : before,
+    first?.type === 'currency' && NEEDS_SPACE.test(first.value[0]) ? [CURRENCY_GAP, ...after] : after,
   ];
 }
 
@@ -72,4 +72,4 @@ function unitPattern(locale, unit, width, category) {
   return units[`${width} per`].replace('{1}', (divisor.one ?? divisor.other).replace('{0}', '').trim()).replace('{0}', amount);
 }
 
-module.exports = { groupSizes, patternAffixes, spaceCurrency, unitPattern, wordParts };
+module.exports = { CURRENCY_GAP, groupSizes, patternAffixes, spaceCurrency, unitPattern, wordParts };

@@ -1,16 +1,17 @@
 // Formats numbers.
 'use strict';
 
-const { localeData } = require('./data');
+const { dataFile, localeData } = require('./data');
 const { round, scaled, toDecimal } = require('./decimal');
-const { requireLatinDigits, resolveLocale } = require('./locales');
+const { resolveLocale } = require('./locales');
 const { readNumberOptions } = require('./number-options');
-const { groupSizes, patternAffixes, spaceCurrency, unitPattern, wordParts } = require('./number-patterns');
-const { Options, joinParts } = require('./options');
-const { pluralCategory } = require('./plurals');
+const { CURRENCY_GAP, groupSizes, patternAffixes, spaceCurrency, unitPattern, wordParts } = require('./number-patterns');
+const { Options, joinParts, rangeParts } = require('./options');
+const { pluralCategory, rangeCategory } = require('./plurals');
 
 /** @typedef {import('./options').Part} Part */
 /** @typedef {import('./decimal').Rounded} Rounded */
+/** A number without the name of its unit. @typedef {{before: Part[], digits: Part[], after: Part[], category: string}} Layout */
 
 const DECIMAL_TEXT = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?$/;
 
@@ -30,12 +31,13 @@ class NumberFormatter {
   constructor(locales, given, caller) {
     const options = new Options(given, caller);
     const locale = resolveLocale(locales, options);
-    requireLatinDigits(locale, options);
     this.id = locale.id;
     this.options = readNumberOptions(locale, options);
     const { style, currency = '', currencyDisplay = '', currencySign = '', unit, unitDisplay, notation, useGrouping } = this.options;
     const data = this.data = localeData(this.id, 'numbers');
     const { symbols } = data;
+    /** @type {string[] | undefined} */
+    this.digits = this.options.numberingSystem === 'latn' ? undefined : dataFile('digits')[this.options.numberingSystem];
 
     const money = currency ? localeData(this.id, 'currencies')[currency] ?? {} : {};
     const layout = currency ? money.layout ?? data.layout : undefined;
@@ -52,6 +54,7 @@ class NumberFormatter {
     this.symbols = {
       '-': { type: 'minusSign', value: symbols.minusSign },
       '+': { type: 'plusSign', value: symbols.plusSign },
+      '~': { type: 'approximatelySign', value: symbols.approximatelySign },
       '%': { type: unit ? 'unit' : 'percentSign', value: symbols.percentSign },
       '¤': { type: 'currency', value: currencyDisplay === 'code' ? currency : money[currencyDisplay] ?? money.symbol ?? currency },
     };
@@ -67,7 +70,7 @@ class NumberFormatter {
     this.scale = style === 'percent' ? 2 : 0;
 
     // The commonest positive numbers are formatted without making parts.
-    const plain = notation === 'standard' && this.options.signDisplay === 'auto' && !this.unit && !this.currencyNames;
+    const plain = notation === 'standard' && this.options.signDisplay === 'auto' && !this.unit && !this.currencyNames && !this.digits;
     this.plainAffixes = plain ? this.affixesOf(this.pattern, '', true).map(joinParts) : undefined;
     this.bareIntegers = plain && style === 'decimal' && this.options.minimumFractionDigits === 0
       && !this.options.maximumSignificantDigits && this.options.roundingIncrement === 1;
@@ -83,11 +86,16 @@ class NumberFormatter {
 
   /** @type {(given: unknown) => Part[]} */
   parts(given) {
-    const value = toNumeric(given);
+    const { before, digits, after, category } = this.layOut(toNumeric(given), '');
+    return this.named(before.concat(digits, after), category);
+  }
+
+  /** @type {(value: number | bigint | string, mark: '' | '~') => Layout} */
+  layOut(value, mark) {
     if (typeof value === 'number' && !Number.isFinite(value)) {
       const type = Number.isNaN(value) ? 'nan' : 'infinity';
-      const [before, after] = this.affixesOf(this.pattern, this.sign(value < 0, type === 'nan'), false);
-      return this.named([...before, { type, value: this.data.symbols[type] }, ...after], undefined, 0);
+      const [before, after] = this.affixesOf(this.pattern, mark + this.sign(value < 0, type === 'nan'), false);
+      return { before, digits: [{ type, value: this.data.symbols[type] }], after, category: 'other' };
     }
     const { notation } = this.options;
     const number = scaled(toDecimal(value), this.scale);
@@ -100,14 +108,50 @@ class NumberFormatter {
     }
 
     const pattern = this.compact && exponent !== 0 ? this.compactPattern(shown, exponent) : this.pattern;
-    const [before, after] = this.affixesOf(pattern, this.sign(number.negative, shown.value.digits === ''), true);
+    const [before, after] = this.affixesOf(pattern, mark + this.sign(number.negative, shown.value.digits === ''), true);
     const digits = pattern.includes('0') ? this.digitParts(shown) : [];
     if (notation === 'scientific' || notation === 'engineering') {
       digits.push({ type: 'exponentSeparator', value: this.data.symbols.exponential });
       if (exponent < 0) digits.push({ type: 'exponentMinusSign', value: this.data.symbols.minusSign });
       digits.push({ type: 'exponentInteger', value: `${Math.abs(exponent)}` });
     }
-    return this.named(before.concat(digits, after), shown, exponent);
+    const own = this.digits;
+    if (own) for (const part of digits) part.value = part.value.replace(/\d/g, (digit) => own[Number(digit)]);
+    return { before, digits, after, category: this.unit || this.currencyNames ? this.category(shown, exponent) : 'other' };
+  }
+
+  /** @type {(shown: Rounded, exponent: number) => string} */
+  category(shown, exponent) {
+    if (exponent < 0) return pluralCategory(this.id, { integer: '0', fraction: '0'.repeat(-exponent) + shown.value.digits });
+    return pluralCategory(this.id, shown, exponent);
+  }
+
+  /**
+   * As in ICU, what stands around both numbers is written once, unless it is a single character.
+   * @type {(start: unknown, end: unknown) => Part[]}
+   */
+  rangeParts(start, end) {
+    const ends = Object.entries({ start, end });
+    for (const [name, value] of ends) if (value === undefined) throw new TypeError(`Invalid ${name} : undefined`);
+    const values = ends.map(([, value]) => toNumeric(value));
+    const bad = values.findIndex(Number.isNaN);
+    if (bad >= 0) throw new RangeError(`Invalid ${ends[bad][0]} : NaN`);
+    const [first, last] = values.map((value) => this.layOut(value, ''));
+    /** @param {Layout} layout */
+    const frame = ({ before, after }) => joinParts([...before, { type: '', value: '\0' }, ...after].filter((part) => part !== CURRENCY_GAP));
+    const alike = frame(first) === frame(last);
+    if (alike && joinParts(first.digits) === joinParts(last.digits)) {
+      const { before, digits, after, category } = this.layOut(values[0], '~');
+      return rangeParts(['shared', this.named(before.concat(digits, after), category)]);
+    }
+    const shared = alike && [...frame(first)].length > 2;
+    let between = this.data.range.slice('{0}'.length, -'{1}'.length);
+    if ((!shared && frame(first).length > 1) || first.digits.at(-1)?.type === 'exponentInteger') between = between.replace(/^(?! )|(?<! )$/g, ' ');
+    /** @param {Layout} layout */
+    const own = ({ before, digits, after }) => (shared ? digits : before.concat(digits, after));
+    const middle = rangeParts(['startRange', own(first)], ['shared', [{ type: 'literal', value: between }]], ['endRange', own(last)]);
+    const all = this.named(shared ? first.before.concat(middle, first.after) : middle, rangeCategory(this.id, first.category, last.category));
+    return rangeParts(...all.map((part) => /** @type {[string, Part[]]} */ ([part.source ?? 'shared', [part]])));
   }
 
   /**
@@ -150,7 +194,7 @@ class NumberFormatter {
     let affixes = this.affixes.get(key);
     if (!affixes) {
       affixes = patternAffixes(pattern, sign, this.symbols, pattern === this.pattern ? 'literal' : 'compact');
-      if (aroundDigits) affixes = spaceCurrency(affixes);
+      if (aroundDigits && this.options.numberingSystem !== 'hanidec') affixes = spaceCurrency(affixes);
       this.affixes.set(key, affixes);
     }
     return affixes;
@@ -179,13 +223,10 @@ class NumberFormatter {
 
   /**
    * Adds the name of the unit or currency, if there is one.
-   * @type {(parts: Part[], shown: Rounded | undefined, exponent: number) => Part[]}
+   * @type {(parts: Part[], category: string) => Part[]}
    */
-  named(parts, shown, exponent) {
+  named(parts, category) {
     if (!this.unit && !this.currencyNames) return parts;
-    let category = 'other';
-    if (shown && exponent < 0) category = pluralCategory(this.id, { integer: '0', fraction: '0'.repeat(-exponent) + shown.value.digits });
-    else if (shown) category = pluralCategory(this.id, shown, exponent);
     const names = this.currencyNames;
     const pattern = this.unit
       ? unitPattern(this.id, this.unit, this.options.unitDisplay ?? 'short', category)

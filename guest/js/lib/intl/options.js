@@ -1,7 +1,7 @@
 // Reads the options of Intl's constructors, with V8's errors.
 'use strict';
 
-/** @typedef {{type: string, value: string, unit?: string}} Part */
+/** @typedef {{type: string, value: string, unit?: string, source?: string}} Part */
 
 class Options {
   /**
@@ -13,6 +13,15 @@ class Options {
     /** @type {Record<string, any>} */
     this.given = given === undefined ? {} : Object(given);
     this.caller = caller;
+  }
+
+  /**
+   * The newer constructors take nothing but an object.
+   * @type {(given: unknown, caller: string) => Options}
+   */
+  static strict(given, caller) {
+    if (given !== undefined && Object(given) !== given) throw new TypeError('Incorrect options information provided');
+    return new Options(given, caller);
   }
 
   /** @type {(name: string) => string | undefined} */
@@ -56,4 +65,21 @@ function joinParts(parts) {
   return text;
 }
 
-module.exports = { Options, joinParts, withoutUndefined };
+/**
+ * Copies the parts of a range, each marked with its source, and makes one of literals that are neighbours.
+ * @type {(...groups: [source: string, parts: Part[]][]) => Part[]}
+ */
+function rangeParts(...groups) {
+  /** @type {Part[]} */
+  const all = [];
+  for (const [source, parts] of groups) {
+    for (const { type, value } of parts) {
+      const last = all.at(-1);
+      if (type === 'literal' && last?.type === type && last.source === source) last.value += value;
+      else if (value !== '') all.push({ type, value, source });
+    }
+  }
+  return all;
+}
+
+module.exports = { Options, joinParts, rangeParts, withoutUndefined };

@@ -30,6 +30,11 @@ function pluralCategory(locale, { integer, fraction }, exponent = 0, type = 'car
   return Object.keys(rules).find((category) => rules[category].some((all) => all.every(holds))) ?? 'other';
 }
 
+/** @type {(locale: string, start: string, end: string) => string} */
+function rangeCategory(locale, start, end) {
+  return localeData(locale, 'plurals').ranges[`${start}-end-${end}`] ?? 'other';
+}
+
 class PluralRules {
   #locale;
   #type;
@@ -46,11 +51,27 @@ class PluralRules {
     this.#digits = readDigitOptions(options, 0, 3, false);
   }
 
-  /** @param {unknown} value */
-  select(value) {
-    const number = Number(value);
+  /** @param {number} number */
+  #category(number) {
     if (!Number.isFinite(number)) return 'other';
     return pluralCategory(this.#locale.id, round(toDecimal(number), this.#digits), 0, this.#type);
+  }
+
+  /** @param {any} value */
+  select(value) {
+    return this.#category(+value);
+  }
+
+  /** @type {(start: any, end: any) => string} */
+  selectRange(start, end) {
+    const ends = Object.entries({ startRange: start, endRange: end });
+    for (const [name, value] of ends) if (value === undefined) throw new TypeError(`Invalid ${name} : undefined`);
+    const [first, last] = ends.map(([name, value]) => {
+      const number = +value;
+      if (Number.isNaN(number)) throw new RangeError(`Invalid ${name} : NaN`);
+      return this.#category(number);
+    });
+    return rangeCategory(this.#locale.id, first, last);
   }
 
   resolvedOptions() {
@@ -59,9 +80,9 @@ class PluralRules {
       locale: id === 'pt-PT' ? id : language,
       type: this.#type,
       ...Object.fromEntries(Object.entries(this.#digits).filter(([name]) => name.endsWith('Digits'))),
-      pluralCategories: Object.keys(localeData(id, 'plurals')[this.#type]).sort(),
+      pluralCategories: [...Object.keys(localeData(id, 'plurals')[this.#type]).filter((name) => name !== 'other').sort(), 'other'],
     });
   }
 }
 
-module.exports = { PluralRules, pluralCategory };
+module.exports = { PluralRules, pluralCategory, rangeCategory };

@@ -5,8 +5,9 @@ const { unsupported } = require('../core/errors');
 const { defineMethods } = require('../language/methods');
 const { createCollation } = require('./collation');
 const { DateFormatter } = require('./dates');
-const { defaultTag, getCanonicalLocales } = require('./locales');
+const { defaultTag } = require('./locales');
 const { NumberFormatter } = require('./numbers');
+const { getCanonicalLocales } = require('./tags');
 const { localZone } = require('./zones');
 
 const CACHED_FORMATTERS = 200;
@@ -18,7 +19,7 @@ const COLLATOR_OPTIONS = ['numeric', 'sensitivity', 'caseFirst', 'ignorePunctuat
  */
 function cacheKey(locales, options) {
   let key = typeof locales === 'string' || locales === undefined ? `${typeof locales}${locales}` : undefined;
-  if (Array.isArray(locales)) key = JSON.stringify(locales);
+  if (Array.isArray(locales) && locales.every((tag) => typeof tag === 'string')) key = JSON.stringify(locales);
   if (key === undefined || options === undefined) return key;
   if (options === null || Object.getPrototypeOf(options) !== Object.prototype) return undefined;
   for (const name in options) {
@@ -132,21 +133,6 @@ function installPrototypes() {
       return toLowerCase.call(hasDotlessI(locales) ? `${this}`.replace(/İ|I\u0307/g, 'i').replaceAll('I', 'ı') : this);
     },
   });
-  // An array that holds itself gives the empty string there, as in `join`.
-  const joining = new Set();
-  for (const prototype of [Array.prototype, Object.getPrototypeOf(Uint8Array.prototype)]) {
-    defineMethods(prototype, {
-      toLocaleString(locales = undefined, options = undefined) {
-        if (joining.has(this)) return '';
-        joining.add(this);
-        try {
-          return Array.from(this, (/** @type {any} */ item) => item?.toLocaleString(locales, options)).join();
-        } finally {
-          joining.delete(this);
-        }
-      },
-    });
-  }
 }
 
 module.exports = { caching, installPrototypes };

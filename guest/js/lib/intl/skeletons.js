@@ -2,7 +2,7 @@
 // A skeleton, such as "yMMMd", lists fields without order or punctuation. See UTS #35, part 4.
 'use strict';
 
-/** @typedef {{fields: string[], kinds: number[], pattern: string, listed: boolean}} Candidate */
+/** @typedef {{fields: string[], kinds: number[], pattern: string, listed: boolean, keepsHours?: boolean}} Candidate */
 
 /** The letters of each field, from the most significant. */
 const FIELDS = ['G', 'y', 'ML', 'Ec', 'd', 'abB', 'hHkK', 'm', 's', 'S', 'zvO'];
@@ -107,7 +107,7 @@ function adjusted(entry, wanted) {
   return entry.pattern.replace(TOKENS, (token) => {
     const field = fieldOf(token);
     const request = wanted.fields[field];
-    if (!request || field === MINUTE || field === SECOND) return token;
+    if (!request || field === MINUTE || field === SECOND || (field === HOUR && wanted.keepsHours)) return token;
     let length = request[0] === 'E' ? Math.max(request.length, 3) : request.length;
     if (entry.listed && (entry.fields[field].length === length || (kindOf(token) > 0) !== (entry.kinds[field] > 0))) length = token.length;
     return (field === HOUR || field === MONTH || field === WEEKDAY ? token : request)[0].repeat(length);
@@ -145,9 +145,10 @@ function completed(data, wanted, mask, decimal) {
  * @param {Record<string, any>} data the locale's section on dates
  * @param {string} skeleton
  * @param {string} decimal goes before fractions of a second
+ * @param {boolean} keepsHours whether the locale, and not the skeleton, says how many digits an hour has
  */
-function bestPattern(data, skeleton, decimal) {
-  const wanted = candidate(skeleton, '', false);
+function bestPattern(data, skeleton, decimal, keepsHours = false) {
+  const wanted = { ...candidate(skeleton, '', false), keepsHours };
   const mask = wanted.fields.reduce((bits, token, field) => (token ? bits | (1 << field) : bits), 0);
   const whole = closest(data, wanted, mask);
   if (whole.distance < MISSING_COST) return adjusted(whole.entry, wanted);

@@ -58,6 +58,12 @@ function prepareStack(error) {
   try {
     const sites = framesOf(error.stack).map((line) => new CallSite(/** @type {string[]} */ (FRAME.exec(line))));
     error.stack = /** @type {any} */ (Error).prepareStackTrace(error, sites);
+  } catch (thrown) {
+    // V8 calls the function when the stack is first read, so that is where its error comes out.
+    Object.defineProperty(error, 'stack', {
+      get() { throw thrown; },
+      set(value) { Object.defineProperty(this, 'stack', { value, writable: true }); },
+    });
   } finally {
     preparing = false;
   }

@@ -2,18 +2,36 @@
 'use strict';
 
 const native = require('ijfw:native');
-const { Atomics } = require('./atomics');
+const { unsupported } = require('../core/errors');
 const { formatStack, prepareStack } = require('./callsites');
 const { jsonError } = require('./json');
-const { defineMethods } = require('./methods');
+const { defineMethods, defineTag } = require('./methods');
 
-Object.assign(native.hooks, { formatStack, jsonError, prepareStack });
-defineMethods(Error, { prepareStackTrace: formatStack });
-Object.defineProperty(globalThis, 'Atomics', { value: Atomics, writable: true, configurable: true });
-Object.defineProperty(globalThis, Symbol.toStringTag, { value: 'global', configurable: true });
-for (const name of ['dispose', 'asyncDispose']) {
-  if (!(name in Symbol)) Object.defineProperty(Symbol, name, { value: Symbol.for(`nodejs.${name}`) });
+/**
+ * No other thread can end the wait.
+ * @param {number} milliseconds
+ */
+function waitAlone(milliseconds) {
+  if (milliseconds === Infinity) throw unsupported('Atomics.wait without a timeout');
+  native.sleep(milliseconds);
+  return 'timed-out';
 }
+
+/** @type {(evaluate: typeof native.evalScript) => undefined} */
+function equipRealm(evaluate) {
+  const symbols = evaluate('Symbol', 'realm');
+  for (const name of ['dispose', 'asyncDispose']) Object.defineProperty(symbols, name, { value: Symbol.for(`nodejs.${name}`) });
+}
+
+Object.assign(native.hooks, { equipRealm, formatStack, jsonError, prepareStack, waitAlone });
+equipRealm(native.evalScript);
+defineMethods(Error, { prepareStackTrace: formatStack });
+defineMethods(Atomics, {
+  waitAsync() {
+    throw unsupported('Atomics.waitAsync');
+  },
+});
+defineTag(globalThis, 'global');
 
 /** @typedef {(subject: string, bounds: number[]) => string} MatchPart */
 

@@ -11,8 +11,6 @@ const LITERALS = { t: 'true', f: 'false', n: 'null' };
 const QUOTED_WHOLE = ['undefined', 'NaN', 'Infinity', '[object Object]'];
 /** Characters quoted on each side of an unexpected token. */
 const CONTEXT = 10;
-/** A second reading of a longer text would take seconds, so QuickJS's message stays. */
-const MAX_SIZE = 2 ** 20;
 
 /** Each method returns the message for the first fault that it meets, or nothing. */
 class Checker {
@@ -118,10 +116,9 @@ class Checker {
   }
 }
 
-/** @type {(error: unknown, input: unknown) => string | undefined} */
-function jsonError(error, input) {
-  const text = String(input);
-  if (!(error instanceof SyntaxError) || text.length > MAX_SIZE) return undefined;
+/** @type {(error: unknown, text: string) => string | undefined} */
+function jsonError(error, text) {
+  if (!(error instanceof SyntaxError)) return undefined;
   const checker = new Checker(text);
   return checker.value() ?? (checker.peek() && `Unexpected non-whitespace character after JSON at position ${checker.at}`);
 }

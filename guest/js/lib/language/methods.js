@@ -9,6 +9,11 @@ function defineMethods(target, methods) {
   for (const [name, value] of Object.entries(methods)) Object.defineProperty(target, name, { value, writable: true, configurable: true });
 }
 
+/** @type {(target: object, value: string) => void} */
+function defineTag(target, value) {
+  Object.defineProperty(target, Symbol.toStringTag, { value, configurable: true });
+}
+
 /** @type {(value: any, hint: 'default' | 'number') => any} */
 function toPrimitive(value, hint) {
   if (Object(value) !== value) return value;
@@ -26,4 +31,4 @@ function toPrimitive(value, hint) {
   throw new TypeError('Cannot convert object to primitive value');
 }
 
-module.exports = { defineMethods, toPrimitive };
+module.exports = { defineMethods, defineTag, toPrimitive };

@@ -52,6 +52,18 @@ const attempts = [
   () => BigInt.asUintN({ valueOf: () => 64 }, -1n),
   () => 'a'.repeat({ valueOf: fails('valueOf') }),
   () => new Intl.DateTimeFormat().format(1n),
+  () => Atomics.add(new Int32Array(1), { valueOf: fails('index') }, 1),
+  () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1),
+  () => Uint8Array.prototype.toLocaleString.call([1]),
+  () => {
+    const { prepareStackTrace } = Error;
+    Error.prepareStackTrace = fails('prepareStackTrace');
+    try { return new Error().stack; } finally { Error.prepareStackTrace = prepareStackTrace; }
+  },
+  () => {
+    let conversions = 0;
+    try { return JSON.parse({ toString: () => `{${conversions++}` }); } catch { return conversions; }
+  },
 ];
 for (const attempt of attempts) {
   try {
