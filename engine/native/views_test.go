@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/ijfw/ijfw-wasm/engine"
@@ -137,4 +139,26 @@ func TestProgramsNeedAFullWrapper(t *testing.T) {
 	if err := open(e); !errors.Is(err, engine.CodeSandboxUnavailable) || !strings.Contains(err.Error(), "leaves the network open") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestEachWrapperHidesAShortName(t *testing.T) {
+	project, image := folder(t), folder(t, "image", strings.Repeat("\x00", 4<<20))+"/image"
+	for _, args := range [][]string{{"mkntfs", "-FQq", image}, {"ntfs-3g", image, project}} {
+		if out, err := exec.Command(args[0], args[1:]...).CombinedOutput(); err != nil {
+			t.Skipf("needs ntfs-3g and the right to mount: %v: %s", err, out)
+		}
+	}
+	t.Cleanup(func() { must(t, exec.Command("umount", project).Run()) })
+	must(t, errors.Join(os.WriteFile(project+"/.env", []byte("text"), 0o644), os.WriteFile(project+"/shown", []byte("text"), 0o644)))
+	must(t, syscall.Setxattr(project+"/.env", "system.ntfs_dos_name", []byte("ENV~1"), 0))
+	eachWrapper(t, func(t *testing.T, kind policy.Sandbox) {
+		j := python(readsOf).under(kind)
+		j.Args, j.Policy.ProjectRoot = []string{".env", "ENV~1", "shown"}, project
+		j.prints(t, ".env ENV~1 shown\n")
+		if j.Policy.Hide = []string{".env"}; kind == policy.Landlock {
+			j.prints(t, "shown\n")
+		} else {
+			j.refused(t, engine.CodeUnsupported, "other names")
+		}
+	})
 }

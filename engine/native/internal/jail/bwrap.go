@@ -2,8 +2,10 @@ package jail
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +25,9 @@ var Bwrap = Wrapper{
 func bwrapCommand(spec *Spec, argv []string, program func(string) (string, error)) ([]string, error) {
 	path, err := program("bwrap")
 	if err != nil {
+		return nil, err
+	}
+	if err := spec.checkCovers(); err != nil {
 		return nil, err
 	}
 	self, err := os.Executable()
@@ -141,6 +146,22 @@ func layerAt(layers []layer, path string) layerKind {
 		}
 	}
 	return layerMasked
+}
+
+// checkCovers is for a wrapper that hides a file by mounting over it. That covers one name,
+// and NTFS, FAT and the like also find .env as ENV~1 or .ENV.
+func (s *Spec) checkCovers() error {
+	for _, path := range s.Closed {
+		dir, err := os.OpenRoot(filepath.Dir(path))
+		if err != nil {
+			return err
+		}
+		aliased := hostfs.GivesSecondNames(dir)
+		if _ = dir.Close(); aliased {
+			return fmt.Errorf("it cannot hide %q, whose file system may find it under other names too: use landlock", path)
+		}
+	}
+	return nil
 }
 
 // unseenLinks returns the links that no grant shows.

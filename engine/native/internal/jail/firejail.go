@@ -30,6 +30,9 @@ func firejailCommand(spec *Spec, argv []string, program func(string) (string, er
 	if err != nil {
 		return nil, err
 	}
+	if err := spec.checkCovers(); err != nil {
+		return nil, err
+	}
 	args := []string{
 		path, "--quiet", "--profile=" + spec.RulesFile, "--caps.drop=all", "--nonewprivs", "--nogroups", "--ipc-namespace",
 		"--private-dev", "--keep-fd=3,4", "--deterministic-shutdown", "--deterministic-exit-code",

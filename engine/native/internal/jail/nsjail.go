@@ -27,6 +27,9 @@ func nsjailCommand(spec *Spec, argv []string, program func(string) (string, erro
 	if err != nil {
 		return nil, err
 	}
+	if err := spec.checkCovers(); err != nil {
+		return nil, err
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err

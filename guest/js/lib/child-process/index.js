@@ -8,7 +8,7 @@ const { clearTimeout, setTimeout } = require('../core/timers').api;
 const EventEmitter = /** @type {typeof import('node:events')} */ (/** @type {unknown} */ (require('../events')));
 const process = require('../process/index');
 const { readableOf, writableOf } = require('../stream/pipes');
-const { exitOf, sendSignal, signalName, start, toCommand } = require('./start');
+const { exitOf, lent, sendSignal, signalName, start, toCommand } = require('./start');
 
 const PROMISIFIED = Symbol.for('nodejs.util.promisify.custom');
 
@@ -70,7 +70,8 @@ class ChildProcess extends EventEmitter {
     // Output that nobody reads would keep `close` from coming.
     nextTick(() => {
       for (const output of [this.stdout, this.stderr]) {
-        if (output?.readable && output.listenerCount('readable') === 0) output.resume();
+        if (lent.has(output)) output.destroy();
+        else if (output?.readable && output.listenerCount('readable') === 0) output.resume();
       }
     });
     this.#settle();

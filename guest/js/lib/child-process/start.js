@@ -19,6 +19,9 @@ const FOLDER = 0o040000;
 /** @typedef {InstanceType<typeof import('../core/pipes').End>} End */
 /** @typedef {Record<string, any> & {file: string, argv: string[]}} Command */
 
+/** The streams of one program that were given to another, whose bytes are no longer ours to read. */
+const lent = new WeakSet();
+
 /** @type {(text: unknown, name: string) => void} */
 function refuseNul(text, name) {
   if (typeof text === 'string' && text.includes('\0')) throw invalidValue(name, text, 'must be a string without null bytes');
@@ -73,6 +76,7 @@ function toStdio(stdio = 'pipe') {
     const entry = list[own] ?? 'pipe';
     if (entry === 'inherit') return own;
     if (entry === 'pipe' || entry === 'overlapped') return 'pipe';
+    if (entry._handle) lent.add(entry);
     const fd = entry.fd ?? entry._handle?.fd ?? entry;
     if (fd !== 'ignore' && !(Number.isInteger(fd) && fd >= 0)) throw invalidValue('stdio', entry);
     return fd;
@@ -170,4 +174,4 @@ function exitOf(ended) {
  */
 const sendSignal = (pid, signal, group) => native.callText('program.signal', pid, signal, group ? 1 : 0) === '0';
 
-module.exports = { exitOf, failure, sendSignal, signalName, start, toCommand };
+module.exports = { exitOf, failure, lent, sendSignal, signalName, start, toCommand };

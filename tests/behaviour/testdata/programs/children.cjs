@@ -47,6 +47,10 @@ async function main() {
   first.stdout.pipe(second.stdin);
   assert.equal(String(await second.stdout.toArray()), 'piped\n');
 
+  const source = cp.spawn('sh', ['-c', 'sleep 0.2; head -c 100000 /dev/zero']);
+  const sink = cp.spawn('sh', ['-c', 'sleep 0.4; wc -c'], { stdio: [source.stdout, 'pipe', 'ignore'] });
+  assert.equal(Number(await sink.stdout.toArray()), 100000);
+
   const [exec, execFile] = [promisify(cp.exec), promisify(cp.execFile)];
   assert.deepEqual(await exec('echo é; echo err >&2'), { stdout: 'é\n', stderr: 'err\n' });
   await assert.rejects(exec('echo part; exit 5'), { code: 5, killed: false, stdout: 'part\n', cmd: 'echo part; exit 5' });
