@@ -52,7 +52,7 @@ func (e *Engine) Need(req *engine.Request, session bool) budget.Need {
 	}
 	s, limit := newShare(session), min(req.Policy.Memory, maxMemory)
 	start := s.amount(min(size, limit), 0)
-	start[budget.AddressSpace] = s.copies*limit + helperAddresses
+	start[budget.AddressSpace] = limit + helperAddresses
 	programs := int64(min(len(req.Policy.AllowRun), 1) * service.MaxPrograms)
 	return budget.Need{
 		Start: start,
@@ -107,6 +107,7 @@ func (p *process) join() {
 	s := &p.share
 	s.lease, s.refusal, s.peakHeap = budget.From(p.Context), nil, 0
 	s.held, s.queued = budget.Amount{}, s.lease.Waited()
+	p.memory.Frugal = s.lease.Limits(budget.AddressSpace)
 	p.memory.Ask = func(size int) bool { return p.mayGrow(size, 0) }
 	s.watched = s.lease.Scarce(budget.Memory, ample) || s.lease.Scarce(budget.Heap, ample)
 	if s.lease.Scarce(budget.Descriptors, mostDescriptors) {
@@ -261,7 +262,10 @@ func (p *process) rest(copies int) {
 	keep := (&share{copies: int64(copies)}).amount(memory, heap)
 	keep[budget.Memory] -= overhead - grain
 	keep[budget.Descriptors] = int64(ownDescriptors + open)
-	s.lease.Rest(keep, s.amount(memory, heap))
+	keep[budget.AddressSpace] = int64(copies * p.memory.Reserved())
+	next := s.amount(memory, heap)
+	next[budget.AddressSpace] = keep[budget.AddressSpace] + helperAddresses
+	s.lease.Rest(keep, next)
 }
 
 // collector gives Go's free memory back to the OS. Left alone, Go would not look for

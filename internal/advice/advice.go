@@ -130,6 +130,9 @@ func (s *speaker) remedies(n engine.Notice) []string {
 	case engine.OverBudget:
 		return []string{"ask for less memory", s.say("raise the budget with %s", "memoryBudget")}
 	case engine.HeldBySessions:
+		if s.to == Model { // which cannot close one
+			return []string{"ask for less", "work in the session that holds the data"}
+		}
 		return []string{"ask for less", "close a session"}
 	case engine.TooWide:
 		if s.to == JSON {

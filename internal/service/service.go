@@ -131,13 +131,15 @@ func (s *Service) Do(ctx context.Context, job *Job) (out Outcome, err error) {
 	}
 	release, err := s.claims.take(ctx, a.grants, a.engines.Only().PinsGrants && !a.engines.Wraps(&a.Policy))
 	defer release()
-	switch {
-	case ctx.Err() != nil:
-		out.Result, err = Canceled(), nil
-	case err != nil:
-	case turn != nil:
-		err = s.call(ctx, turn.named, &a.Request, job, &out)
-	default:
+	if ctx.Err() != nil {
+		out.Result = Canceled()
+		return out, nil
+	}
+	for again := err == nil; again; again = s.sessions.makeRoom(err, &out.Notes) {
+		if turn != nil {
+			err = s.call(ctx, turn.named, &a.Request, job, &out)
+			continue
+		}
 		a.Stdout, a.Stderr = job.Stdout, job.Stderr
 		a.Collect = s.collector(ctx, &a.Request, job, new(*runlog.Shelf), &out)
 		out.Result, err = s.runner.Run(ctx, a.Request)

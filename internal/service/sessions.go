@@ -96,7 +96,7 @@ type place struct {
 }
 
 // sessionTable holds the sessions by name. A model cannot close one, so at the
-// cap the one unused for longest makes room. No state is lost in silence: the
+// cap, or the end of the budget, the one unused for longest makes room. No state is lost in silence: the
 // call that causes it gets a warning, and the next call to a session that is
 // gone fails without running, since its code counts on that state.
 type sessionTable struct {
@@ -160,6 +160,24 @@ func (t *sessionTable) leave(p *place) {
 	if named.users == 0 && named.session == nil {
 		delete(t.open, named.key)
 	}
+}
+
+// makeRoom closes the session unused for longest, if err says that idle sessions kept
+// a script from starting. It reports whether it did, and adds a warning.
+func (t *sessionTable) makeRoom(err error, warnings *[]string) bool {
+	if n, _ := errors.AsType[engine.Notice](err); n.Kind != engine.HeldBySessions {
+		return false
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	oldest := t.oldest()
+	if oldest == nil {
+		return false
+	}
+	const how = "was closed to make room, as idle sessions held all of the server's budget"
+	t.drop(oldest, how)
+	*warnings = append(*warnings, fmt.Sprintf("%s, unused for longest, %s: reuse a name to avoid this", oldest.key, how))
+	return true
 }
 
 // oldest returns nil if every session is in use.

@@ -245,9 +245,8 @@ func (l *Lease) Rest(keep, next Amount) {
 	b := l.budget
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	l.held, l.need.Start = l.withSettled(keep), l.withSettled(next)
-	l.need.Session = false
-	l.held[Places], l.idle, l.calls, l.parent = 0, true, 0, nil
+	l.held, l.need.Start = keep.atMost(b.capacity), next
+	l.need.Session, l.idle, l.calls, l.parent = false, true, 0, nil
 	b.disown(l)
 	b.settle()
 }

@@ -27,7 +27,10 @@ func (m *Memory) NewCheckpoint() (*Checkpoint, error) {
 	c := &Checkpoint{memory: m, store: &plainCopy{room: len(m.space)}}
 	if m.image.pages != nil {
 		if file := anonymousFile(nil); file != nil {
-			shared, _ := share(file, len(m.space)) // saves are only slower without it
+			var shared []byte // saves are only slower without it
+			if !m.Frugal {
+				shared, _ = share(file, len(m.space))
+			}
 			c.store = &backingFile{file: file, shared: shared, pages: m.image.pages}
 		}
 	}

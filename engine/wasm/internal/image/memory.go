@@ -11,6 +11,9 @@ type Memory struct {
 	// Ask, if set, may refuse growth to a size within the limit.
 	Ask func(size int) bool
 
+	// Frugal makes a checkpoint spare address space, and be slower to save.
+	Frugal bool
+
 	image     *Image
 	space     []byte // all that is reserved
 	size      int    // what the guest can address
@@ -68,6 +71,9 @@ func (*Memory) Free() {}
 
 // Bytes returns what the guest can address. It is valid until Release.
 func (m *Memory) Bytes() []byte { return m.space[:m.size:m.size] }
+
+// Reserved returns the address space that the memory takes.
+func (m *Memory) Reserved() int { return len(m.space) }
 
 // Resident returns how much of the memory is its own and not the image's, or else its size.
 func (m *Memory) Resident() int {
