@@ -28,6 +28,7 @@ func TestStandInsFailByNameAtTheCall(t *testing.T) {
 		"import pty; pty.openpty()":                                                           "out of pty devices",
 		"import curses; curses.initscr()":                                                     "curses.setupterm() cannot work: the sandbox has no terminal",
 		"import turtle; turtle.forward(1)":                                                    "TclError: tkinter.create() cannot work: the sandbox has no display",
+		"import venv; venv.create('a')":                                                       "EnvBuilder.create() cannot work",
 		"import syslog; syslog.syslog('a')":                                                   "syslog.syslog() cannot work",
 		"import multiprocessing as m; m.Pool(1).apply(exec, ('import os; os.chdir(\"/\")',))": "os.chdir() cannot work in a child process",
 		"import ctypes; ctypes.pythonapi.Py_IncRef":                                           "undefined symbol: Py_IncRef",

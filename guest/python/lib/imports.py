@@ -24,6 +24,7 @@ ADJUSTED = {
     "multiprocessing.queues": ("standins.connections", "adjust_queues"),
     "multiprocessing.resource_tracker": ("standins.shared_memory", "adjust_tracker"),
     "multiprocessing.shared_memory": ("standins.shared_memory", "adjust_shared_memory"),
+    "venv": ("standins.services", "adjust_venv"),
 }
 
 

@@ -13,6 +13,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from types import ModuleType
+from typing import NoReturn
 
 from .. import interrupts
 from . import provide
@@ -123,6 +124,9 @@ class SemLock(Awaited):
 
     def __exit__(self, *_error: object) -> None:
         self.release()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("cannot pickle '_multiprocessing.SemLock' object")
 
     def _count(self) -> int:
         return self._held

@@ -28,7 +28,7 @@ from concurrent.futures import thread as pools
 from types import FunctionType, MethodType, ModuleType
 from typing import Any, NoReturn, Protocol
 
-from _ijfw import call, end_space, enter_space
+from _ijfw import call, end_space, enter_space, wake_main
 
 from ..errors import drop_our_frames
 from . import channels, provide
@@ -37,6 +37,8 @@ from . import channels, provide
 _MAX_CONTAINERS = 1000
 _MAX_ITEMS = 1_000_000
 _LIBRARIES = ("/lib/python3", "/lib/ijfw/", "/lib/packages/")
+_CONTAINERS = (dict, list, set)
+_KINDS: dict[type, type] = {kind: kind for kind in _CONTAINERS}
 _ATOMS = frozenset((bool, bytes, complex, float, int, str, type(None)))
 
 _FIRST = os.getpid()
@@ -275,15 +277,18 @@ def _copies(roots: list[Any], seen: set[int]) -> list[tuple[object, object]]:
         if id(value) in seen:
             continue
         seen.add(id(value))
-        kind = next((kind for kind in (dict, list, set) if issubclass(type(value), kind)), None)
-        inside: Iterable[object] = _inside(value)
-        if kind and (size := kind.__len__(value)) <= room:
+        if not issubclass(type(value), _CONTAINERS):
+            inside = _inside(value)
+        else:
+            kind: Any = _KINDS.get(type(value)) or next(filter(_KINDS.get, type(value).__mro__))
+            if (size := kind.__len__(value)) > room:
+                continue
             room -= size
-            own: Any = dict(dict.items(value)) if kind is dict else kind.copy(value)
+            own = dict(dict.items(value)) if kind is dict else kind.copy(value)
             pairs.append((value, own))
             inside = own.values() if kind is dict else own
-        nearest = itertools.islice(inside, _MAX_CONTAINERS)
-        if len(pending) < _MAX_ITEMS:
+        if len(pending) < _MAX_ITEMS and not _ATOMS.issuperset(map(type, inside)):
+            nearest = itertools.islice(inside, _MAX_CONTAINERS)
             pending += (item for item in nearest if type(item) not in _ATOMS)
     return pairs
 
@@ -316,7 +321,13 @@ def _exit(status: int) -> NoReturn:
 def kill(pid: int, number: int, /) -> None:
     """Send a signal to a process."""
     child = _running.get(pid)
-    if child is None:
+    if pid == _FIRST != os.getpid():
+        if number and callable(signal.getsignal(number)):
+            _thread.interrupt_main(signal.Signals(number))
+            wake_main()
+        elif number:
+            signal.raise_signal(number)
+    elif child is None:
         _kill(pid, number)
     elif number in (signal.SIGKILL, signal.SIGTERM):
         child.send(number)

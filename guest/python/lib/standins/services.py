@@ -46,3 +46,8 @@ def fill_shared_memory(module: ModuleType) -> None:
 def fill_subprocess(module: ModuleType) -> None:
     """Fills _posixsubprocess."""
     refuse(module, "fork_exec", "processes")
+
+
+def adjust_venv(module: ModuleType) -> None:
+    """Adjusts venv, which would look for an interpreter to copy."""
+    refuse(module.EnvBuilder, "create", "processes")

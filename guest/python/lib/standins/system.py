@@ -4,7 +4,9 @@ The calls that programs test for, and can do without, stay absent: those that on
 Linux has, and lockf, mkfifo, mknod and sendfile.
 """
 
+import _thread
 import errno
+import gc
 import operator
 import os
 import posix
@@ -147,7 +149,10 @@ def get_clock_info(name: str, /) -> object:
 
 
 def install() -> None:
-    """Runs after threading and logging are imported, whose hooks for fork need more of C."""
+    """Adds what the three modules lack."""
+    # Libraries hand this method to register_at_fork, so it has to exist, though it is never called.
+    for lock in (_thread.LockType, _thread.RLock):
+        gc.get_referents(vars(lock))[0]["_at_fork_reinit"] = lambda _lock: None
     added = ModuleType("posix")
     add_constants(added)
     vars(added).update(O_FSYNC=os.O_SYNC, O_LARGEFILE=0, O_NDELAY=os.O_NONBLOCK, O_NOATIME=0)

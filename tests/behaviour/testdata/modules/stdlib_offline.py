@@ -15,6 +15,7 @@ import ssl
 import syslog
 import tempfile
 import termios
+import threading
 import time
 import tty
 import urllib.request
@@ -68,6 +69,7 @@ print(readline.get_completer()("abs", 0), rlcompleter.Completer({"apple": 1}).co
 print([(os.WIFEXITED(s), os.WIFSIGNALED(s), os.WIFSTOPPED(s), os.WEXITSTATUS(s), os.WTERMSIG(s)) for s in (0x300, 9, 0x137F)])
 print(os.waitstatus_to_exitcode(9), os.major(os.makedev(5000, 70000)), os.makedev(5000, 70000), outcome(os.waitpid, -1, os.WNOHANG))
 print(time.CLOCK_MONOTONIC, abs(time.clock_gettime(0) - time.time()) < 5, time.thread_time() >= 0, outcome(time.clock_gettime, 99))
+os.register_at_fork(after_in_child=threading.Lock()._at_fork_reinit)
 signal.signal(signal.SIGUSR1, lambda *_: print("handled"))
 print(signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1]), signal.raise_signal(signal.SIGUSR1), signal.sigpending())
 print(signal.pthread_sigmask(signal.SIG_SETMASK, []), signal.SIGINT in signal.valid_signals())

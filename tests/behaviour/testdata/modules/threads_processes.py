@@ -128,7 +128,7 @@ with mp.Pool(1, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
 with futures.ProcessPoolExecutor(2) as pool:
     print(list(pool.map(simulate, range(3), chunksize=2)), outcome(pool.submit(int, "x").result), outcome(pool.submit(lambda: 1).result))
 with futures.ProcessPoolExecutor(1) as pool:
-    print(outcome(pool.submit(os._exit, 1).result))
+    print(outcome(pool.submit(mp.Lock().acquire).result), outcome(pool.submit(os._exit, 1).result))
 
 out, rows = mp.Queue(), [{"n": 1}]
 child = mp.Process(target=meddle, args=(rows, out), name="meddler")
@@ -140,6 +140,9 @@ print(finished(nest, out), sorted(map(str, [out.get(), out.get()])), outcome(out
 worker = Worker()
 worker.start()
 print(connection.wait([worker.sentinel]) == [worker.sentinel], worker.join(), worker.exitcode, worker.result, finished(os._exit, 7))
+
+signal.signal(signal.SIGUSR1, lambda *_: seen.append("signalled"))
+print(finished(os.kill, os.getpid(), signal.SIGUSR1), seen)
 
 ours, theirs = mp.Pipe()
 child = mp.Process(target=echo, args=(theirs, ours))
