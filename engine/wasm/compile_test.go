@@ -50,6 +50,7 @@ func (im *importer) forget() {
 }
 
 func (im *importer) Scratch() (string, error) { return im.spare, nil }
+func (im *importer) Overlay() (string, error) { return im.TempDir(), nil }
 func (im *importer) Temp() (string, error)    { return im.spare, nil }
 
 // seen is all that a script, or whoever ran it, can tell of a deterministic run.
@@ -132,6 +133,7 @@ func TestImportCache(t *testing.T) {
 		"a hit changes nothing that can be seen":      hitChangesNothing,
 		"a changed or damaged file is compiled again": changeIsNoticed,
 		"limits hold alike on a hit":                  limitsHoldOnAHit,
+		"an overlay's edits stay private":             editsStayPrivate,
 		"a guess at a hidden file is no hit":          guessIsNoHit,
 	} {
 		for _, kind := range importKinds {
@@ -236,6 +238,21 @@ func guessIsNoHit(im *importer, k importKind) {
 	other.results, im.engine.results = im.results, cache.NewResults(im.results)
 	if got, hits := other.hits(k.language, k.script); got.Output != "first\n" || hits != 0 {
 		im.Errorf("the same text in another project: %+v with %d hits", got, hits)
+	}
+}
+
+func editsStayPrivate(im *importer, k importKind) {
+	im.run(k.language, k.script)
+	im.policy.Overlay = true
+	if got, hits := im.hits(k.language, k.script); got.Output != "first\n" || hits != 1 {
+		im.Errorf("an unchanged file: %+v with %d hits", got, hits)
+	}
+	script := fmt.Sprintf("require('fs').writeFileSync('/project/%s', %q); import('/project/%[1]s')", k.file, k.printing("edited"))
+	if k.language == engine.Python {
+		script = fmt.Sprintf("open('/project/lib.py', 'w').write(%q); import lib", k.printing("edited"))
+	}
+	if got, hits := im.hits(k.language, script); got.Output != "edited\n" || hits != 0 || len(im.entries()) != 1 {
+		im.Errorf("an edited file: %+v with %d hits and %d entries", got, hits, len(im.entries()))
 	}
 }
 
