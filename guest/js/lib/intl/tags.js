@@ -28,7 +28,7 @@ const subtags = (text = '') => text.split('-').slice(1);
 
 /** @type {(text: string) => Tag} */
 function split(text) {
-  const [, language, script = '', region = '', variants, extensions, privateUse] = TAG.exec(text) ? TAG.exec(text.toLowerCase()) ?? [] : [];
+  const [, language, script = '', region = '', variants, extensions, privateUse] = isTag(text) ? TAG.exec(text.toLowerCase()) ?? [] : [];
   const groups = Array.from(extensions?.matchAll(/-(\w)((?:-\w{2,8})+)/g) ?? [], ([, letter, words]) => [letter, subtags(words)]);
   const names = [...subtags(variants), ...groups.map(([letter]) => letter)];
   if (!language || new Set(names).size < names.length) throw new RangeError('Incorrect locale information provided');
@@ -114,6 +114,15 @@ function minimize(tag) {
   return trials.find((trial) => baseName(maximize(trial)) === baseName(full)) ?? full;
 }
 
+/** Methods such as toLocaleUpperCase are given the same tag again and again. */
+let last = { text: 'en-US', form: 'en-US' };
+
+/** @param {string} text */
+function canonical(text) {
+  if (text !== last.text) last = { text, form: tagText(parseTag(text)) };
+  return last.form;
+}
+
 /** @type {(locales: any) => string[]} */
 function getCanonicalLocales(locales) {
   if (locales === undefined) return [];
@@ -122,7 +131,8 @@ function getCanonicalLocales(locales) {
   const tags = new Set();
   Array.prototype.forEach.call(list, (/** @type {any} */ tag) => {
     if (typeof tag !== 'string' && Object(tag) !== tag) throw new TypeError('Language ID should be string or object.');
-    tags.add(tag === 'en-US' ? tag : tagText(localeTags.get(tag) ?? parseTag(`${tag}`)));
+    const parsed = localeTags.get(tag);
+    tags.add(parsed ? tagText(parsed) : canonical(`${tag}`));
   });
   return [...tags];
 }
