@@ -99,6 +99,8 @@ def write_history_file(path: Path = None, /) -> None:
 
 def append_history_file(count: int, path: Path = None, /) -> None:
     """Append the last items of the history list to a file."""
+    if count < 0:
+        raise ValueError("nelements must be positive")
     _write(path, _read(path) + _last(count, _lines))
 
 
