@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"runtime"
 	"slices"
 
@@ -37,7 +38,7 @@ func (r *Runner) lease(name Engine, job *engine.Request, asked *policy.Policy, s
 	}
 	need.Chosen, need.Session = asked.Memory != 0, session
 	lease := r.budget.Lease(need)
-	job.Functions = noteCalls(job.Functions, lease)
+	job.Functions, job.Tools = noteCalls(job.Functions, lease), noteTools(job.Tools, lease)
 	return lease
 }
 
@@ -48,12 +49,25 @@ func noteCalls(functions map[string]Function, lease *budget.Lease) map[string]Fu
 	}
 	noted := make(map[string]Function, len(functions))
 	for name, function := range functions {
-		noted[name] = func(ctx context.Context, args []json.RawMessage) (any, error) {
-			defer lease.Calling()()
-			return function(ctx, args)
-		}
+		noted[name] = noteCall(function, lease)
 	}
 	return noted
+}
+
+func noteTools(tools map[string]Tool, lease *budget.Lease) map[string]Tool {
+	noted := maps.Clone(tools)
+	for name, tool := range tools {
+		tool.Call = noteCall(tool.Call, lease)
+		noted[name] = tool
+	}
+	return noted
+}
+
+func noteCall(function Function, lease *budget.Lease) Function {
+	return func(ctx context.Context, args []json.RawMessage) (any, error) {
+		defer lease.Calling()()
+		return function(ctx, args)
+	}
 }
 
 // begin waits for a lease's turn, and returns the context to run under.

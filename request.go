@@ -66,6 +66,9 @@ type Request struct {
 	// is an ASCII letter, then letters, digits and underscores, and no keyword of Python's.
 	Functions map[string]Function
 
+	// Tools are offered like Functions, and named by the same rule.
+	Tools map[string]Tool
+
 	// Files, if set, is copied into the scratch folder before the script starts. It
 	// may hold up to 10,000 regular files and folders, within Policy.Disk bytes.
 	Files fs.FS

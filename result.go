@@ -76,6 +76,9 @@ type Result struct {
 	// Warnings are for the caller, and include hints for the script's author.
 	Warnings []string
 
+	// HostCalls counts the calls to host functions and tools.
+	HostCalls int64
+
 	// Returned is the last expression as JSON, if Request.ReturnValue asked for it and
 	// the script succeeded. It is null if there was none. See [Decode].
 	Returned json.RawMessage
@@ -182,6 +185,7 @@ func (r Result) toWire() wire.Result {
 		FuelUsed:   nullIf(r.FuelUsed, engine.Unknown),
 		PeakMemory: nullIf(r.PeakMemory, engine.Unknown),
 		Warnings:   append([]string{}, r.Warnings...),
+		HostCalls:  r.HostCalls,
 		Returned:   r.Returned,
 		Exception:  r.Exception,
 		Files:      r.Files,
@@ -221,6 +225,7 @@ func (r *Result) UnmarshalJSON(data []byte) error {
 		FuelUsed:   orElse(j.FuelUsed, engine.Unknown),
 		PeakMemory: orElse(j.PeakMemory, engine.Unknown),
 		Warnings:   append([]string(nil), j.Warnings...),
+		HostCalls:  j.HostCalls,
 		Returned:   j.Returned,
 		Exception:  j.Exception,
 		Files:      j.Files,

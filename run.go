@@ -154,7 +154,7 @@ func (r *Runner) resolve(req *Request) (_ *engine.Request, resolved resolve.Reso
 	if job.File, err = resolve.Script(req.Script, req.FileName, req.Args); err != nil {
 		return nil, resolved, err
 	}
-	if resolved, err = r.prepare(job, req.Policy, req.Functions); err != nil {
+	if resolved, err = r.prepare(job, req.Policy, req.Functions, req.Tools); err != nil {
 		return nil, resolved, err
 	}
 	if job.Inputs, err = resolve.Inputs(req.Inputs, job.Language); err != nil {
@@ -166,7 +166,7 @@ func (r *Runner) resolve(req *Request) (_ *engine.Request, resolved resolve.Reso
 
 // prepare is the step that a run and a session share. It gives job its policy, its
 // functions, and the folders that it must not reach.
-func (r *Runner) prepare(job *engine.Request, p policy.Policy, functions map[string]Function) (resolved resolve.Resolved, err error) {
+func (r *Runner) prepare(job *engine.Request, p policy.Policy, functions map[string]Function, tools map[string]Tool) (resolved resolve.Resolved, err error) {
 	if resolved, err = r.host.Policy(p); err != nil {
 		return resolved, err
 	}
@@ -175,7 +175,9 @@ func (r *Runner) prepare(job *engine.Request, p policy.Policy, functions map[str
 		job.Protected = slices.Concat(job.Protected, []string{runlog.ProjectPath(project)})
 	}
 	job.Launcher = r.native
-	job.Functions, err = resolve.Functions(functions)
+	if job.Functions, err = resolve.Functions(functions); err == nil {
+		job.Tools, err = resolve.Tools(tools, functions)
+	}
 	return resolved, err
 }
 
@@ -224,6 +226,7 @@ func (e executor) execute(ctx context.Context, job *engine.Request, output *capt
 		Sandbox:    Sandbox(ran.Sandbox),
 		Reason:     ran.Reason,
 		Engine:     e.name,
+		HostCalls:  ran.HostCalls,
 		FuelUsed:   ran.FuelUsed,
 		PeakMemory: ran.PeakMemory,
 		Warnings:   slices.Concat(advice.From(ctx).Warnings(&ran), printed.Warnings),

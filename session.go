@@ -35,9 +35,10 @@ type SessionConfig struct {
 	// a whole, and the other limits for each call.
 	Policy policy.Policy
 
-	// Functions are what the calls can call, as in a [Request]. Each gets the
-	// context of the call in progress.
+	// Functions and Tools are what the calls can call, as in a [Request]. Each gets
+	// the context of the call in progress.
 	Functions map[string]Function
+	Tools     map[string]Tool
 
 	// SessionID names the folder of the calls' logs, as in a [Request].
 	SessionID string
@@ -90,7 +91,7 @@ func (r *Runner) Open(ctx context.Context, cfg SessionConfig) (_ *Session, err e
 	if err = resolve.Name("session id", cfg.SessionID); err != nil {
 		return nil, err
 	}
-	if s.resolved, err = r.prepare(&s.job, cfg.Policy, cfg.Functions); err != nil {
+	if s.resolved, err = r.prepare(&s.job, cfg.Policy, cfg.Functions, cfg.Tools); err != nil {
 		return nil, err
 	}
 	select {
@@ -140,6 +141,9 @@ type Call struct {
 
 	// Stdout and Stderr, if set, receive all output as in a [Request].
 	Stdout, Stderr io.Writer
+
+	// Tools, if not nil, take the place of the session's for this call.
+	Tools map[string]Tool
 
 	// These are as in a [Request]. Files and variables stay for later calls, and all
 	// the files given to a session may have Policy.Disk bytes. What is made or
@@ -227,6 +231,12 @@ func (s *Session) resolve(call Call) (_ *engine.Request, err error) {
 	}
 	if job.Inputs, err = resolve.Inputs(call.Inputs, job.Language); err != nil {
 		return nil, err
+	}
+	if call.Tools != nil {
+		if job.Tools, err = resolve.Tools(call.Tools, job.Functions); err != nil {
+			return nil, err
+		}
+		job.Tools = noteTools(job.Tools, s.lease)
 	}
 	job.ReturnValue = call.ReturnValue
 	job.Source, err = resolve.Source(call.Script, "", job.Language)

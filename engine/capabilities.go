@@ -53,6 +53,7 @@ type Setting string
 // The settings that not every engine honours.
 const (
 	Functions     Setting = "functions"
+	Tools         Setting = "tools"
 	Files         Setting = "files"
 	Inputs        Setting = "inputs"
 	ReturnValue   Setting = "returnValue"
@@ -79,6 +80,7 @@ var optional = []struct {
 	drop func(*policy.Policy)
 }{
 	{Functions, func(r *Request) string { return when(len(r.Functions) > 0, "cannot offer host functions") }, nil},
+	{Tools, func(r *Request) string { return when(len(r.Tools) > 0, "cannot offer tools") }, nil},
 	{Files, func(r *Request) string { return when(r.HasFiles, "has no files, so it cannot be given any") }, nil},
 	{Inputs, func(r *Request) string { return when(r.Inputs != nil, "cannot set a script's variables") }, nil},
 	{ReturnValue, func(r *Request) string { return when(r.ReturnValue, "cannot return the last expression") }, nil},

@@ -54,6 +54,15 @@ type Call struct {
 // Function is a Go function that a script can call; see ijfw.Function.
 type Function func(ctx context.Context, args []json.RawMessage) (any, error)
 
+// Tool is a function that describes itself, and whose calls may overlap; see ijfw.Tool.
+type Tool struct {
+	Description               string
+	InputSchema, OutputSchema json.RawMessage
+	Async                     bool
+	Wait                      time.Duration
+	Call                      Function
+}
+
 // Language is a script's language, in its one canonical spelling.
 type Language string
 
@@ -104,8 +113,9 @@ type Request struct {
 
 	Folders Folders
 
-	// Functions have valid names. An engine that cannot offer them refuses.
+	// Functions and Tools have valid names, each its own. An engine that cannot offer them refuses.
 	Functions map[string]Function
+	Tools     map[string]Tool
 
 	// Launcher starts the programs of Policy.AllowRun, for an engine that cannot itself.
 	Launcher Launcher
@@ -217,6 +227,7 @@ type Result struct {
 	Patch       string
 	PatchFailed bool
 
+	HostCalls int64           // to functions and tools
 	Returned  json.RawMessage // the last expression, if it was asked for and there is one
 	Exception *Exception      // or nil, also where an engine cannot tell
 }

@@ -19,6 +19,7 @@ const (
 
 	DefaultMaxHostCalls   = 10_000
 	DefaultMaxHostPayload = 4 * MiB
+	DefaultMaxHostOverlap = 32
 )
 
 // DefaultMaxTimeout is the longest timeout that a runner allows, unless its
@@ -120,6 +121,10 @@ type Policy struct {
 	// MaxHostPayload caps the arguments of one such call, and again its result,
 	// in bytes of JSON. Zero means [DefaultMaxHostPayload]. More raises HostError.
 	MaxHostPayload int64
+
+	// MaxHostOverlap caps the calls to tools that are under way at once, at 128 or
+	// fewer. Zero means [DefaultMaxHostOverlap]. Further calls wait their turn.
+	MaxHostOverlap int
 
 	// Deterministic fixes the clock and the random seed, and makes sleeps take
 	// no real time: the same inputs give the same output and fuel. Only the

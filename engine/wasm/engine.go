@@ -97,7 +97,7 @@ var capabilities = engine.Capabilities{
 	Reach:     engine.ReachFiles,
 	Settings: []engine.Setting{
 		engine.Files, engine.Inputs, engine.ReturnValue, engine.Overlay,
-		engine.Functions, engine.AllowedPaths, engine.ReadPaths, engine.Fuel, engine.Deterministic, engine.Hide, engine.AllowRun,
+		engine.Functions, engine.Tools, engine.AllowedPaths, engine.ReadPaths, engine.Fuel, engine.Deterministic, engine.Hide, engine.AllowRun,
 	},
 	Mounts:     true,
 	PinsGrants: true,

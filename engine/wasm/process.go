@@ -60,6 +60,7 @@ func newProcess(ctx context.Context, inst *instance, files *vfs.FS, req *engine.
 		Deterministic: req.Policy.Deterministic,
 		Charge:        p.charge,
 		Threaded:      func() bool { return len(p.threads.all) > 0 },
+		Idle:          p.services.Functions.Idle,
 		ListingMemory: allowance(req.Policy.Memory),
 		Write: func(fd int, data []byte) {
 			p.write(engine.Stream(fd), data)

@@ -101,6 +101,7 @@ func (in *interpreter) execute(p *process) (_ engine.Result, returned bool) {
 		Sandbox:    sandbox,
 		Warnings:   p.services.Warnings,
 	}
+	res.HostCalls, res.Warnings = p.services.Functions.Report(res.Warnings)
 	if data := &p.services.Script.Data; p.reason == engine.ReasonExited {
 		res.Returned, res.Exception = data.Returned, data.Exception
 	}

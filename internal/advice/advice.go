@@ -177,6 +177,7 @@ var irregular = map[string][4]string{
 	"files":        {"Request.Files", "--file", "files", "files"},
 	"inputs":       {"Request.Inputs", "--input", "inputs", "inputs"},
 	"returnValue":  {"Request.ReturnValue", "--return-value", "returnValue", "returnValue"},
+	"tools":        {"Request.Tools", "", "tools", "--upstream"},
 	"functions":    {"Request.Functions"},
 }
 

@@ -27,6 +27,7 @@ type Result struct {
 	PeakMemory *int64        `json:"peakMemoryBytes"`
 	Warnings   []string      `json:"warnings"`
 	QueuedMs   int64         `json:"queuedMs,omitempty"`
+	HostCalls  int64         `json:"hostCalls,omitempty"`
 
 	Returned  json.RawMessage   `json:"result,omitempty"`
 	Exception *engine.Exception `json:"exception,omitempty"`

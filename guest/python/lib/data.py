@@ -22,7 +22,9 @@ def receive(data: bytes) -> bool:
     return data.startswith(b"=")
 
 
-def compile_returning(source: bytes, name: str, namespace: dict[str, object]) -> CodeType | None:
+def compile_returning(
+    source: bytes, name: str, flags: int, namespace: dict[str, object]
+) -> CodeType | None:
     """Compiles a valid script so that it gives its last expression, if it ends in one."""
     with warnings.catch_warnings(action="ignore"):  # the first compilation has shown them
         tree = ast.parse(source, name)
@@ -31,7 +33,7 @@ def compile_returning(source: bytes, name: str, namespace: dict[str, object]) ->
         namespace[_GIVE] = give
         giving = ast.Call(ast.Name(_GIVE, ast.Load()), [last.value], [])
         last.value = ast.copy_location(giving, last)
-        return compile(ast.fix_missing_locations(tree), name, "exec", dont_inherit=True)
+        return compile(ast.fix_missing_locations(tree), name, "exec", flags, True)
 
 
 def give(value: object) -> None:

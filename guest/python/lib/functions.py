@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Callable
 from opcode import opmap
-from typing import Any, NoReturn
+from typing import Any
 
 import _ijfw
 
@@ -18,11 +18,28 @@ class HostError(RuntimeError):
     function = ""
 
 
+_MARKS = "+*"  # after the name of a tool, and of an asynchronous one
+_FOLDER = "/lib/ijfw/importable"
+
+# The namespace of host, once it has been imported, and the names that it was filled from.
+_namespace: dict[str, Any] | None = None
+_listing = b""
+
+
 def fill(namespace: dict[str, Any]) -> None:
     """Turns a module's namespace into that of host."""
-    names = _ijfw.call("host.names").decode().split("\0")[:-1]
+    global _namespace, _listing
+    _namespace, _listing = namespace, _ijfw.call("host.names")
+    marked = _listing.decode().split("\0")[:-1]
+    marks = {entry.rstrip(_MARKS): entry[-1] for entry in marked}
+    names = list(marks)
 
-    def missing(name: str) -> NoReturn:
+    def find(name: str) -> Any:
+        if name in marks:  # a tool, which is described only when it is used
+            from . import tools
+
+            namespace[name] = tools.bind(name, asynchronous=marks[name] == "*")
+            return namespace[name]
         message = f"there is no host function {name!r}; there are: {', '.join(names)}"
         caller = sys._getframe().f_back
         # "from host import" would replace an AttributeError with its own words.
@@ -30,24 +47,54 @@ def fill(namespace: dict[str, Any]) -> None:
             raise ImportError(message, name="host")
         raise AttributeError(message)
 
-    del namespace["fill"]
-    namespace.update({name: _bind(name) for name in names})
-    namespace.update(HostError=HostError, __all__=[*names, "HostError"], __getattr__=missing)
+    for name in ("fill", *namespace.get("__all__", ())):
+        namespace.pop(name, None)
+    namespace.update({name: _bind(name) for name in names if marks[name] not in _MARKS})
+    namespace.update(HostError=HostError, __all__=[*names, "HostError"], __getattr__=find)
     namespace.update(__dir__=lambda: names, __doc__=f"Host functions: {', '.join(names)}.")
+
+
+def refresh() -> None:
+    """Follows the tools of a session, which can change from call to call."""
+    listing = _ijfw.call("host.names")
+    if _namespace is not None and listing != _listing:
+        fill(_namespace)
+    elif listing and _namespace is None and _FOLDER not in sys.path:
+        sys.path.append(_FOLDER)
+
+
+def awaits() -> bool:
+    """Reports whether the run has an asynchronous tool."""
+    return b"*" in _ijfw.call("host.names")
+
+
+def pack(name: str, args: tuple[object, ...], keywords: dict[str, object]) -> bytes:
+    """Returns the arguments of a call, as a line of JSON each."""
+    try:
+        return b"\n".join(map(encode, (*args, keywords) if keywords else args))
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"host.{name}: cannot send this as JSON: {error}") from None
+
+
+def failure(name: str, cause: object) -> HostError:
+    """Returns the error for a call that failed."""
+    error = HostError(f"host.{name}: {cause}")
+    error.function = name
+    return error
+
+
+def call(name: str, payload: bytes) -> Any:
+    """Makes a call, while the whole interpreter waits."""
+    try:
+        return json.loads(_ijfw.call("host.call", name, payload).decode())
+    except _ijfw.HostError as error:
+        cause = str(error)
+    raise failure(name, cause)
 
 
 def _bind(name: str) -> Callable[..., Any]:
     def function(*args: object, **keywords: object) -> Any:
-        try:
-            payload = b"\n".join(map(encode, (*args, keywords) if keywords else args))
-        except (TypeError, ValueError) as error:
-            raise TypeError(f"host.{name}: cannot send this as JSON: {error}") from None
-        try:
-            return json.loads(_ijfw.call("host.call", name, payload).decode())
-        except _ijfw.HostError as error:
-            failure = HostError(f"host.{name}: {error}")
-        failure.function = name
-        raise failure
+        return call(name, pack(name, args, keywords))
 
     function.__name__ = function.__qualname__ = name
     function.__module__ = "host"

@@ -5,14 +5,16 @@ import functools
 import linecache
 import os
 import sys
+from ast import PyCF_ALLOW_TOP_LEVEL_AWAIT
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.machinery import SourceFileLoader
 from importlib.util import decode_source
+from inspect import CO_COROUTINE
 
 from _ijfw import call
 
-from . import data, preload, repairs
+from . import data, functions, preload, repairs
 
 
 def start(ask: Callable[[str], bytes] = call) -> Callable[[], object]:
@@ -68,6 +70,11 @@ def decode(source: bytes) -> str:
     return source.decode("utf-8-sig", "replace")
 
 
+def _may_await(source: bytes) -> bool:
+    """A script can await outside a function where it has an asynchronous tool."""
+    return (b"await" in source or b"async" in source) and functions.awaits()
+
+
 def _load(
     source: bytes, filename: str, namespace: dict[str, object], returns: bool
 ) -> Callable[[], object]:
@@ -75,12 +82,17 @@ def _load(
         # The file itself may be UTF-16, which tracebacks could not read.
         lines = source.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
         linecache.cache[filename] = (len(source), None, [f"{line}\n" for line in lines], filename)
-    code = compile(source, filename, "exec", dont_inherit=True)
+    flags = PyCF_ALLOW_TOP_LEVEL_AWAIT if _may_await(source) else 0
+    code = compile(source, filename, "exec", flags, True)
     if returns:
-        code = data.compile_returning(source, filename, namespace) or code
+        code = data.compile_returning(source, filename, flags, namespace) or code
     if filename.startswith("<"):
         # With no file to read, this is where tracebacks find their lines.
         text = decode(source)
         linecache._register_code(code, text, filename)  # type: ignore[attr-defined]
+    if code.co_flags & CO_COROUTINE:
+        import asyncio
+
+        return functools.partial(asyncio.run, eval(code, namespace))
     # Unlike a function of ours, a partial adds no frame to the script's stack.
     return functools.partial(exec, code, namespace)

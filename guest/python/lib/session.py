@@ -17,6 +17,7 @@ from . import (
     cells,
     data,
     display,
+    functions,
     hints,
     project,
     script,
@@ -76,6 +77,7 @@ def _run() -> None:
         _exit_code = 0
         if _rolled_back:
             session_databases.close_outdated()
+        functions.refresh()
         returns = bool(asked := call("run.data")) and data.receive(asked)
         value = _evaluate(call("run.source"))
         _show(value)

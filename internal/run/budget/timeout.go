@@ -75,3 +75,13 @@ func (t *timeout) pause() (resume func()) {
 		t.timer.Reset(time.Until(t.deadline))
 	}
 }
+
+// Pause stops the clock of [Lease.WithTimeout] until resume is called.
+func (l *Lease) Pause() (resume func()) {
+	if l == nil {
+		return func() {}
+	}
+	l.budget.mu.Lock()
+	defer l.budget.mu.Unlock()
+	return l.clock.pause()
+}

@@ -56,7 +56,7 @@ func python(job *engine.Request) string {
 		if in := prefixIn(name, lacking); in != "" && prefixIn(name, threadNames) == "" {
 			return "the script imports " + in
 		}
-		if top == "" || slices.Contains(standard, top) || top == "host" && len(job.Functions) > 0 {
+		if top == "" || slices.Contains(standard, top) || top == "host" && len(job.Functions)+len(job.Tools) > 0 {
 			continue
 		}
 		if found, compiled := findPackage(job, top, places); compiled {

@@ -12,9 +12,11 @@ import (
 const (
 	maxArgs      = 100_000
 	maxVariables = 10_000
-	maxText      = 16 * policy.MiB // of all arguments, and again of all variables
-	maxPaths     = 1024            // of all kinds together
-	maxFunctions = 10_000
+	maxText      = 16 * policy.MiB  // of all arguments, and again of all variables
+	maxPaths     = 1024             // of all kinds together
+	maxFunctions = 10_000           // and again tools
+	maxToolText  = 256 * policy.KiB // the description and schemas of one
+	maxOverlap   = 128
 
 	// MaxName caps a path, a file name and a session id, in bytes.
 	MaxName = 4096

@@ -34,7 +34,7 @@ func Inputs(inputs map[string]any, language engine.Language) ([]byte, error) {
 	}
 	reserved := reservedInJavaScript
 	if language == engine.Python {
-		reserved = pythonKeywords
+		reserved = PythonKeywords
 	}
 	var object []byte
 	for _, name := range slices.Sorted(maps.Keys(inputs)) {

@@ -74,6 +74,8 @@ func (r *Resolved) limits(h *Host) error {
 		return badRequest("the output limit %d is negative: %s", p.MaxOutput, fix)
 	case p.MaxHostCalls < 0:
 		return badRequest("the limit of %d calls to host functions is negative: %s", p.MaxHostCalls, fix)
+	case p.MaxHostOverlap < 0, p.MaxHostOverlap > maxOverlap:
+		return badRequest("%d calls to tools cannot overlap: give a number up to %d, or zero for the default", p.MaxHostOverlap, maxOverlap)
 	case p.MaxHostPayload < 0:
 		return badRequest("the payload limit %d of host functions is negative: %s", p.MaxHostPayload, fix)
 	}
@@ -90,6 +92,7 @@ func (r *Resolved) limits(h *Host) error {
 	p.Memory = cmp.Or(p.Memory, policy.DefaultMemory)
 	p.Disk = cmp.Or(p.Disk, policy.DefaultDisk)
 	p.MaxHostCalls = cmp.Or(p.MaxHostCalls, policy.DefaultMaxHostCalls)
+	p.MaxHostOverlap = cmp.Or(p.MaxHostOverlap, policy.DefaultMaxHostOverlap)
 	p.MaxHostPayload = cmp.Or(p.MaxHostPayload, policy.DefaultMaxHostPayload)
 	return nil
 }

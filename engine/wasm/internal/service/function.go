@@ -9,10 +9,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/jsonvalue"
+	"github.com/ijfw/ijfw-wasm/internal/run/budget"
 )
 
 const (
@@ -32,81 +34,173 @@ const (
 func init() { register(functionHandlers) }
 
 var functionHandlers = map[string]handler{
-	"host.names": {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Functions.names()), nil }},
+	"host.names": {0, func(s *Session, _ [][]byte) ([]byte, error) { return s.Functions.names(), nil }},
 	"host.call":  {2, callFunction},
 }
 
-// Functions is the caller's host functions, and what one run has made of them.
+// Functions is the caller's host functions and tools, and what one run has made of them.
 type Functions struct {
 	ctx        context.Context
 	byName     map[string]engine.Function
+	tools      map[string]engine.Tool
 	maxCalls   int64
 	maxPayload int64
 	calls      int64
+
+	language      engine.Language
+	deterministic bool
+
+	// The calls' goroutines share these. They may outlive the run.
+	places  chan struct{} // a token for each call to a tool that is under way
+	patient *atomic.Int32 // how many of those have a time limit of their own
+	broken  chan string   // warnings
 }
 
 // NewFunctions offers those of req. They receive ctx, which must end with the run.
 func NewFunctions(ctx context.Context, req *engine.Request) Functions {
-	return Functions{ctx: ctx, byName: req.Functions, maxCalls: req.Policy.MaxHostCalls, maxPayload: req.Policy.MaxHostPayload}
+	f := Functions{ctx: ctx, byName: req.Functions, tools: req.Tools, maxCalls: req.Policy.MaxHostCalls, maxPayload: req.Policy.MaxHostPayload}
+	if f.any() {
+		f.language, f.deterministic = req.Language, req.Policy.Deterministic
+		f.places, f.patient = make(chan struct{}, max(req.Policy.MaxHostOverlap, 1)), new(atomic.Int32)
+		f.broken = make(chan string, maxWarnings)
+	}
+	return f
 }
 
-func (f *Functions) names() []string {
-	if len(f.byName) == 0 {
+func (f *Functions) any() bool { return len(f.byName)+len(f.tools) > 0 }
+
+// Report returns the number of calls, and adds a warning for each that did not return.
+func (f *Functions) Report(warnings []string) (calls int64, _ []string) {
+	for range len(f.broken) {
+		warnings = appendNew(warnings, <-f.broken)
+	}
+	return f.calls, warnings
+}
+
+// names marks a tool's with "+" at its end, or with "*" if it is asynchronous.
+func (f *Functions) names() []byte {
+	if !f.any() {
 		return nil
 	}
-	return slices.Sorted(maps.Keys(f.byName))
+	names := slices.Collect(maps.Keys(f.byName))
+	for name, tool := range f.tools {
+		if tool.Async {
+			names = append(names, name+"*")
+		} else {
+			names = append(names, name+"+")
+		}
+	}
+	slices.Sort(names)
+	return terminated(names)
 }
 
 // imports puts the module host first among folders, if there is anything to call.
 func (f *Functions) imports(folders []string) []string {
-	if len(f.byName) == 0 {
+	if !f.any() {
 		return folders
 	}
 	return append([]string{hostModuleFolder}, folders...)
 }
 
-func callFunction(s *Session, args [][]byte) ([]byte, error) {
-	f, name, payload := &s.Functions, shortName(args[0]), args[1]
-	function := f.byName[name]
+// hostCall is one that has been admitted. It may outlive the run, so it has a copy
+// of the payload and knows nothing of the session.
+type hostCall struct {
+	engine.Tool
+	name       string
+	payload    []byte
+	maxPayload int64
+	places     chan struct{} // nil for a function
+	broken     chan<- string
+}
+
+func (s *Session) admitCall(rawName, payload []byte) (*hostCall, error) {
+	f := &s.Functions
+	c := &hostCall{name: shortName(rawName), maxPayload: f.maxPayload, places: f.places, broken: f.broken}
+	if c.Tool = f.tools[c.name]; c.Call == nil {
+		c.Call, c.places = f.byName[c.name], nil
+	}
 	switch {
-	case function == nil || len(name) < len(args[0]):
-		return nil, fmt.Errorf("there is no host function %q", name)
+	case c.Call == nil || len(c.name) < len(rawName):
+		return nil, fmt.Errorf("there is no host function %q", c.name)
 	case f.calls >= f.maxCalls:
 		return nil, fmt.Errorf("the limit of %d calls to host functions is used up", f.maxCalls)
 	case int64(len(payload)) > f.maxPayload:
-		return nil, f.tooLarge("the arguments are", len(payload))
+		return nil, c.tooLarge("the arguments are", len(payload))
 	}
 	s.Charge(functionCost + int64(len(payload)/payloadBytesPerUnit))
-	if err := f.ctx.Err(); err != nil {
+	c.payload = bytes.Clone(payload)
+	return c, f.ctx.Err()
+}
+
+func callFunction(s *Session, args [][]byte) ([]byte, error) {
+	c, err := s.admitCall(args[0], args[1])
+	if err != nil {
 		return nil, err
 	}
-	f.calls++
+	s.Functions.calls++
+	resume := func() {}
+	if c.Wait > 0 {
+		resume = budget.From(s.Functions.ctx).Pause()
+	}
+	result, err := c.run(s.Functions.ctx)
+	resume()
+	s.Charge(int64(len(result) / payloadBytesPerUnit))
+	return result, err
+}
 
-	// The function may outlive the run, so it gets a copy and knows nothing of s.
+// run returns the result as JSON, or gives up when the script's context ends.
+func (c *hostCall) run(script context.Context) ([]byte, error) {
+	ctx, free := script, func() {}
+	if c.Wait > 0 { // without the script's deadline
+		var cancel func()
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(script), c.Wait)
+		defer cancel()
+		defer context.AfterFunc(script, cancel)()
+	}
+	if c.places != nil {
+		select {
+		case c.places <- struct{}{}:
+			free = func() { <-c.places }
+		case <-ctx.Done():
+			return nil, c.givenUp(script)
+		}
+	}
 	done := make(chan outcome, 1)
-	go invoke(f.ctx, function, bytes.Clone(payload), done)
+	go func() {
+		defer free()
+		invoke(ctx, c.Call, c.payload, done)
+	}()
 	var o outcome
 	select {
 	case o = <-done:
-	case <-f.ctx.Done():
-		return nil, f.ctx.Err()
+	case <-ctx.Done():
 	}
-
 	if o.broke {
-		s.Warnings = appendNew(s.Warnings, line(fmt.Appendf(nil, "the host function %s: %s", name, o.failure)))
+		select {
+		case c.broken <- line(fmt.Appendf(nil, "the host function %s: %s", c.name, o.failure)):
+		default:
+		}
 	}
-	if o.result == nil {
+	switch {
+	case o.result == nil && ctx.Err() != nil:
+		return nil, c.givenUp(script)
+	case o.result == nil:
 		return nil, errors.New(strings.ToValidUTF8(o.failure[:min(len(o.failure), maxFunctionError)], "\ufffd"))
+	case int64(len(o.result)) > c.maxPayload:
+		return nil, c.tooLarge("the result is", len(o.result))
 	}
-	if int64(len(o.result)) > f.maxPayload {
-		return nil, f.tooLarge("the result is", len(o.result))
-	}
-	s.Charge(int64(len(o.result) / payloadBytesPerUnit))
 	return o.result, nil
 }
 
-func (f *Functions) tooLarge(what string, size int) error {
-	return fmt.Errorf("%s %d bytes of JSON, and the limit is %d", what, size, f.maxPayload)
+func (c *hostCall) givenUp(script context.Context) error {
+	if script.Err() == nil {
+		return fmt.Errorf("it gave no answer within its limit of %v", c.Wait)
+	}
+	return errors.New("it was cancelled, as the code that called it had ended")
+}
+
+func (c *hostCall) tooLarge(what string, size int) error {
+	return fmt.Errorf("%s %d bytes of JSON, and the limit is %d", what, size, c.maxPayload)
 }
 
 // outcome is how a call ended. It holds none of the caller's values, whose methods could block or panic.

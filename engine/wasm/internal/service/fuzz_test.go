@@ -12,6 +12,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/vfs"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/wasi"
+	"github.com/ijfw/ijfw-wasm/policy"
 )
 
 // serviceSeeds has calls that succeed, with a line for each argument.
@@ -23,6 +24,8 @@ var serviceSeeds = []string{
 	"run.syntax", "code.bytecode\n/a.py\n\nx = 1", "code.typescript\n/a.ts\n{}\nlet x: 1",
 	"program.names", "program.start\ngit\nlog\x00\nA=b\x00\n/\n0\n1\n2\n5", "program.signal\n1\nSIGTERM\n0", "program.end",
 	"host.names", "host.call\necho\n{\"a\": [1, \"\\ufffd\"]}",
+	"host.overlap", "host.describe\ntool", "host.start\ntool\n1\n5",
+	"run.data", "run.return\n[[1, \"]\"]]", "run.exception\nError\nmessage\xff\ntraceback",
 	"hash.update\nsha256\n\ndata\nkey", "hash.sum\nmd5\n0123456789abcdef\n\ndata", "hash.crc32\n0\ndata", "hash.adler32\n1\ndata",
 	"hash.hkdf\nsha1\nout\nsecret\nsalt\ninfo", "hash.pbkdf2\nsha512\nout\npassword\nsalt\n3",
 	"hash.scrypt\nout\n" + strings.Repeat("w", 640) + "\npassword\nsalt\n2\n1\n1",
@@ -43,7 +46,10 @@ func splitCall(call string) (name []byte, args [][]byte) {
 func sessionWithStream(t *testing.T) *codecRun {
 	r := newCodecRun(t)
 	echo := func(_ context.Context, args []json.RawMessage) (any, error) { return args, nil }
-	r.Functions = Functions{ctx: t.Context(), byName: map[string]engine.Function{"echo": echo}, maxCalls: 100, maxPayload: 1 << 16}
+	r.Functions = NewFunctions(t.Context(), &engine.Request{
+		Functions: map[string]engine.Function{"echo": echo}, Tools: map[string]engine.Tool{"tool": {Call: echo}},
+		Policy: policy.Policy{MaxHostCalls: 100, MaxHostPayload: 1 << 16},
+	})
 	r.Compile = func(job Job) ([]byte, error) { return job.Source, nil }
 	r.must(t, "codec.open", "Unzip", 6, 15, "")
 	r.System = wasi.New(t.Context(), wasi.Config{FS: vfs.New(vfs.Config{}), Deterministic: true}) // whose waits take no time
@@ -55,7 +61,13 @@ func TestEveryServiceHasAFuzzSeed(t *testing.T) {
 	unseeded := maps.Clone(handlers)
 	for _, seed := range serviceSeeds {
 		name, args := splitCall(seed)
-		if _, err := sessionWithStream(t).Call(name, args); err != nil {
+		r := sessionWithStream(t)
+		if string(name) == "host.start" { // which a deterministic run lacks
+			r.System = wasi.New(t.Context(), wasi.Config{FS: vfs.New(vfs.Config{})})
+			defer r.System.Close()
+			r.must(t, "pipe.open")
+		}
+		if _, err := r.Call(name, args); err != nil {
 			t.Errorf("%q: %v", seed, err)
 		}
 		delete(unseeded, string(name))

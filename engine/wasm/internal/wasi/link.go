@@ -285,11 +285,16 @@ func (s *System) Await(d time.Duration, ready func() bool) bool {
 		if len(s.links.all) == 0 {
 			return s.sleep(left)
 		}
-		asleep := hostclock.Start()
+		asleep, awake := hostclock.Start(), func() {}
+		if s.cfg.Idle != nil {
+			awake = s.cfg.Idle()
+		}
 		select {
 		case <-s.links.woken:
 		case <-time.After(left):
 		case <-s.ctx.Done():
+		}
+		if awake(); s.ctx.Err() != nil {
 			return false
 		}
 		s.slept += asleep.Elapsed()

@@ -53,6 +53,9 @@ type Config struct {
 	// [Link] would hold up. It then gets EAGAIN. Nil means that it never has.
 	Threaded func() bool
 
+	// Idle, if set, is called as the guest begins to wait for a [Link], and awake at the end.
+	Idle func() (awake func())
+
 	// Charge is told of work done: a unit is 64 bytes, or a folder entry.
 	Charge func(units int64)
 }

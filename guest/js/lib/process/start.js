@@ -27,8 +27,7 @@ function startProcess(process, file) {
     const equals = entry.indexOf('=');
     variables[entry.slice(0, equals)] = entry.slice(equals + 1);
   }
-  const functions = native.callText('host.names');
-  if (functions !== '') installHost(functions.split('\0').slice(0, -1));
+  installHost();
   const folder = native.callText('run.cwd');
   check(native.chdir(folder), 'chdir', folder);
 }

@@ -6,6 +6,7 @@ const { inspect } = require('../console/inspect');
 const { runLoop } = require('../core/loop');
 const { runTask } = require('../core/ticks');
 const { asked, give, receive } = require('../data/index');
+const { installHost } = require('../host/index');
 const { Module, locate, makeRequire } = require('../modules/commonjs');
 const { builtinsAsGlobals } = require('../modules/main');
 const { EXIT_UNSETTLED_AWAIT, ending, finish, onUncaught } = require('../process/exit');
@@ -81,6 +82,7 @@ function runCall(number) {
   /** @type {Call} */
   const call = current = { value: undefined, awaiting: false };
   runTask(() => {
+    installHost();
     receive();
     const { result, wrapped } = evaluate(number, native.callText('run.source'));
     call.awaiting = wrapped;
