@@ -53,27 +53,28 @@ function createConsole({ stdout, stderr, now, formatter, groupIndentation = 2, s
     return indent === '' ? `${text}\n` : `${indent}${text.replaceAll('\n', `\n${indent}`)}\n`;
   }
 
+  // Arrow functions, since Node's methods cannot be constructed.
   /** @param {unknown[]} args */
-  function log(...args) {
+  const log = (...args) => {
     stdout(line(args));
-  }
+  };
 
   /** @param {unknown[]} args */
-  function error(...args) {
+  const error = (...args) => {
     stderr(line(args));
-  }
+  };
 
   /** @param {unknown[]} label */
-  function group(...label) {
+  const group = (...label) => {
     if (label.length > 0) methods.log(...label);
     indent += ' '.repeat(groupIndentation);
-  }
+  };
 
   /** @type {(label?: unknown, ...data: unknown[]) => void} */
-  function timeLog(label = 'default', ...data) {
+  const timeLog = (label = 'default', ...data) => {
     const start = timers.get(`${label}`);
     if (start !== undefined) methods.log('%s: %s', label, formatDuration(now() - start), ...data);
-  }
+  };
 
   /** @type {Record<string, (...args: any[]) => void>} */
   const methods = {

@@ -10,7 +10,7 @@ function addShortcut(console, stdout) {
   let depth = 0;
 
   /** @param {any[]} args */
-  function log(...args) {
+  const log = (...args) => {
     const count = args.length;
     let plain = depth === 0 && !(count > 1 && typeof args[0] === 'string' && args[0].includes('%'));
     for (let i = 0; plain && i < count; i++) {
@@ -19,18 +19,18 @@ function addShortcut(console, stdout) {
     }
     if (plain) stdout.write((count === 1 ? args[0] : args.join(' ')) + '\n');
     else general(...args);
-  }
+  };
 
   /** @param {unknown[]} label */
-  function group(...label) {
+  const group = (...label) => {
     open(...label);
     depth++;
-  }
+  };
 
-  function groupEnd() {
+  const groupEnd = () => {
     close();
     depth = Math.max(depth - 1, 0);
-  }
+  };
 
   Object.assign(console, { log, group, groupCollapsed: group, groupEnd });
 }

@@ -17,7 +17,7 @@ function visit(value, path) {
   }
 }
 for (const name of ROOTS) visit(globalThis[name], name);
-console.log(odd, seen.size > 300);
+console.log(odd, seen.size > 300, ['log', 'error', 'group', 'groupEnd', 'timeLog'].filter((name) => 'prototype' in console[name]));
 
 const calls = {
   dates: () => new Date(0).toLocaleString('de', { timeZone: 'Asia/Tokyo', timeZoneName: 'long' }),
