@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -18,9 +19,11 @@ const maxJobs = 4096
 
 type batchCommand struct {
 	runnerFlags
-	lang  string
-	jobs  int
-	trust bool
+	sessionFlags
+	toolWait string
+	lang     string
+	jobs     int
+	trust    bool
 }
 
 func newBatchCommand() *cobra.Command {
@@ -37,6 +40,9 @@ and any of these, which replace or add to the flags:
 engine, vmOnly, projectRoot, cwd, allowedPaths, readPaths, pythonPaths, hide, allowRun, allowNet,
 env, timeoutMs, fuel, memoryBytes, diskBytes, deterministic, sandbox, allowDegraded, sessionId.
 One that asks for more than the flags grant gets an error line, unless --trust-requests is set.
+
+With session, stream and tools, a request shares an interpreter, sends its output as events, and calls
+back into the client, which can also send {"reply": N, "result": ...}, {"cancel": ID} and {"closeSession": NAME}.
 
 Exit status: 0 every line was answered, even if with an error; 130 interrupted, or stdout
 was closed; 125 bad flags, or stdin or stdout failed.`,
@@ -55,7 +61,9 @@ was closed; 125 bad flags, or stdin or stdout failed.`,
 	set.IntVarP(&c.jobs, "jobs", "j", 0, "run `N` scripts at once (default: one for each processor)")
 	set.BoolVar(&c.trust, "trust-requests", false, "let a line ask for more than the flags grant")
 	set.StringVar(&c.lang, "lang", "", "`LANG` of the lines that name none: python, js or ts")
-	c.register(cmd)
+	c.runnerFlags.register(cmd)
+	c.sessionFlags.register(cmd)
+	set.StringVar(&c.toolWait, "max-tool-wait", "", "let a client's tool wait up to `TIME` outside its script's timeout")
 	c.registerBudget(cmd)
 
 	completeValues(cmd, "jobs")
@@ -68,7 +76,7 @@ func (c *batchCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	runner, err := c.newRunner(ijfw.WithMaxConcurrent(config.Jobs))
+	runner, err := c.newRunner(ijfw.WithMaxConcurrent(config.Jobs), ijfw.WithMaxSessions(config.MaxSessions), ijfw.WithSessionIdle(config.SessionIdle))
 	if err != nil {
 		return err
 	}
@@ -96,6 +104,16 @@ func (c *batchCommand) config() (config batch.Config, err error) {
 		config.Jobs = runtime.GOMAXPROCS(0)
 	} else if c.jobs < 1 || c.jobs > maxJobs {
 		return config, fmt.Errorf("--jobs %d is out of range: give a number from 1 to %d", c.jobs, maxJobs)
+	}
+	config.MaxSessions = c.maxSessions
+	if config.SessionIdle, err = c.sessionFlags.idle(); err != nil {
+		return config, err
+	}
+	if c.set.Changed("max-tool-wait") {
+		wait, err := parseTimeout(c.toolWait)
+		if config.MaxToolWait = time.Duration(wait); err != nil {
+			return config, fmt.Errorf("--max-tool-wait %q %w", c.toolWait, err)
+		}
 	}
 	var warnings []string
 	if config.Base, warnings, err = c.baseRequest(); err != nil {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,9 +16,9 @@ import (
 
 type mcpCommand struct {
 	runnerFlags
+	sessionFlags
 	compat, plainReplies bool
-	maxText, sessionIdle string
-	maxSessions          int
+	maxText              string
 }
 
 func newMCPCommand() *cobra.Command {
@@ -49,17 +48,14 @@ defaults of --project, --session-id, --allow-net and --vm-only.`,
 	}
 	set := cmd.Flags()
 	set.SortFlags = false
-	c.register(cmd)
+	c.runnerFlags.register(cmd)
 	c.registerBudget(cmd)
 	set.StringVar(&c.maxText, "max-text", "16KiB", "`SIZE` of output in a reply, beyond which its middle is cut")
-	set.IntVar(&c.maxSessions, "max-sessions", mcpserver.DefaultMaxSessions, "keep at most `N` sessions")
-	set.StringVar(&c.sessionIdle, "session-idle", "15m", "end a session that is unused for `TIME`")
+	c.sessionFlags.register(cmd)
 	set.BoolVar(&c.plainReplies, "plain-replies", false, "send no structured content, for clients that then drop images")
 	set.BoolVar(&c.compat, "compat", false, "serve the one tool ijfw_run instead")
 
 	completeValues(cmd, "max-text", "4KiB", "16KiB", "64KiB")
-	completeValues(cmd, "max-sessions")
-	completeValues(cmd, "session-idle", "5m", "15m", "1h")
 	return cmd
 }
 
@@ -77,12 +73,9 @@ func (c *mcpCommand) config() (cfg mcpserver.Config, err error) {
 	if maxText < leastText || maxText > mostText {
 		return cfg, fmt.Errorf("--max-text %q is out of range: give a size from 256 to 16MiB", c.maxText)
 	}
-	idle, err := parseTimeout(c.sessionIdle)
+	idle, err := c.sessionFlags.idle()
 	if err != nil {
-		return cfg, fmt.Errorf("--session-idle %q %w", c.sessionIdle, err)
-	}
-	if c.maxSessions < 1 {
-		return cfg, fmt.Errorf("--max-sessions %d is not positive: give 1 or more", c.maxSessions)
+		return cfg, err
 	}
 	return mcpserver.Config{
 		Version:      version(),
@@ -95,7 +88,7 @@ func (c *mcpCommand) config() (cfg mcpserver.Config, err error) {
 		PlainReplies: c.plainReplies,
 		MaxText:      int(maxText),
 		MaxSessions:  c.maxSessions,
-		SessionIdle:  time.Duration(idle),
+		SessionIdle:  idle,
 	}, nil
 }
 

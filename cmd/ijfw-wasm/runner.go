@@ -100,3 +100,28 @@ func (f *runnerFlags) logLimits() (keep time.Duration, most int64, err error) {
 	}
 	return keep, most, nil
 }
+
+// sessionFlags are those of every server.
+type sessionFlags struct {
+	maxSessions int
+	sessionIdle string
+}
+
+func (f *sessionFlags) register(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&f.maxSessions, "max-sessions", 16, "keep at most `N` sessions")
+	cmd.Flags().StringVar(&f.sessionIdle, "session-idle", "15m", "end a session that is unused for `TIME`")
+	completeValues(cmd, "max-sessions")
+	completeValues(cmd, "session-idle", "5m", "15m", "1h")
+}
+
+// idle checks both flags, and returns the second.
+func (f *sessionFlags) idle() (time.Duration, error) {
+	idle, err := parseTimeout(f.sessionIdle)
+	if err != nil {
+		return 0, fmt.Errorf("--session-idle %q %w", f.sessionIdle, err)
+	}
+	if f.maxSessions < 1 {
+		return 0, fmt.Errorf("--max-sessions %d is not positive: give 1 or more", f.maxSessions)
+	}
+	return time.Duration(idle), nil
+}

@@ -6,6 +6,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"io"
 	"io/fs"
 	"time"
@@ -34,9 +35,16 @@ type Config struct {
 	// Trust lets a request ask for more than Base grants.
 	Trust bool
 
+	// MaxToolWait is the longest that a client's tool may stop its script's clock.
+	MaxToolWait time.Duration
+
 	// MaxSessions and SessionIdle must be those of the runner.
 	MaxSessions int
 	SessionIdle time.Duration
+
+	// Evict lets a new session take the place of the one unused for longest. It is for
+	// clients that cannot close one.
+	Evict bool
 }
 
 // Service is safe for concurrent use.
@@ -62,7 +70,7 @@ func New(runner Runner, c Config) (_ *Service, err error) {
 	c.Base.Engine = cmp.Or(c.Base.Engine, ijfw.EngineWasm)
 	c.Base.SessionID = cmp.Or(c.Base.SessionID, runlog.RandomSession())
 	s := &Service{config: c, runner: runner, logRoots: runlog.FindRoots()}
-	s.sessions = sessionTable{limit: c.MaxSessions, idle: c.SessionIdle, open: map[sessionKey]*namedSession{}}
+	s.sessions = sessionTable{limit: c.MaxSessions, idle: c.SessionIdle, evict: c.Evict, open: map[sessionKey]*namedSession{}}
 	if s.ceiling, err = newCeiling(c.Base); err != nil {
 		return nil, err
 	}
@@ -75,8 +83,15 @@ func New(runner Runner, c Config) (_ *Service, err error) {
 type Job struct {
 	wire.Request
 
-	// Session names the interpreter that the job shares with others of its language.
-	Session string
+	// Space sets the job's sessions apart from others of the same name. Messages
+	// put it before the word "session".
+	Space string
+
+	// CallTool runs one of the tools that the request lists. Without it they are refused.
+	CallTool func(ctx context.Context, name string, args []json.RawMessage) (any, error)
+
+	// OwnTools are the server's, for a request that lists none.
+	OwnTools map[string]ijfw.Tool
 
 	// AcceptTypeScript is as in [ijfw.Request]. A session keeps that of its first job.
 	AcceptTypeScript bool
@@ -103,6 +118,18 @@ type Outcome struct {
 	NotKept map[string]error
 }
 
+// Form returns what a JSON answer to r holds.
+func (o *Outcome) Form(r *wire.Request) any {
+	o.Warnings, o.Notes = append(o.Notes, o.Warnings...), nil
+	switch {
+	case r.CloseSession != "":
+		return wire.Closed{Closed: true}
+	case r.Session != "":
+		return o.CallResult
+	}
+	return o.Result
+}
+
 // SavePatch keeps the job's patch beside its log, for a client that cannot be sent all of it.
 func (o *Outcome) SavePatch() (path string, err error) { return runlog.SavePatch(o.LogPath, o.Patch) }
 
@@ -113,11 +140,15 @@ func Canceled() ijfw.Result {
 
 // Do runs a job, and words any advice for the audience of ctx.
 func (s *Service) Do(ctx context.Context, job *Job) (out Outcome, err error) {
+	if job.CloseSession != "" {
+		s.sessions.close(sessionKey{job.Space, string(job.CloseSession)}, job.Queued)
+		return out, nil
+	}
 	a, err := s.admit(&job.Request)
 	a.AcceptTypeScript = job.AcceptTypeScript
 	var turn *place
 	if err == nil && job.Session != "" {
-		turn, out.Notes, err = s.join(&a, job.Session)
+		turn, out.Notes, err = s.join(&a, job)
 	}
 	if job.Queued != nil {
 		job.Queued()
@@ -128,16 +159,22 @@ func (s *Service) Do(ctx context.Context, job *Job) (out Outcome, err error) {
 	if turn != nil {
 		defer s.sessions.leave(turn)
 		<-turn.ahead // nobody waits for a cancelled job, so it can wait
+		if err := turn.named.adopt(&a, job); err != nil {
+			return out, err
+		}
+	}
+	if a.Tools, err = s.tools(job); err != nil {
+		return out, advice.From(ctx).Error(err)
 	}
 	release, err := s.claims.take(ctx, a.grants, a.engines.Only().PinsGrants && !a.engines.Wraps(&a.Policy))
 	defer release()
 	if ctx.Err() != nil {
-		out.Result = Canceled()
+		out.Result, out.RolledBack = Canceled(), true
 		return out, nil
 	}
 	for again := err == nil; again; again = s.sessions.makeRoom(err, &out.Notes) {
 		if turn != nil {
-			err = s.call(ctx, turn.named, &a.Request, job, &out)
+			err = s.call(ctx, turn.named, &a, job, &out)
 			continue
 		}
 		a.Stdout, a.Stderr = job.Stdout, job.Stderr
@@ -145,6 +182,28 @@ func (s *Service) Do(ctx context.Context, job *Job) (out Outcome, err error) {
 		out.Result, err = s.runner.Run(ctx, a.Request)
 	}
 	return out, err
+}
+
+// tools returns those that a job's script can call, or nil if it brings none.
+func (s *Service) tools(job *Job) (map[string]ijfw.Tool, error) {
+	switch {
+	case job.Tools == nil:
+		return job.OwnTools, nil
+	case job.CallTool == nil && len(job.Tools) > 0:
+		return nil, engine.Errorf(ijfw.ErrUnsupported, "tools need a connection that runs both ways, and this one does not")
+	}
+	tools, call := map[string]ijfw.Tool{}, job.CallTool
+	for _, t := range job.Tools {
+		wait := time.Duration(t.WaitMs) * time.Millisecond
+		if most := s.config.MaxToolWait; wait > most && !s.config.Trust {
+			return nil, widens("tools", "has a waitMs above the %d that --max-tool-wait allows", most.Milliseconds())
+		}
+		tools[t.Name] = ijfw.Tool{
+			Description: t.Description, InputSchema: t.InputSchema, OutputSchema: t.OutputSchema, Async: t.Async, Wait: wait,
+			Call: func(ctx context.Context, args []json.RawMessage) (any, error) { return call(ctx, t.Name, args) },
+		}
+	}
+	return tools, nil
 }
 
 // collector returns the Collect of a job's run, which keeps files on *shelf.

@@ -1,10 +1,13 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -12,6 +15,8 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/run/runlog"
 	"github.com/ijfw/ijfw-wasm/internal/size"
+	"github.com/ijfw/ijfw-wasm/internal/wire"
+	"github.com/ijfw/ijfw-wasm/policy"
 )
 
 // maxLost bounds the memory of closed sessions. A call to one that has been
@@ -21,58 +26,92 @@ const maxLost = 1024
 const maxSessionName = 64
 
 // join puts a job in the queue of its session, whose engine it then has.
-func (s *Service) join(a *admitted, name string) (_ *place, notes []string, err error) {
-	key := sessionKey{name: name}
-	if key.language, err = ijfw.ParseLanguage(string(a.Language)); err != nil {
-		return nil, nil, err
-	}
+func (s *Service) join(a *admitted, job *Job) (_ *place, notes []string, err error) {
 	switch usable, _ := a.engines.Under(a.Policy); {
-	case len(name) > maxSessionName:
+	case len(job.Session) > maxSessionName:
 		return nil, nil, badRequest("the session's name is longer than %d bytes", maxSessionName)
+	case len(job.Args) > 0 || job.Stdin != "":
+		return nil, nil, engine.Errorf(ijfw.ErrUnsupported, "a session has no args or stdin: pass the data as inputs or files")
 	case !usable.HasSessions():
 		return nil, nil, engine.Errorf(ijfw.ErrUnsupported, `the %s engine has no sessions: leave out "session"`, usable.Usual().Name)
 	case len(a.engines) > 1:
 		a.engines = usable[:1]
 		a.engines.DropGrants(&a.Policy)
 	}
-	return s.sessions.enter(key)
+	return s.sessions.enter(sessionKey{job.Space, string(job.Session)})
+}
+
+// adopt gives a job the language and grants of its session, if that is open. The job
+// may leave them out or repeat them, and only its timeout is its own. It has the
+// tools of the last job, unless it lists its own.
+func (n *namedSession) adopt(a *admitted, job *Job) error {
+	if n.session == nil {
+		return nil
+	}
+	if job.Language != nil {
+		if language, err := ijfw.ParseLanguage(*job.Language); err != nil {
+			return err
+		} else if language != n.opener.Language {
+			return badRequest("%s runs %s, not %s: use another name", n.key, n.opener.Language, language)
+		}
+	}
+	same := func(p policy.Policy) bool {
+		p.Timeout = n.opener.Policy.Timeout
+		return reflect.DeepEqual(p, n.opener.Policy)
+	}
+	if !same(job.Over(n.opener.Policy)) && !same(a.Policy) {
+		return badRequest("%s keeps the grants and limits of its first request, and only timeoutMs may differ: use another name", n.key)
+	}
+	if job.Tools == nil {
+		job.Tools = n.tools
+	}
+	a.Language, a.grants, a.engines = n.opener.Language, n.opener.grants, n.opener.engines
+	timeout := a.Policy.Timeout
+	a.Policy = n.opener.Policy
+	a.Policy.Timeout = timeout
+	return nil
 }
 
 // call runs a job whose turn it is, and first opens its session if need be.
-func (s *Service) call(ctx context.Context, named *namedSession, req *ijfw.Request, job *Job, out *Outcome) (err error) {
+func (s *Service) call(ctx context.Context, named *namedSession, a *admitted, job *Job, out *Outcome) (err error) {
+	req := &a.Request
 	if named.session == nil {
+		if req.Language, err = ijfw.ParseLanguage(string(req.Language)); err != nil {
+			return err
+		}
+		named.opener = admitted{ijfw.Request{Language: req.Language, Policy: req.Policy}, a.engines, a.grants}
 		config := ijfw.SessionConfig{Language: req.Language, AcceptTypeScript: req.AcceptTypeScript, Policy: req.Policy, SessionID: req.SessionID}
 		config.Policy.Timeout = s.ceiling.Policy.Timeout // the job's is for this call alone
+		if s.config.Trust {
+			config.Policy.Timeout = policy.DefaultMaxTimeout
+		}
 		if named.session, err = s.runner.Open(ctx, config); err != nil {
 			return err
 		}
 	}
+	req.Policy.Timeout = cmp.Or(req.Policy.Timeout, policy.DefaultTimeout)
 	out.CallResult, err = named.session.Run(ctx, ijfw.Call{
 		Script: req.Script, Timeout: req.Policy.Timeout, Stdout: job.Stdout, Stderr: job.Stderr,
-		Files: req.Files, Inputs: req.Inputs, ReturnValue: req.ReturnValue, ReturnFiles: req.ReturnFiles,
+		Tools: req.Tools, Files: req.Files, Inputs: req.Inputs, ReturnValue: req.ReturnValue, ReturnFiles: req.ReturnFiles,
 		Collect: s.collector(ctx, req, job, &named.shelf, out),
 	})
 	if errors.Is(err, ijfw.ErrSessionClosed) {
-		named.session, named.shelf, named.announced = nil, nil, false
+		named.forget()
 		return lostError(named.key, fmt.Sprintf("has ended (%v)", err))
 	}
 	if err != nil {
 		return err
 	}
+	named.tools = job.Tools
 	out.NewSession = !named.announced
 	named.announced = named.announced || ctx.Err() == nil // nobody reads a cancelled call's reply
 	return nil
 }
 
-// sessionKey names a session. Each language has its own names.
-type sessionKey struct {
-	language ijfw.Language
-	name     string
-}
+type sessionKey struct{ space, name string }
 
 func (k sessionKey) String() string {
-	title := map[ijfw.Language]string{ijfw.Python: "Python", ijfw.JavaScript: "JavaScript", ijfw.TypeScript: "TypeScript"}[k.language]
-	return fmt.Sprintf("the %s session %q", title, k.name)
+	return fmt.Sprintf("the %s %q", strings.TrimSpace(k.space+" session"), k.name)
 }
 
 type namedSession struct {
@@ -85,6 +124,8 @@ type namedSession struct {
 
 	// Owned by the call whose turn it is.
 	session   *ijfw.Session // nil until opened
+	opener    admitted      // the language and grants that it was opened with
+	tools     wire.Tools
 	shelf     *runlog.Shelf
 	announced bool // a reply has said that the session is new
 }
@@ -95,13 +136,14 @@ type place struct {
 	ahead, done chan struct{}
 }
 
-// sessionTable holds the sessions by name. A model cannot close one, so at the
-// cap, or the end of the budget, the one unused for longest makes room. No state is lost in silence: the
-// call that causes it gets a warning, and the next call to a session that is
-// gone fails without running, since its code counts on that state.
+// sessionTable holds the sessions by name. Where it may evict, the one unused for
+// longest makes room at the cap, or the end of the budget. No state is lost in
+// silence: the call that causes it gets a warning, and the next call to a session
+// that is gone fails without running, since its code counts on that state.
 type sessionTable struct {
 	limit int
 	idle  time.Duration
+	evict bool
 
 	mu   sync.Mutex
 	open map[sessionKey]*namedSession
@@ -130,6 +172,9 @@ func (t *sessionTable) enter(key sessionKey) (_ *place, warnings []string, err e
 	named := t.open[key]
 	if named == nil {
 		if len(t.open) >= t.limit {
+			if !t.evict {
+				return nil, nil, engine.Errorf(ijfw.ErrTooManySessions, "%d sessions are open, which is the most allowed: close one first", t.limit)
+			}
 			oldest := t.oldest()
 			if oldest == nil {
 				return nil, nil, engine.Errorf(ijfw.ErrTooManySessions,
@@ -143,11 +188,40 @@ func (t *sessionTable) enter(key sessionKey) (_ *place, warnings []string, err e
 		close(named.last)
 		t.open[key] = named
 	}
-	p := &place{named: named, ahead: named.last, done: make(chan struct{})}
-	named.users++
-	named.last = p.done
-	return p, warnings, nil
+	return named.line(), warnings, nil
 }
+
+// line returns the next place in the session's queue. It needs the table's lock.
+func (n *namedSession) line() *place {
+	p := &place{named: n, ahead: n.last, done: make(chan struct{})}
+	n.users++
+	n.last = p.done
+	return p
+}
+
+// close ends a session, if there is one, once its earlier jobs have.
+func (t *sessionTable) close(key sessionKey, queued func()) {
+	var turn *place
+	t.mu.Lock()
+	t.lost = slices.DeleteFunc(t.lost, func(l loss) bool { return l.key == key })
+	if named := t.open[key]; named != nil {
+		turn = named.line()
+	}
+	t.mu.Unlock()
+	if queued != nil {
+		queued()
+	}
+	if turn == nil {
+		return
+	}
+	defer t.leave(turn)
+	if <-turn.ahead; turn.named.session != nil {
+		_ = turn.named.session.Close()
+		turn.named.forget()
+	}
+}
+
+func (n *namedSession) forget() { n.session, n.shelf, n.announced = nil, nil, false }
 
 // leave ends a call's turn.
 func (t *sessionTable) leave(p *place) {
@@ -165,7 +239,7 @@ func (t *sessionTable) leave(p *place) {
 // makeRoom closes the session unused for longest, if err says that idle sessions kept
 // a script from starting. It reports whether it did, and adds a warning.
 func (t *sessionTable) makeRoom(err error, warnings *[]string) bool {
-	if n, _ := errors.AsType[engine.Notice](err); n.Kind != engine.HeldBySessions {
+	if n, _ := errors.AsType[engine.Notice](err); n.Kind != engine.HeldBySessions || !t.evict {
 		return false
 	}
 	t.mu.Lock()

@@ -1,4 +1,4 @@
-// Package wire is the one JSON form of a request, a result and an error, for the
+// Package wire is the one JSON form of a request, a result, an error and an event, for the
 // library, the command and every server.
 package wire
 

@@ -38,6 +38,11 @@ type Request struct {
 	ReturnFiles bool   `json:"returnFiles"`
 	ReturnValue bool   `json:"returnValue"`
 
+	Session      Name  `json:"session"`
+	CloseSession Name  `json:"closeSession"`
+	Stream       bool  `json:"stream"`
+	Tools        Tools `json:"tools"`
+
 	ProjectRoot   Name              `json:"projectRoot"`
 	Overlay       *bool             `json:"overlay"`
 	Cwd           Name              `json:"cwd"`
@@ -63,6 +68,14 @@ type Name string
 
 // Limit is a positive whole number.
 type Limit int64
+
+// Sessions names those in which the request must wait its turn.
+func (r *Request) Sessions() []Name {
+	if name := cmp.Or(r.Session, r.CloseSession); name != "" {
+		return []Name{name}
+	}
+	return nil
+}
 
 // Over returns p with the request's fields in place of its own, whatever they
 // grant. Only hide and env add to what is there.
@@ -146,6 +159,8 @@ func Parse(text []byte) (r Request, err error) {
 		return r, fault
 	case err != nil:
 		return r, badRequest("the line is not one JSON object (%w): write each request on a line of its own", err)
+	case fault == nil && r.CloseSession != "" && !reflect.DeepEqual(r, Request{ID: r.ID, CloseSession: r.CloseSession}):
+		return r, badRequest("a line with closeSession runs nothing, and takes only an id: send the rest on a line of its own")
 	}
 	return r, fault
 }

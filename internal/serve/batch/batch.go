@@ -1,5 +1,5 @@
-// Package batch runs a stream of JSON requests, one a line, and answers each as
-// soon as it ends. docs/reference/batch.md describes the protocol.
+// Package batch speaks the two-way protocol on a pair of streams: one JSON object a
+// line, with each request answered as soon as it ends. docs/reference/batch.md describes it.
 package batch
 
 import (
@@ -38,20 +38,24 @@ type Counts struct {
 	Refused  int64 // error lines
 }
 
-type server struct {
+// connection serves one client.
+type connection struct {
 	Config
 	service *service.Service
+	queue   *queue
+	calls   calls
+	lines   chan line // to the client
 }
 
-// answer is the outcome of one line, ready to write.
-type answer struct {
-	text            []byte
-	failed, refused bool
+// line is an answer or an event, ready to write.
+type line struct {
+	text                    []byte
+	answer, failed, refused bool
 }
 
-// Serve answers every line of in, each with one Write to out. It reads only a
-// line and a buffer ahead of the runs, and a run's place is free only once its
-// answer is taken, so a slow reader slows the batch and fills no queue.
+// Serve answers every request of in, and writes each line with one Write to out. It
+// reads a bounded way ahead of the runs, and a run's place is free only once its
+// answer is taken, so a slow reader slows the batch and fills no memory.
 //
 // The error is about Base, in or out, or is ctx's. When ctx ends, the runs in
 // flight are cancelled and answered. A Read or Write that blocks is then left
@@ -61,26 +65,32 @@ func Serve(ctx context.Context, runner service.Runner, config Config, in io.Read
 	if err != nil {
 		return err
 	}
-	s := &server{config, core}
 	ctx, cancel := context.WithCancelCause(advice.For(ctx, advice.JSON))
 	defer cancel(nil)
+	c := &connection{Config: config, service: core, queue: newQueue(ctx), lines: make(chan line)}
 
-	lines, answers, written := make(chan wire.Line), make(chan answer), make(chan struct{})
-	var readErr error // set before lines is closed
+	var readErr error // set before the queue is closed
 	go func() {
-		defer close(lines)
-		readErr = feed(ctx, wire.NewLines(in, wire.MaxLine), lines)
+		defer c.queue.close()
+		defer c.calls.close()
+		readErr = c.read(ctx, wire.NewLines(in, wire.MaxLine))
 	}()
+	answered, written := make(chan struct{}), make(chan struct{})
 	go func() {
-		s.write(answers, out, cancel)
-		close(written)
+		defer close(written)
+		c.write(out, answered, cancel)
 	}()
 	var workers sync.WaitGroup
-	for range s.Jobs {
-		workers.Go(func() { s.work(ctx, lines, answers) })
+	for range c.Jobs {
+		workers.Go(func() {
+			for r := c.queue.next(); r != nil; r = c.queue.next() {
+				c.deliver(ctx, c.answer(r))
+				c.queue.done(r)
+			}
+		})
 	}
 	workers.Wait()
-	close(answers)
+	close(answered)
 	select {
 	case <-written:
 	case <-ctx.Done():
@@ -95,76 +105,90 @@ func Serve(ctx context.Context, runner service.Runner, config Config, in io.Read
 	return readErr
 }
 
-func feed(ctx context.Context, reader *wire.Lines, lines chan<- wire.Line) error {
-	for {
-		l, err := reader.Next()
+// read acts on replies and cancels at once, and queues the rest.
+func (c *connection) read(ctx context.Context, lines *wire.Lines) error {
+	for ctx.Err() == nil {
+		l, err := lines.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return fmt.Errorf("cannot read the requests: %w", err)
 		}
-		select {
-		case lines <- l:
-		case <-ctx.Done():
-			return nil
-		}
-	}
-}
-
-func (s *server) work(ctx context.Context, lines <-chan wire.Line, answers chan<- answer) {
-	for ctx.Err() == nil {
-		select {
-		case l, more := <-lines:
-			if !more {
-				return
+		switch m, err := wire.ParseMessage(l); {
+		case m.Reply != nil:
+			c.calls.reply(m.Reply)
+		case m.Cancel != nil:
+			for _, r := range c.queue.cancel(m.Cancel) {
+				c.deliver(ctx, r.answer(service.Outcome{CallResult: ijfw.CallResult{Result: service.Canceled(), RolledBack: true}}, nil))
 			}
-			deliver(ctx, s.answer(ctx, l), answers)
-		case <-ctx.Done():
+		default:
+			r := &request{Request: m.Request, number: l.Number, size: len(l.Text), fault: err}
+			if !c.queue.add(r, c.calls.awaited) {
+				c.deliver(ctx, r.answer(service.Outcome{}, engine.Errorf(ijfw.ErrBadRequest,
+					"%d requests or 64 MiB of them wait their turn, while a script waits for a reply: send more as they are answered", maxWaiting)))
+			}
 		}
 	}
+	return nil
 }
 
-func deliver(ctx context.Context, a answer, answers chan<- answer) {
+func (c *connection) answer(r *request) line {
+	if r.fault != nil {
+		return r.answer(service.Outcome{}, r.fault)
+	}
+	job := &service.Job{Request: r.Request}
+	if r.Stream || r.Tools != nil || r.Session != "" {
+		e := newEvents(c, r)
+		defer e.end()
+		job.CallTool = e.callTool
+		if r.Stream {
+			job.Stdout, job.Stderr = &e.stdout, &e.stderr
+		}
+	}
+	return r.answer(c.service.Do(r.ctx, job))
+}
+
+func (r *request) answer(out service.Outcome, err error) line {
+	ran := err == nil && r.CloseSession == ""
+	return line{wire.Answer(r.ID, r.number, out.Form(&r.Request), err), true, ran && !out.OK(), err != nil}
+}
+
+func (c *connection) deliver(ctx context.Context, l line) {
 	select {
-	case answers <- a:
+	case c.lines <- l:
 	case <-ctx.Done():
 		select {
-		case answers <- a:
+		case c.lines <- l:
 		case <-time.After(lastWords):
 		}
 	}
 }
 
-// write cancels the batch when out fails, and then discards the answers.
-func (s *server) write(answers <-chan answer, out io.Writer, cancel context.CancelCauseFunc) {
+// write cancels the batch when out fails, and then discards the lines.
+func (c *connection) write(out io.Writer, answered <-chan struct{}, cancel context.CancelCauseFunc) {
 	var counts Counts
-	for a := range answers {
-		if _, err := out.Write(a.text); err != nil {
+	for {
+		var l line
+		select {
+		case l = <-c.lines:
+		case <-answered:
+			return
+		}
+		if _, err := out.Write(l.text); err != nil {
 			cancel(fmt.Errorf("cannot write the results: %w", err))
-			break
+			out, l.answer, c.Progress = io.Discard, false, nil
+		}
+		if !l.answer {
+			continue
 		}
 		counts.Answered++
-		if a.failed {
+		if l.failed {
 			counts.Failed++
-		} else if a.refused {
+		} else if l.refused {
 			counts.Refused++
 		}
-		if s.Progress != nil {
-			s.Progress(counts)
+		if c.Progress != nil {
+			c.Progress(counts)
 		}
 	}
-	for range answers {
-	}
-}
-
-func (s *server) answer(ctx context.Context, l wire.Line) answer {
-	r, err := wire.Parse(l.Text)
-	if l.TooLong {
-		err = engine.Errorf(ijfw.ErrBadRequest, "the line is longer than %d MiB: move its data into a file that the script reads", wire.MaxLine>>20)
-	}
-	var out service.Outcome
-	if err == nil {
-		out, err = s.service.Do(ctx, &service.Job{Request: r})
-	}
-	return answer{wire.Answer(r.ID, l.Number, out.Result, err), err == nil && !out.OK(), err != nil}
 }

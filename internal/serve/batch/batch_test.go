@@ -116,14 +116,14 @@ func (r *repeated) Read(p []byte) (int, error) {
 
 func TestAStalledReaderStopsTheInputAndNotCancellation(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		in := &repeated{line: "{\"script\":\"1s\"}\n", count: 1000}
+		in := &repeated{line: "{\"script\":\"1s\"}\n", count: 10_000}
 		unread, out := io.Pipe()
 		defer unread.Close()
 		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 		defer cancel()
 		err := Serve(ctx, sleeper, Config{Jobs: 3}, in, out)
-		// One is being written, three wait to be, and one waits for a job.
-		if lines := in.read.Load() / int64(len(in.line)); lines != 5 || !errors.Is(err, context.DeadlineExceeded) {
+		// One is being written, three wait to be, the queue is full, and one waits for room there.
+		if lines := in.read.Load() / int64(len(in.line)); lines != 5+maxWaiting || !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("read %d lines, and ended with %v", lines, err)
 		}
 	})

@@ -65,7 +65,7 @@ func (s *server) report(c *call) *mcp.CallToolResult {
 		Error:      s.explainStop(c),
 		Reason:     res.Reason,
 		LogPath:    res.LogPath,
-		Session:    c.Session,
+		Session:    string(c.Session),
 		NewSession: c.NewSession,
 		RolledBack: res.RolledBack,
 		Engine:     res.Engine,

@@ -104,7 +104,10 @@ func (s *server) annotations() *mcp.ToolAnnotations {
 func (s *server) answer(ctx context.Context, language ijfw.Language, schema *jsonschema.Schema, raw json.RawMessage) *mcp.CallToolResult {
 	c := &call{stdout: newEnds(s.MaxText), stderr: newEnds(s.MaxText), warnings: slices.Clone(s.Warnings)}
 	c.Language, c.Job.Stdout, c.Job.Stderr, c.Queued = (*string)(&language), c.stdout, c.stderr, s.transport.admit
-	c.AcceptTypeScript = true
+	c.AcceptTypeScript, c.Space = true, "JavaScript"
+	if language == ijfw.Python {
+		c.Space = "Python"
+	}
 	c.Collect = func(scratch fs.FS, made []string) {
 		c.images, c.files, c.made = findImages(ctx, scratch, made), describeFiles(scratch, made, int64(s.MaxText)), len(made)
 	}
@@ -122,7 +125,7 @@ func (s *server) answer(ctx context.Context, language ijfw.Language, schema *jso
 
 func (s *server) parse(c *call, schema *jsonschema.Schema, raw json.RawMessage) error {
 	args, err := decode[arguments](schema, raw)
-	c.Script, c.Session, c.timeout = args.Code, args.Session, s.Policy.Timeout
+	c.Script, c.Session, c.timeout = args.Code, wire.Name(args.Session), s.Policy.Timeout
 	c.Job.Files, c.Inputs, c.ReturnValue = args.Files, args.Inputs, args.ReturnValue
 	switch ms := args.TimeoutMs; {
 	case err != nil:
