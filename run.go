@@ -119,9 +119,9 @@ func (r *Runner) logged(ctx context.Context, e executor, job *engine.Request, si
 		roots = runlog.Outside(roots, slices.Concat([]string{p.ProjectRoot}, p.AllowedPaths, p.ReadPaths, p.PythonPaths))
 	}
 	log, logErr := runlog.Open(roots, session, grantWarnings)
-	if job.Starting = nil; logErr == nil {
+	if job.Starting, job.Log = nil, nil; logErr == nil {
 		r.logs.Watch(log)
-		sinks.Log = log
+		sinks.Log, job.Log = log, log.Note
 		job.Starting = func(s engine.Sandbox) { log.NoteSandbox(s.Kind, s.Degraded, job.Policy.AllowNet) }
 	}
 	res, err := e.execute(ctx, job, capture.New(sinks))

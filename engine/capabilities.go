@@ -61,6 +61,7 @@ const (
 	AllowedPaths  Setting = "allowedPaths"
 	ReadPaths     Setting = "readPaths"
 	AllowRun      Setting = "allowRun"
+	AllowHosts    Setting = "allowHosts"
 	Fuel          Setting = "fuel"
 	Deterministic Setting = "deterministic"
 	Hide          Setting = "hide"
@@ -98,6 +99,10 @@ var optional = []struct {
 		return when(len(r.Policy.AllowRun) > 0, "has no processes, so it cannot grant allowRun")
 	},
 		func(p *policy.Policy) { p.AllowRun = nil }},
+	{AllowHosts, func(r *Request) string {
+		return when(len(r.Policy.AllowHosts) > 0, "cannot keep a script to some hosts, so it cannot grant allowHosts")
+	},
+		func(p *policy.Policy) { p.AllowHosts = nil }},
 	{Fuel, func(r *Request) string { return when(r.Policy.Fuel != 0, "cannot count fuel") }, nil},
 	{Deterministic, func(r *Request) string { return when(r.Policy.Deterministic, "cannot make a run deterministic") }, nil},
 	{Hide, func(r *Request) string { return when(len(r.Policy.Hide) > 0, "cannot hide files") }, nil},

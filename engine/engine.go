@@ -132,6 +132,9 @@ type Request struct {
 	// Starting, if set, must be called before any output by an engine whose run
 	// can be degraded or have the network, so that the log can say so first.
 	Starting func(Sandbox)
+
+	// Log, if set, adds a line to the run's log. It is safe for concurrent use, until the run ends.
+	Log func(line string)
 }
 
 // MaxJSON caps [Request.Inputs], and again [Result.Returned].

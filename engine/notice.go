@@ -23,6 +23,7 @@ type NoticeKind string
 const (
 	NeedsProcess  NoticeKind = "process"  // the script tried to start one
 	NeedsNetwork  NoticeKind = "network"  // it tried to reach a host
+	NeedsHost     NoticeKind = "host"     // it tried one that is not among those allowed
 	NeedsCompiled NoticeKind = "compiled" // it imported machine code
 	NeedsPackage  NoticeKind = "package"  // it imported a Python package that it cannot see
 	NeedsNode     NoticeKind = "node"     // it used what plain JavaScript lacks

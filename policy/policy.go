@@ -20,6 +20,9 @@ const (
 	DefaultMaxHostCalls   = 10_000
 	DefaultMaxHostPayload = 4 * MiB
 	DefaultMaxHostOverlap = 32
+
+	DefaultMaxHTTPRequests = 1000
+	DefaultMaxHTTPBytes    = 256 * MiB
 )
 
 // DefaultMaxTimeout is the longest timeout that a runner allows, unless its
@@ -87,6 +90,15 @@ type Policy struct {
 	// can read. The run is refused if no wrapper works, or if it is Deterministic.
 	AllowRun []string
 
+	// AllowHosts lists those that a script on the wasm engine may reach by HTTP or HTTPS, each as
+	// HOST or HOST:PORT. Without a port, 80 and 443 are meant, and "*.example.com" covers
+	// subdomains. A name that leads to an address which is not public is refused, unless that
+	// address is listed too. The run is refused if it is Deterministic.
+	AllowHosts []string
+
+	// HostHeaders are added to the requests to some of those hosts, unseen by the script.
+	HostHeaders []HostHeader
+
 	// AllowNet grants the network. Only the native engine has one.
 	AllowNet bool
 
@@ -125,6 +137,14 @@ type Policy struct {
 	// MaxHostOverlap caps the calls to tools that are under way at once, at 128 or
 	// fewer. Zero means [DefaultMaxHostOverlap]. Further calls wait their turn.
 	MaxHostOverlap int
+
+	// MaxHTTPRequests caps the requests to AllowHosts, redirects and refused ones
+	// included. Zero means [DefaultMaxHTTPRequests]. One more is an error in the script.
+	MaxHTTPRequests int64
+
+	// MaxHTTPBytes caps those requests and their responses together. Zero means
+	// [DefaultMaxHTTPBytes]. More is an error in the script.
+	MaxHTTPBytes int64
 
 	// Deterministic fixes the clock and the random seed, and makes sleeps take
 	// no real time: the same inputs give the same output and fuel. Only the

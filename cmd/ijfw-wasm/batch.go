@@ -37,8 +37,8 @@ func newBatchCommand() *cobra.Command {
 
 A line may also have args, stdin, files, inputs, returnValue and returnFiles,
 and any of these, which replace or add to the flags:
-engine, vmOnly, projectRoot, cwd, allowedPaths, readPaths, pythonPaths, hide, allowRun, allowNet,
-env, timeoutMs, fuel, memoryBytes, diskBytes, deterministic, sandbox, allowDegraded, sessionId.
+engine, vmOnly, projectRoot, cwd, allowedPaths, readPaths, pythonPaths, hide, allowRun, allowHosts,
+allowNet, env, timeoutMs, fuel, memoryBytes, diskBytes, deterministic, sandbox, allowDegraded, sessionId.
 One that asks for more than the flags grant gets an error line, unless --trust-requests is set.
 
 With session, stream and tools, a request shares an interpreter, sends its output as events, and calls

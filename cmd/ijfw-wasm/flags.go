@@ -19,8 +19,9 @@ type policyFlags struct {
 	set    *pflag.FlagSet
 	policy policy.Policy // the fields that need no parsing
 
-	env                         []string
+	env, hostHeaders            []string
 	timeout, fuel, memory, disk string
+	httpRequests, httpBytes     string
 }
 
 func (f *policyFlags) register(cmd *cobra.Command) {
@@ -34,6 +35,10 @@ func (f *policyFlags) register(cmd *cobra.Command) {
 	set.StringArrayVar(&p.PythonPaths, "python-path", nil, "let Python import the pure-Python packages in `DIR`; repeatable")
 	set.StringArrayVar(&p.Hide, "hide", nil, "hide project files matching a gitignore `GLOB`; repeatable")
 	set.StringArrayVar(&p.AllowRun, "allow-run", nil, "let the script start the host's program `NAME`, under an OS wrapper; repeatable")
+	set.StringArrayVar(&p.AllowHosts, "allow-host", nil, "let the script make HTTP requests to `HOST[:PORT]`; repeatable")
+	set.StringArrayVar(&f.hostHeaders, "host-header", nil, "add a secret header, as `'HOST=NAME: VALUE'`; ${VAR} is the host's variable; repeatable")
+	set.StringVar(&f.httpRequests, "http-requests", "", "let the script make `N` HTTP requests (default 1000)")
+	set.StringVar(&f.httpBytes, "http-bytes", "", "`SIZE` of all HTTP requests and responses together (default 256MiB)")
 	set.BoolVar(&p.AllowNet, "allow-net", false, "grant the network; needs --engine native or auto")
 	set.StringArrayVar(&f.env, "env", nil, "set a variable as `K=V`, or pass the host's K; repeatable")
 	set.StringVar(&f.timeout, "timeout", "", "wall-clock `TIME` limit, up to 5m (default 30s)")
@@ -53,6 +58,9 @@ func (f *policyFlags) register(cmd *cobra.Command) {
 	completeValues(cmd, "disk", "10MiB", "1GiB")
 	completeValues(cmd, "fuel")
 	completeValues(cmd, "env")
+	for _, flag := range []string{"allow-host", "host-header", "http-requests", "http-bytes"} {
+		completeValues(cmd, flag)
+	}
 }
 
 // interpreterFlags name the native engine's interpreters.
@@ -90,6 +98,8 @@ func (f *policyFlags) parse() (p policy.Policy, warnings []string, err error) {
 		{"fuel", f.fuel, parseFuel, &p.Fuel},
 		{"memory", f.memory, parseSize, &p.Memory},
 		{"disk", f.disk, parseSize, &p.Disk},
+		{"http-requests", f.httpRequests, parseRequests, &p.MaxHTTPRequests},
+		{"http-bytes", f.httpBytes, parseSize, &p.MaxHTTPBytes},
 	} {
 		if !f.set.Changed(limit.flag) {
 			continue
@@ -104,6 +114,9 @@ func (f *policyFlags) parse() (p policy.Policy, warnings []string, err error) {
 		}
 	}
 	if p.Env, err = parseEnv(f.env, warn); err != nil {
+		return p, nil, err
+	}
+	if p.HostHeaders, err = parseHostHeaders(f.hostHeaders, p.AllowHosts); err != nil {
 		return p, nil, err
 	}
 	if p.ProjectRoot == "" {

@@ -98,6 +98,7 @@ var capabilities = engine.Capabilities{
 	Settings: []engine.Setting{
 		engine.Files, engine.Inputs, engine.ReturnValue, engine.Overlay,
 		engine.Functions, engine.Tools, engine.AllowedPaths, engine.ReadPaths, engine.Fuel, engine.Deterministic, engine.Hide, engine.AllowRun,
+		engine.AllowHosts,
 	},
 	Mounts:     true,
 	PinsGrants: true,

@@ -54,6 +54,10 @@ func (in *interpreter) start(ctx context.Context, req *engine.Request) (_ *proce
 	if err != nil {
 		return nil, nil, err
 	}
+	client, err := openHosts(req)
+	if err != nil {
+		return nil, nil, err
+	}
 	programs, warnings, err := openPrograms(ctx, req)
 	if err != nil {
 		return nil, nil, err
@@ -65,6 +69,9 @@ func (in *interpreter) start(ctx context.Context, req *engine.Request) (_ *proce
 	p := newProcess(ctx, inst, view.FS, req)
 	if p.output = in.Layout.Output; programs != nil {
 		p.offerPrograms(programs, req)
+	}
+	if client != nil {
+		p.offerHosts(client, req)
 	}
 	p.services.Compile = (&compiler{p, in, min(req.Policy.Memory, maxMemory)}).compile
 	p.services.Script = service.Script{Source: req.Source, File: view.File, Cwd: view.Cwd, Args: req.Args, Env: view.Env, Imports: view.Imports}
@@ -85,7 +92,7 @@ func (p *process) give(req *engine.Request) {
 func (in *interpreter) execute(p *process) (_ engine.Result, returned bool) {
 	p.join()
 	defer p.tidy()
-	code, trap := p.callRun()
+	code, trap := p.callWithHosts()
 	p.drain()
 	p.endPrograms()
 	if trap == nil {

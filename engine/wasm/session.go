@@ -138,6 +138,7 @@ func (p *process) resume(ctx context.Context, req *engine.Request) {
 	p.Context, p.sink, p.budget, p.granted, p.withheld = ctx, req.Output, req.Policy.Fuel, 0, 0
 	p.reason, p.exitCode, p.reply, p.services.Warnings = "", 0, nil, nil
 	p.services.Functions = service.NewFunctions(ctx, req)
+	p.services.Hosts.Log = req.Log
 	p.resetGlobals()
 	p.memory.ForgetRefusal()
 	p.system.Resume(ctx)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/service"
+	"github.com/ijfw/ijfw-wasm/internal/hosts"
 	"github.com/ijfw/ijfw-wasm/internal/run/budget"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
@@ -54,12 +55,13 @@ func (e *Engine) Need(req *engine.Request, session bool) budget.Need {
 	start := s.amount(min(size, limit), 0)
 	start[budget.AddressSpace] = limit + helperAddresses
 	programs := int64(min(len(req.Policy.AllowRun), 1) * service.MaxPrograms)
+	connections := int64(min(len(req.Policy.AllowHosts), 1) * hosts.MaxConnections)
 	return budget.Need{
 		Start: start,
 		Limit: budget.Amount{
-			budget.Memory:      limit + programs*programOverhead,
+			budget.Memory:      limit + programs*programOverhead + connections*connectionOverhead,
 			budget.Heap:        int64(stackBudget(req.Policy.Memory)) + stackOverdraft + maxGarbage,
-			budget.Descriptors: mostDescriptors + programs*programDescriptors,
+			budget.Descriptors: mostDescriptors + programs*programDescriptors + connections,
 		},
 	}
 }
@@ -76,6 +78,8 @@ type share struct {
 
 	programs   int   // that were running when the last was started
 	inPrograms int64 // the memory that they hold
+
+	connections int // to allowed hosts, when the last was made
 
 	queued time.Duration // before the script started
 
@@ -95,10 +99,11 @@ func newShare(session bool) share {
 // amount is what a process counts for, with so much guest memory and so much of Go's heap.
 func (s *share) amount(memory, heap int64) budget.Amount {
 	heap -= heap % grain
+	connections := int64(s.connections) * connectionOverhead
 	return budget.Amount{
-		budget.Memory:      s.copies*(memory+-memory&(grain-1)) + heap + overhead + s.helper + s.inPrograms + int64(s.programs)*programOverhead,
+		budget.Memory:      s.copies*(memory+-memory&(grain-1)) + heap + overhead + s.helper + s.inPrograms + int64(s.programs)*programOverhead + connections,
 		budget.Heap:        heap,
-		budget.Descriptors: int64(ownDescriptors + fewFolders + s.files + s.programs*programDescriptors),
+		budget.Descriptors: int64(ownDescriptors + fewFolders + s.files + s.programs*programDescriptors + s.connections),
 	}
 }
 
@@ -259,9 +264,9 @@ func (p *process) rest(copies int) {
 	open := p.files.OpenFiles()
 	s.files = open + fileStep
 	memory, heap := int64(len(p.memory.Bytes())), p.heap()
-	keep := (&share{copies: int64(copies)}).amount(memory, heap)
+	keep := (&share{copies: int64(copies), connections: s.connections}).amount(memory, heap)
 	keep[budget.Memory] -= overhead - grain
-	keep[budget.Descriptors] = int64(ownDescriptors + open)
+	keep[budget.Descriptors] = int64(ownDescriptors + open + s.connections)
 	keep[budget.AddressSpace] = int64(copies * p.memory.Reserved())
 	next := s.amount(memory, heap)
 	next[budget.AddressSpace] = keep[budget.AddressSpace] + helperAddresses

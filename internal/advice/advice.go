@@ -4,6 +4,7 @@
 package advice
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -100,7 +101,10 @@ func (s *speaker) remedies(n engine.Notice) []string {
 	case engine.Conflict:
 		return []string{s.say("leave out %s", n.Setting)}
 	case engine.NeedsNetwork:
-		return []string{"put the data in the script or in a file", s.say("run with %s and %s", "engine=native", engine.AllowNet)}
+		return []string{"put the data in the script or in a file", s.say("allow HTTP requests with %s", cmp.Or(n.Setting, engine.AllowHosts)),
+			s.say("run with %s and %s", "engine=native", engine.AllowNet)}
+	case engine.NeedsHost:
+		return []string{"use one that is", s.say("allow it with %s", n.Setting)}
 	case engine.NeedsCompiled:
 		return []string{"use the standard library", s.say("run with %s", "engine=native")}
 	case engine.NeedsPackage:
@@ -169,6 +173,7 @@ var irregular = map[string][4]string{
 	"allowedPaths": {"Policy.AllowedPaths", "--allow-path", "allowedPaths", "--allow-path"},
 	"readPaths":    {"Policy.ReadPaths", "--read-path", "readPaths", "--read-path"},
 	"pythonPaths":  {"Policy.PythonPaths", "--python-path", "pythonPaths", "--python-path"},
+	"allowHosts":   {"Policy.AllowHosts", "--allow-host", "allowHosts", "--allow-host"},
 	"engine":       {"Request.Engine", "--engine", "engine", "--engine"},
 	"python":       {"WithPython", "--python", "--python", "--python"},
 	"node":         {"WithNode", "--node", "--node", "--node"},

@@ -15,6 +15,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/hide"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/internal/hosts"
 	"github.com/ijfw/ijfw-wasm/internal/run/engines"
 	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
 	"github.com/ijfw/ijfw-wasm/internal/run/runlog"
@@ -131,7 +132,7 @@ func (c *ceiling) narrow(r *wire.Request) (admitted, error) {
 	if err != nil {
 		return a, err
 	}
-	if err := cmp.Or(c.checkRules(r, &a), c.checkLimits(&a.Policy), c.checkEnv(r.Env), checkHide(r.Hide)); err != nil {
+	if err := cmp.Or(c.checkRules(r, &a), c.checkLimits(&a.Policy), c.checkHosts(r.AllowHosts), c.checkEnv(r.Env), checkHide(r.Hide)); err != nil {
 		return a, err
 	}
 	err = c.narrowPaths(r, &a)
@@ -176,6 +177,21 @@ func (c *ceiling) checkLimits(p *policy.Policy) error {
 		if limit.asked > limit.most {
 			return widens(limit.field, "is above the %d that %s allows", limit.most, limit.flag)
 		}
+	}
+	return nil
+}
+
+func (c *ceiling) checkHosts(entries []string) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	asked, err := hosts.Parse(entries)
+	if err != nil {
+		return badRequest("%w", err)
+	}
+	most, _ := hosts.Parse(c.Policy.AllowHosts) // checked when the server started
+	if i := asked.Beyond(most); i >= 0 {
+		return widens("allowHosts", "has %.80q, which no --allow-host of the command covers", entries[i])
 	}
 	return nil
 }

@@ -51,6 +51,7 @@ type Request struct {
 	PythonPaths   []string          `json:"pythonPaths"`
 	Hide          []string          `json:"hide"`
 	AllowRun      []string          `json:"allowRun"`
+	AllowHosts    []string          `json:"allowHosts"`
 	AllowNet      *bool             `json:"allowNet"`
 	Env           map[string]string `json:"env"`
 	TimeoutMs     Limit             `json:"timeoutMs"`
@@ -95,6 +96,7 @@ func (r *Request) Over(p policy.Policy) policy.Policy {
 	p.ReadPaths = listOr(r.ReadPaths, p.ReadPaths)
 	p.PythonPaths = listOr(r.PythonPaths, p.PythonPaths)
 	p.AllowRun = listOr(r.AllowRun, p.AllowRun)
+	p.AllowHosts = listOr(r.AllowHosts, p.AllowHosts)
 	p.Hide = slices.Concat(p.Hide, r.Hide)
 	if len(r.Env) > 0 {
 		env := map[string]string{}

@@ -4,7 +4,7 @@ import _thread
 import concurrent.futures.thread  # noqa: F401 - registers its exit hook
 import threading
 
-from . import event_loop, programs, waiting
+from . import event_loop, programs, waiting, web, web_tls
 
 # What is there without any thread having started.
 _IDLE_HOOKS = len(threading._threading_atexits)  # type: ignore[attr-defined]
@@ -15,6 +15,8 @@ def apply() -> None:
     waiting.install()
     event_loop.install()
     programs.install()
+    web.install()
+    web_tls.install()
     # With no kernel beneath, a thread has just the one number.
     vars(threading)["get_native_id"] = vars(_thread)["get_native_id"] = threading.get_ident
     threading.Thread.native_id = threading.Thread.ident  # type: ignore[method-assign]

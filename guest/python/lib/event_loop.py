@@ -9,6 +9,7 @@ import asyncio
 import errno
 import selectors
 import signal
+import socket
 import stat
 import threading
 from asyncio.selector_events import BaseSelectorEventLoop
@@ -17,15 +18,15 @@ from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
-from . import waiting
+from . import waiting, web
+from .standins import sockets
 
 _NEED_SOCKETS = """
-    create_connection create_datagram_endpoint create_server create_unix_connection
-    create_unix_server connect_accepted_socket getaddrinfo getnameinfo sendfile start_tls
-    sock_accept sock_connect sock_recv sock_recv_into sock_recvfrom sock_recvfrom_into
-    sock_sendall sock_sendfile sock_sendto
+    create_datagram_endpoint create_server create_unix_connection create_unix_server
+    connect_accepted_socket getnameinfo sendfile sock_accept sock_recvfrom sock_recvfrom_into
+    sock_sendfile sock_sendto
 """
-_UNIX = vars(asyncio.unix_events)
+_BASE, _UNIX = vars(BaseSelectorEventLoop), vars(asyncio.unix_events)
 
 
 class _Waker(selectors.PollSelector):
@@ -55,7 +56,7 @@ class _Waker(selectors.PollSelector):
 
 
 class EventLoop(BaseSelectorEventLoop):
-    """Runs callbacks, timers, tasks, executors and pipes."""
+    """Runs callbacks, timers, tasks, executors, pipes and HTTP connections."""
 
     _selector: _Waker | None
 
@@ -78,6 +79,37 @@ class EventLoop(BaseSelectorEventLoop):
 
     def _make_write_pipe_transport(self, *args: Any, **options: Any) -> Any:
         return _UNIX["_UnixWritePipeTransport"](self, *args, **options)
+
+    async def getaddrinfo(self, host: Any, port: Any, **options: Any) -> Any:
+        """Answers at once, as nothing is looked up here."""
+        return socket.getaddrinfo(host, port, **options)
+
+    async def create_connection(
+        self, protocol_factory: Any, host: Any = None, port: Any = None, **options: Any
+    ) -> Any:
+        """Connects to a host that the run allows, for HTTP."""
+        if not sockets.has_hosts():
+            sockets.note_wanted(host, port)
+            _refusal("create_connection")()
+        return await super().create_connection(protocol_factory, host, port, **options)
+
+    async def sock_connect(self, sock: Any, address: Any) -> None:
+        """Connects a socket, while other tasks run."""
+        link, answered = sock._link, asyncio.Event()
+        link.start(address)
+        fd = link.reader
+        self.add_reader(fd, answered.set)
+        try:
+            await answered.wait()
+        finally:
+            self.remove_reader(fd)
+        link.answer()
+
+    def _add_writer(self, fd: Any, *args: Any) -> Any:
+        return _BASE["_add_writer"](self, web.writing_end(fd), *args)
+
+    def _remove_writer(self, fd: Any) -> Any:
+        return _BASE["_remove_writer"](self, web.writing_end(fd))
 
     def close(self) -> None:
         """Closes the loop, which must not be running."""

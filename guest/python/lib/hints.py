@@ -9,6 +9,7 @@ from contextlib import suppress
 from _ijfw import call
 
 from .errors import chain
+from .standins import sockets
 
 Trouble = tuple[str, str]
 
@@ -35,6 +36,7 @@ _REFUSALS = {
     "the sandbox has no processes": "process",
     "the sandbox has no network": "network",
     "the sandbox has no sockets": "network",
+    "is not among the hosts": "network",
     "the sandbox has no shared libraries": "compiled",
 }
 _LACKS = (OSError, AttributeError, NotImplementedError, RuntimeError)
@@ -70,7 +72,9 @@ def _classify(error: BaseException) -> Trouble | None:
         if words in str(error):
             return kind, "ctypes" if kind == "compiled" else ""
     names = _library_frames(error)
-    return next(((_KINDS[name], name) for name in names if name in _KINDS), None)
+    trouble = next(((_KINDS[name], name) for name in names if name in _KINDS), None)
+    # With hosts to reach, a client has failures of its own.
+    return None if trouble and trouble[0] == "network" and sockets.has_hosts() else trouble
 
 
 def _library_frames(error: BaseException) -> Iterator[str]:

@@ -17,6 +17,7 @@ _LIBRARY = os.path.dirname(os.__file__)
 # adjust each once it has run.
 ADJUSTED = {
     "_pytest.cacheprovider": ("libraries", "move_pytest_cache"),
+    "certifi.core": ("libraries", "use_own_bundle"),
     "joblib._multiprocessing_helpers": ("libraries", "keep_joblib_serial"),
     "multiprocessing.connection": ("standins.connections", "adjust_connection"),
     "multiprocessing.heap": ("standins.shared_memory", "adjust_heap"),

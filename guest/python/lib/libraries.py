@@ -26,3 +26,10 @@ def move_pytest_cache(module: ModuleType) -> None:
 def keep_joblib_serial(module: ModuleType) -> None:
     """Has joblib do without processes, as it can: its own pool would start an interpreter."""
     vars(module).update(mp=None, assert_spawning=None)
+
+
+def use_own_bundle(module: ModuleType) -> None:
+    """Debian's certifi names a file of the system's, which the sandbox lacks."""
+    own = os.path.join(os.path.dirname(str(module.__file__)), "cacert.pem")
+    if os.path.exists(own) and not os.path.exists(module.where()):
+        vars(module)["where"] = lambda: own

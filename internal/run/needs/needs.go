@@ -12,6 +12,9 @@ func Native(job *engine.Request) (why string) {
 	if job.Policy.AllowNet {
 		return "the run is granted the network"
 	}
+	if len(job.Policy.AllowHosts) > 0 { // which the native engine cannot enforce
+		return ""
+	}
 	if job.Language == engine.Python {
 		return python(job)
 	}

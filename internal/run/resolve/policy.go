@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/ijfw/ijfw-wasm/internal/hosts"
 	"github.com/ijfw/ijfw-wasm/internal/patch"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
@@ -45,6 +46,11 @@ func (h *Host) Policy(p policy.Policy) (Resolved, error) {
 	if err := checkPrograms(p.AllowRun); err != nil {
 		return Resolved{}, err
 	}
+	if len(p.AllowHosts)+len(p.HostHeaders) > 0 {
+		if err := hosts.Check(&p); err != nil {
+			return Resolved{}, badRequest("%w", err)
+		}
+	}
 	if err := r.overlay(); err != nil {
 		return Resolved{}, err
 	}
@@ -78,6 +84,10 @@ func (r *Resolved) limits(h *Host) error {
 		return badRequest("%d calls to tools cannot overlap: give a number up to %d, or zero for the default", p.MaxHostOverlap, maxOverlap)
 	case p.MaxHostPayload < 0:
 		return badRequest("the payload limit %d of host functions is negative: %s", p.MaxHostPayload, fix)
+	case p.MaxHTTPRequests < 0:
+		return badRequest("the limit of %d HTTP requests is negative: %s", p.MaxHTTPRequests, fix)
+	case p.MaxHTTPBytes < 0:
+		return badRequest("the limit of %d bytes over HTTP is negative: %s", p.MaxHTTPBytes, fix)
 	}
 	if p.Timeout > h.MaxTimeout {
 		r.LimitWarnings = append(r.LimitWarnings,
@@ -94,6 +104,8 @@ func (r *Resolved) limits(h *Host) error {
 	p.MaxHostCalls = cmp.Or(p.MaxHostCalls, policy.DefaultMaxHostCalls)
 	p.MaxHostOverlap = cmp.Or(p.MaxHostOverlap, policy.DefaultMaxHostOverlap)
 	p.MaxHostPayload = cmp.Or(p.MaxHostPayload, policy.DefaultMaxHostPayload)
+	p.MaxHTTPRequests = cmp.Or(p.MaxHTTPRequests, policy.DefaultMaxHTTPRequests)
+	p.MaxHTTPBytes = cmp.Or(p.MaxHTTPBytes, policy.DefaultMaxHTTPBytes)
 	return nil
 }
 

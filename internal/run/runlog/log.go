@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
@@ -28,6 +29,9 @@ type Log struct {
 	file  *os.File
 	alone bool // no other run shares the session folder
 	err   error
+
+	mu      sync.Mutex // for writing
+	midLine bool
 
 	root   Root
 	size   int64
@@ -113,8 +117,25 @@ func (l *Log) Path() string { return l.path }
 func (l *Log) Root() string { return filepath.Dir(filepath.Dir(filepath.Dir(l.path))) }
 
 // Write appends p, unless an earlier write failed.
-func (l *Log) Write(p []byte) (n int, err error) {
-	if l.err == nil {
+func (l *Log) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.write(p)
+}
+
+// Note appends a line of the host's own, which starts a line even amid the script's output.
+func (l *Log) Note(line string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.midLine {
+		line = "\n" + line
+	}
+	_, _ = l.write([]byte(line + "\n"))
+}
+
+func (l *Log) write(p []byte) (n int, err error) {
+	if l.err == nil && len(p) > 0 {
+		l.midLine = p[len(p)-1] != '\n'
 		n, l.err = l.file.Write(p)
 		l.size += int64(n)
 	}

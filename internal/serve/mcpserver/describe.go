@@ -100,6 +100,9 @@ func (s *server) describeLanguage(p *prose, language ijfw.Language) {
 	if s.usual.Reach == engine.ReachFiles && len(s.Policy.AllowRun) > 0 {
 		s.describePrograms(p, python)
 	}
+	if s.usual.Honours(engine.AllowHosts) && len(s.Policy.AllowHosts) > 0 {
+		s.describeHosts(p, python)
+	}
 	if s.mayMove() {
 		p.say("Outside a session, code that imports %sa compiled package runs on the host's interpreter instead, if that can be sandboxed. "+
 			"Some sandboxes lack /project and /scratch, and a warning then says so; $IJFW_PROJECT_ROOT and $HOME always name them.",
@@ -116,6 +119,20 @@ func (s *server) describePrograms(p *prose, python bool) {
 	if !slices.Contains(s.Policy.AllowRun, "sh") {
 		p.say("There is no shell, so %s.", instead)
 	}
+}
+
+func (s *server) describeHosts(p *prose, python bool) {
+	pol, clients := &s.Policy, "fetch and node:https"
+	if python {
+		clients = "urllib.request and http.client (or requests and httpx, if the project has them)"
+	}
+	p.list(clients+" can reach only these hosts", pol.AllowHosts)
+	p.say("A call may make %d requests, of %s in all. There are no sockets.", pol.MaxHTTPRequests, size.Format(pol.MaxHTTPBytes))
+	var added []string
+	for _, h := range pol.HostHeaders {
+		added = append(added, h.Name+" for "+h.Host)
+	}
+	p.list("These headers are added for you, so leave them out", added)
 }
 
 func (s *server) unlessPrograms(text string) string {
@@ -162,7 +179,7 @@ func (s *server) describeSandbox(p *prose) {
 		if !pol.AllowNet {
 			p.say("Do not use the network.")
 		}
-	case pol.AllowNet:
+	case pol.AllowNet, len(pol.AllowHosts) > 0:
 		p.say("The user's other files are out of reach.")
 	default:
 		p.say("The user's other files and the network are out of reach.")

@@ -97,7 +97,7 @@ func (s *server) addTools(to *mcp.Server) error {
 
 func (s *server) annotations() *mcp.ToolAnnotations {
 	p := &s.Policy
-	open := p.AllowNet || p.AllowDegraded
+	open := p.AllowNet || p.AllowDegraded || len(p.AllowHosts) > 0
 	return &mcp.ToolAnnotations{OpenWorldHint: &open, DestructiveHint: new(open || len(p.AllowedPaths) > 0)}
 }
 

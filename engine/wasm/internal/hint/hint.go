@@ -12,6 +12,7 @@ import (
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/vfs"
+	"github.com/ijfw/ijfw-wasm/internal/hosts"
 )
 
 // Kind is a class of trouble that a guest can report.
@@ -22,6 +23,8 @@ const (
 	Process  Kind = "process"
 	Program  Kind = "program" // the name of one that the run does not allow
 	Network  Kind = "network"
+	NoHosts  Kind = "no-hosts" // the entry that would allow a host, in a run that allows none
+	Host     Kind = "host"     // the same, in a run that allows others
 	Memory   Kind = "memory"   // an allocation failed, perhaps one too large to reach the host
 	Disk     Kind = "disk"     // a write found no room
 	Compiled Kind = "compiled" // the package's name
@@ -67,9 +70,13 @@ func explain(files *vfs.FS, failure *Trouble, lacked []Trouble) (hints []engine.
 			hints = append(hints, hint)
 		}
 	}
+	wanted := slices.IndexFunc(lacked, func(t Trouble) bool { return t.Kind == Host || t.Kind == NoHosts })
 	switch {
 	case failure == nil:
 		for _, trouble := range lacked {
+			if trouble.Kind == Network && wanted >= 0 { // the hint that names the host says more
+				continue
+			}
 			add(forLack(trouble))
 		}
 		for _, refusal := range refusals {
@@ -78,6 +85,8 @@ func explain(files *vfs.FS, failure *Trouble, lacked []Trouble) (hints []engine.
 				add(forRefusal(files, refusal))
 			}
 		}
+	case failure.Kind == Network && wanted >= 0:
+		add(forLack(lacked[wanted]))
 	case failure.Kind == Database:
 		add(forDatabase(files, refusals))
 	case failure.Kind == Package:
@@ -103,6 +112,8 @@ func forLack(t Trouble) engine.Notice {
 		return n
 	case Network:
 		return notice(engine.NeedsNetwork, "the wasm engine has no network")
+	case Host, NoHosts:
+		return forHost(t)
 	case Compiled:
 		return notice(engine.NeedsCompiled, "%s needs compiled code, which the wasm engine cannot load", t.Detail)
 	case Module:
@@ -111,6 +122,19 @@ func forLack(t Trouble) engine.Notice {
 		}
 	}
 	return none
+}
+
+func forHost(t Trouble) engine.Notice {
+	// A guest can report any text, and the advice may be pasted into a shell.
+	if _, err := hosts.Parse([]string{t.Detail}); err != nil || strings.Trim(t.Detail, "abcdefghijklmnopqrstuvwxyz0123456789-_.:[]") != "" {
+		return forLack(Trouble{Kind: Network})
+	}
+	n := notice(engine.NeedsNetwork, "the wasm engine has no network, so the script cannot reach %s", t.Detail)
+	if t.Kind == Host {
+		n = notice(engine.NeedsHost, "%s is not among the hosts that the script may reach", t.Detail)
+	}
+	n.Setting = engine.AllowHosts + "=" + engine.Setting(t.Detail)
+	return n
 }
 
 func isPlainName(name string) bool {

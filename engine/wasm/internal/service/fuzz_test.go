@@ -23,6 +23,7 @@ var serviceSeeds = []string{
 	"python.packages",
 	"run.syntax", "code.bytecode\n/a.py\n\nx = 1", "code.typescript\n/a.ts\n{}\nlet x: 1",
 	"program.names", "program.start\ngit\nlog\x00\nA=b\x00\n/\n0\n1\n2\n5", "program.signal\n1\nSIGTERM\n0", "program.end",
+	"http.granted", "http.connect\nBücher.example.\n443", "http.connect\n0x7f.1\n80", "http.connect\n[::ffff:10.0.0.1]\n8000",
 	"host.names", "host.call\necho\n{\"a\": [1, \"\\ufffd\"]}",
 	"host.overlap", "host.describe\ntool", "host.start\ntool\n1\n5",
 	"run.data", "run.return\n[[1, \"]\"]]", "run.exception\nError\nmessage\xff\ntraceback",

@@ -41,6 +41,9 @@ type Session struct {
 	// Programs is what the program.* services offer.
 	Programs Programs
 
+	// Hosts is what the http.* services offer.
+	Hosts Hosts
+
 	// System holds the guest's descriptors, for services that link them to streams on the host.
 	System *wasi.System
 

@@ -1,4 +1,4 @@
-"""Gives _socket Linux's numbers and its work on addresses. No socket can be made."""
+"""Gives _socket Linux's numbers and its work on addresses. web.py adds what HTTP needs."""
 
 import _socket
 import errno
@@ -7,6 +7,8 @@ from collections.abc import Buffer
 from contextlib import suppress
 from typing import NoReturn
 
+from _ijfw import call
+
 from . import add_constants, provide, refuse
 
 Address = tuple[str, int] | tuple[str, int, int, int]
@@ -14,9 +16,7 @@ Address = tuple[str, int] | tuple[str, int, int, int]
 _HOST = "localhost"
 _LOOPBACK = "127.0.0.1"
 _METHODS = """
-    _accept bind connect connect_ex getblocking getpeername getsockname getsockopt gettimeout listen
-    recv recv_into recvfrom recvfrom_into recvmsg recvmsg_into send sendall sendmsg sendto
-    setblocking setsockopt settimeout shutdown
+    _accept bind listen recvfrom recvfrom_into recvmsg recvmsg_into sendto
 """
 _SERVICES = {
     "ftp": 21, "ssh": 22, "telnet": 23, "smtp": 25, "domain": 53, "http": 80, "pop3": 110,
@@ -31,20 +31,18 @@ _inet_ntop, _inet_pton, _WASI_INET = _socket.inet_ntop, _socket.inet_pton, _sock
 class socket:
     """The base of socket.socket, for those who subclass or patch that."""
 
-    __slots__ = ()
-    family = type = proto = 0
-    timeout = None
+    __slots__ = ("_link",)
+    proto = 0
 
-    def __init__(self, *_args: object, **_options: object) -> None:
-        raise OSError(errno.ENOTSUP, "socket() cannot work: the sandbox has no network")
 
-    def close(self) -> None:
-        pass
+def has_hosts() -> bool:
+    """Reports whether the run allows HTTP requests to some."""
+    return bool(call("http.granted"))
 
-    def fileno(self) -> int:
-        return -1
 
-    detach = fileno
+def note_wanted(host: object, port: object) -> None:
+    """Has the host note what a run that allows none wanted to reach, for its hint."""
+    call("http.connect", str(host), str(port))
 
 
 def gethostname() -> str:
@@ -110,15 +108,26 @@ def getaddrinfo(
     proto: int = 0,
     flags: int = 0,
 ) -> list[tuple[int, int, int, str, Address]]:
-    """Resolve a numeric host, or localhost, and a port."""
-    if host is None:
-        anywhere = "::" if family == _socket.AF_INET6 else "0.0.0.0"
-        host = anywhere if flags & _socket.AI_PASSIVE else _HOST
-    family, text = _resolve(host, family)
+    """Resolve a numeric host, or localhost, and a port.
+
+    Where the run allows hosts, a name with a port stands for its own address:
+    only the host looks it up, when it connects.
+    """
     service = port.decode("latin-1") if isinstance(port, bytes) else str(port or 0)
     number = int(service) if service.isdecimal() else _SERVICES.get(service)
     if number is None:
         raise _socket.gaierror(_socket.EAI_SERVICE, "Servname not supported for ai_socktype")
+    name = host.decode("latin-1") if isinstance(host, bytes) else host
+    to_connect = number and not flags & (_socket.AI_PASSIVE | _socket.AI_NUMERICHOST)
+    if name and to_connect and not has_hosts():
+        note_wanted(name, number)
+    if name is None:
+        anywhere = "::" if family == _socket.AF_INET6 else "0.0.0.0"
+        family, text = _resolve(anywhere if flags & _socket.AI_PASSIVE else _HOST, family)
+    elif to_connect and ":" not in name and has_hosts():
+        family, text = family or _socket.AF_INET, name
+    else:
+        family, text = _resolve(name, family)
     address: Address = (text, number) if family == _socket.AF_INET else (text, number, 0, 0)
     kinds = (
         (_socket.SOCK_STREAM, _socket.IPPROTO_TCP),
@@ -189,7 +198,7 @@ def CMSG_SPACE(length: int, /) -> int:
 def install() -> None:
     """Runs before socket is imported, which builds its enumerations from what it finds."""
     add_constants(_socket)
-    refuse(socket, _METHODS, "network")
+    refuse(socket, _METHODS, "sockets")
     refuse(_socket, "if_indextoname if_nameindex if_nametoindex sethostname socketpair", "network")
     provide(_socket, CMSG_LEN, CMSG_SPACE, getaddrinfo, gethostbyaddr, gethostbyname, socket)
     provide(_socket, gethostbyname_ex, gethostname, getnameinfo, getprotobyname, getservbyname)

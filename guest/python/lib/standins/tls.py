@@ -1,4 +1,4 @@
-"""The module _ssl, under the standard ssl. A context keeps its settings, and never connects."""
+"""The module _ssl, under the standard ssl. A context keeps its settings, for web_tls.py."""
 
 import os
 import warnings
@@ -231,7 +231,6 @@ def fill(module: ModuleType) -> None:
         error.__module__ = "ssl"
     for name in ("_SSLSocket", "Certificate", "SSLSession"):
         new_class(module, name)
-    refuse(_SSLContext, "_wrap_socket _wrap_bio", "network")
     refuse(_SSLContext, "cert_store_stats get_ca_certs get_ciphers", "OpenSSL")
     refuse(_SSLContext, "set_psk_client_callback set_psk_server_callback", "OpenSSL")
     vars(module).update({f"HAS_{name}": True for name in _FEATURES.split()})
