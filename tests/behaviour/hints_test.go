@@ -31,7 +31,7 @@ func TestFailuresTeach(t *testing.T) {
 		"library":           {both{python: "import ctypes; ctypes.CDLL('libc.so.6')"}, compiled},
 		"async subprocess":  {both{python: "import asyncio; asyncio.run(asyncio.create_subprocess_exec('ls'))"}, process},
 		"caught subprocess": {both{"import subprocess\ntry: subprocess.run('ls')\nexcept OSError: exit(2)", "try { require('child_process').execSync('ls') } catch { process.exit(2) }"}, process},
-		"socket":            {both{"import socket; socket.socket()", "require('net').createServer()"}, network},
+		"socket":            {both{"import socket; socket.socket()", "require('net').createServer().listen(0)"}, network},
 		"http":              {both{"import urllib.request as r; r.urlopen('http://SERVER')", "await fetch('http://SERVER')"}, network},
 		"https":             {both{"import urllib.request as r; r.urlopen('https://SERVER')", "require('https').get('https://SERVER')"}, network},
 		"async socket":      {both{python: "import asyncio; asyncio.run(asyncio.open_connection(*'SERVER'.split(':')))"}, network},

@@ -1,4 +1,4 @@
-// Every builtin module and global. All of them are loaded into the image, in this order.
+// Every builtin module and global. The areas are loaded into the image, in this order.
 'use strict';
 
 const AREAS = [
@@ -16,8 +16,10 @@ const BUILTINS = Object.assign({}, ...AREAS.map((area) => area.builtins));
 /** @type {Record<string, () => unknown>} */
 const GLOBALS = Object.assign({}, ...AREAS.map((area) => area.globals));
 
+const LAZY = require('./registry/lazy');
+
 /** Node's names and ours. A few exist only with the prefix `node:`. */
-const NAMES = new Set([...Object.keys(BUILTINS), ...Object.keys(require('./absent/node20').modules)]);
+const NAMES = new Set([...Object.keys(BUILTINS), ...Object.keys(LAZY.builtins), ...Object.keys(require('./absent/node20').modules)]);
 
 /** @param {string} id */
 function nameOf(id) {
@@ -40,6 +42,10 @@ function requireBuiltin(id) {
   const name = nameOf(id);
   if (ready.has(name)) return ready.get(name);
   if (Object.hasOwn(BUILTINS, name)) return BUILTINS[name]();
+  if (Object.hasOwn(LAZY.builtins, name)) {
+    ready.set(name, require('./absent/index').completeModule(name, LAZY.builtins[name]()));
+    return ready.get(name);
+  }
   throw require('./core/errors').nodeError(Error, 'ERR_UNKNOWN_BUILTIN_MODULE', `No such built-in module: ${id}`);
 }
 
@@ -48,9 +54,12 @@ function install() {
   for (const [name, load] of Object.entries(GLOBALS)) {
     Object.defineProperty(globalThis, name, { value: load(), writable: true, configurable: true });
   }
+  const { completeGlobals, completeModule, defineLazily } = require('./absent/index');
+  for (const [name, load] of Object.entries(LAZY.globals)) defineLazily(globalThis, name, load);
   for (const [name, load] of Object.entries(BUILTINS)) ready.set(name, load());
-  const { completeGlobals, completeModule } = require('./absent/index');
-  for (const name of NAMES) ready.set(name, completeModule(name, ready.get(name)));
+  for (const name of NAMES) {
+    if (!Object.hasOwn(LAZY.builtins, name)) ready.set(name, completeModule(name, ready.get(name)));
+  }
   completeGlobals();
 }
 

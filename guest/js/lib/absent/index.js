@@ -9,10 +9,10 @@ const node = require('./node20');
 /** @type {Record<string, Listing>} */
 const MODULES = node.modules;
 
-const NEEDS_PROCESS = /^(child_process|cluster|worker_threads)\b/;
+const NEEDS_PROCESS = /^(child_process|cluster|worker_threads|node:test\.run)\b/;
 const NEEDS_NETWORK = /^(dgram|dns|http|http2|https|net|tls|fetch|Headers|Request|Response)\b/;
 /** Packages test for these with `typeof` and manage without them, so they stay undefined. */
-const PROBED_GLOBALS = /^(WebAssembly|BroadcastChannel|Message\w+|FormData)$/;
+const PROBED_GLOBALS = /^(WebAssembly|FormData)$/;
 
 /** What was filled in, by module. `*` is the whole module. @type {Record<string, string[]>} */
 const absent = {};
@@ -90,9 +90,20 @@ function completeModule(name, exports) {
   return all;
 }
 
+/** Defines a property whose value is made when it is first read. @type {(owner: object, name: string, load: () => unknown, enumerable?: boolean) => void} */
+function defineLazily(owner, name, load, enumerable = false) {
+  const set = (/** @type {unknown} */ value) => Reflect.defineProperty(owner, name, { value, enumerable, writable: true, configurable: true });
+  const get = () => {
+    const value = load();
+    set(value);
+    return value;
+  };
+  Object.defineProperty(owner, name, { get, set, enumerable, configurable: true });
+}
+
 function completeGlobals() {
   absent.globalThis = fill(globalThis, node.globals, '');
-  // docs/reference/node-absent.md is written from this.
+  // docs/reference/node-absent.md is written from this, once every builtin has been loaded.
   Object.defineProperty(require('../process/object'), Symbol.for('ijfw.absent'), { value: absent });
 }
 
@@ -101,4 +112,4 @@ function namesOf(url) {
   return namesIn(MODULES[url] ?? MODULES[url.slice('node:'.length)] ?? {});
 }
 
-module.exports = { completeGlobals, completeModule, namesOf };
+module.exports = { completeGlobals, completeModule, defineLazily, namesOf };

@@ -2,7 +2,7 @@
 'use strict';
 
 const { Buffer } = require('../buffer/index');
-const { nodeError, unsupported, validateFunction, validateString } = require('../core/errors');
+const { nodeError, validateFunction, validateString } = require('../core/errors');
 const { nextTick } = require('../core/ticks');
 const { clearTimeout, setTimeout } = require('../core/timers').api;
 const EventEmitter = /** @type {typeof import('node:events')} */ (/** @type {unknown} */ (require('../events')));
@@ -204,9 +204,9 @@ for (const original of /** @type {((...args: any[]) => ChildProcess)[]} */ ([exe
   Object.defineProperty(original, PROMISIFIED, { value });
 }
 
-/** @type {(pid: number, signal?: unknown) => true} */
+/** @type {(pid: number, signal?: any) => boolean} */
 function kill(pid, signal = 'SIGTERM') {
-  if (!Number.isInteger(pid) || pid === 0 || Math.abs(pid) === process.pid) throw unsupported('process.kill of anything but a child');
+  if (!Number.isInteger(pid) || pid === 0 || Math.abs(pid) === process.pid) return require('../process/signals').kill(pid, signal);
   if (sendSignal(Math.abs(pid), signal === 0 ? '' : signalName(signal), pid < 0)) return true;
   throw Object.assign(new Error('kill ESRCH'), { errno: -3, code: 'ESRCH', syscall: 'kill' });
 }

@@ -54,4 +54,7 @@ const globalConsole = Reflect.construct(Console, [process.stdout, process.stderr
 addShortcut(globalConsole, process.stdout);
 Object.defineProperty(globalConsole, Symbol.toStringTag, { value: 'console', configurable: true });
 
-module.exports = Object.assign(globalConsole, { Console });
+/** A task only labels stacks in a debugger. */
+const createTask = () => ({ run: (/** @type {() => unknown} */ work) => work() });
+
+module.exports = Object.assign(globalConsole, { Console, createTask });

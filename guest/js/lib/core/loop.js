@@ -3,7 +3,7 @@
 
 const { dropWatches, hasWatches, isWatching, runWatches } = require('./pipes');
 const { dropTimers, dueImmediates, dueTimers, hasTimers, nextDue, waitForTimer } = require('./schedule');
-const { dropTicks, runTask } = require('./ticks');
+const { carry, dropTicks, runTask } = require('./ticks');
 
 /** @type {[Function, unknown[]][]} */
 let completions = [];
@@ -15,7 +15,7 @@ let completions = [];
  * @param {unknown[]} args
  */
 function queueCompletion(callback, ...args) {
-  completions.push([callback, args]);
+  completions.push([carry(callback), args]);
 }
 
 function isAlive() {

@@ -4,13 +4,13 @@
 
 const native = require('ijfw:native');
 const { check } = require('./errno');
-const { runTask } = require('./ticks');
+const { carry, runTask } = require('./ticks');
 
 const EAGAIN = -6;
 const EIO = -29;
 const READ_SIZE = 64 * 1024;
 
-/** Who waits for each end, by its name in pipe.wait. @type {Map<string, {end: End, callback: () => void}>} */
+/** Who waits for each end, by its name in pipe.wait. @type {Map<string, {end: End, callback: Function}>} */
 const watches = new Map();
 
 /** One end of a pipe. Nothing here blocks. */
@@ -47,7 +47,7 @@ class End {
 
   /** @param {() => void} callback called once by the event loop, when this end is ready */
   whenReady(callback) {
-    watches.set(this.name, { end: this, callback });
+    watches.set(this.name, { end: this, callback: carry(callback) });
   }
 
   close() {

@@ -8,15 +8,29 @@ const { validateFunction } = require('./errors');
 
 /** @type {[Function, unknown[]][]} */
 let ticks = [];
-/** @type {Map<Promise<unknown>, unknown>} */
+/** @type {Map<Promise<unknown>, [report: Function, reason: unknown]>} */
 const rejections = new Map();
 /** Promises that were reported as unhandled. */
 const reported = new WeakSet();
 
 native.hooks.rejection = (promise, reason, handled) => {
-  if (!handled) rejections.set(promise, reason);
+  if (!handled) rejections.set(promise, [carry(onUnhandledRejection), reason]);
   else if (!rejections.delete(promise) && reported.delete(promise)) nextTick(() => process.emit('rejectionHandled', promise));
 };
+
+/**
+ * Makes a callback of the event loop's run in the async context of this moment. `guarded` ends that
+ * context, so that it still holds while an uncaught error is handled.
+ * @type {(callback: Function) => Function}
+ */
+function carry(callback) {
+  const context = native.getAsyncContext();
+  if (context === undefined) return callback;
+  return /** @type {(this: unknown, ...args: unknown[]) => unknown} */ (function (...args) {
+    native.setAsyncContext(context);
+    return Reflect.apply(callback, this, args);
+  });
+}
 
 /**
  * @param {Function} callback
@@ -24,7 +38,7 @@ native.hooks.rejection = (promise, reason, handled) => {
  */
 function nextTick(callback, ...args) {
   validateFunction(callback, 'callback');
-  ticks.push([callback, args]);
+  ticks.push([carry(callback), args]);
 }
 
 /** @param {() => void} callback */
@@ -44,6 +58,7 @@ function guarded(callback, args = [], self = undefined) {
   } catch (error) {
     onUncaught(error, 'uncaughtException');
   }
+  native.setAsyncContext(undefined);
 }
 
 function drain() {
@@ -67,10 +82,10 @@ function runTask(callback, args, self) {
   guarded(callback, args, self);
   drain();
   while (rejections.size > 0) {
-    for (const [promise, reason] of [...rejections]) {
+    for (const [promise, [report, reason]] of [...rejections]) {
       if (!rejections.delete(promise)) continue;
       reported.add(promise);
-      guarded(onUnhandledRejection, [reason, promise]);
+      guarded(report, [reason, promise]);
     }
     drain();
   }
@@ -81,4 +96,4 @@ function dropTicks() {
   rejections.clear();
 }
 
-module.exports = { dropTicks, nextTick, queueMicrotask, runTask };
+module.exports = { carry, dropTicks, nextTick, queueMicrotask, runTask };

@@ -42,48 +42,56 @@ function wait(start, value, options, delay) {
   });
 }
 
-/** @type {(delay?: number, value?: unknown, options?: Options) => Promise<unknown>} */
-const setTimeout = (delay, value, options = {}) => wait((fire) => timers.setTimeout(fire, delay), value, options, delay);
+/** @param {any} source the timers to build on, real or mock */
+function promisedTimers(source) {
+  /** @type {(delay?: number, value?: unknown, options?: Options) => Promise<unknown>} */
+  const setTimeout = (delay, value, options = {}) => wait((fire) => source.setTimeout(fire, delay), value, options, delay);
 
-/** @type {(value?: unknown, options?: Options) => Promise<unknown>} */
-const setImmediate = (value, options = {}) => wait(timers.setImmediate, value, options);
+  /** @type {(value?: unknown, options?: Options) => Promise<unknown>} */
+  const setImmediate = (value, options = {}) => wait(source.setImmediate, value, options);
 
-/** @type {(delay?: number, value?: unknown, options?: Options) => AsyncGenerator<unknown>} */
-async function* setInterval(delay, value, options = {}) {
-  validate(options, delay);
-  const { signal, ref = true } = options;
-  let due = 0;
-  let wake = () => {};
-  const timer = timers.setInterval(() => {
-    due++;
-    wake();
-  }, delay);
-  const abort = () => {
-    timer.close();
-    wake();
-  };
-  if (!ref) timer.unref();
-  signal?.addEventListener('abort', abort);
-  try {
-    while (!signal?.aborted) {
-      if (due === 0) await new Promise((resolve) => { wake = () => resolve(undefined); });
-      for (; due > 0; due--) yield value;
+  /** @type {(delay?: number, value?: unknown, options?: Options) => AsyncGenerator<unknown>} */
+  async function* setInterval(delay, value, options = {}) {
+    validate(options, delay);
+    const { signal, ref = true } = options;
+    let due = 0;
+    let wake = () => {};
+    const timer = source.setInterval(() => {
+      due++;
+      wake();
+    }, delay);
+    const abort = () => {
+      timer.close();
+      wake();
+    };
+    if (!ref) timer.unref();
+    signal?.addEventListener('abort', abort);
+    try {
+      while (!signal?.aborted) {
+        if (due === 0) await new Promise((resolve) => { wake = () => resolve(undefined); });
+        for (; due > 0; due--) yield value;
+      }
+      throw abortError(signal);
+    } finally {
+      timer.close();
+      signal?.removeEventListener('abort', abort);
     }
-    throw abortError(signal);
-  } finally {
-    timer.close();
-    signal?.removeEventListener('abort', abort);
   }
+
+  const scheduler = {
+    wait: (/** @type {number} */ delay, /** @type {Options} */ options) => setTimeout(delay, undefined, options),
+    yield: () => setImmediate(),
+  };
+
+  return { setTimeout, setImmediate, setInterval, scheduler };
 }
 
-const scheduler = {
-  wait: (/** @type {number} */ delay, /** @type {Options} */ options) => setTimeout(delay, undefined, options),
-  yield: () => setImmediate(),
-};
-
-module.exports = { setTimeout, setImmediate, setInterval, scheduler };
+// A copy, so that what a script puts in `timers` does not change these.
+const api = promisedTimers({ ...timers });
 
 const PROMISIFIED = Symbol.for('nodejs.util.promisify.custom');
-Object.defineProperty(timers.setTimeout, PROMISIFIED, { value: setTimeout });
-Object.defineProperty(timers.setImmediate, PROMISIFIED, { value: setImmediate });
-Object.assign(timers, { promises: module.exports });
+Object.defineProperty(timers.setTimeout, PROMISIFIED, { value: api.setTimeout });
+Object.defineProperty(timers.setImmediate, PROMISIFIED, { value: api.setImmediate });
+Object.assign(timers, { promises: api });
+
+module.exports = { api, promisedTimers };

@@ -74,6 +74,7 @@ function isContext(object) {
 function createContext(object = {}, options = undefined) {
   const { codeGeneration = options?.contextCodeGeneration, microtaskMode } = Object(options);
   if (codeGeneration?.strings === false) throw unsupported('The vm option codeGeneration');
+  if (object === constants.DONT_CONTEXTIFY) throw unsupported('vm.constants.DONT_CONTEXTIFY');
   if (microtaskMode) throw unsupported('The vm option microtaskMode');
   if (!isContext(object)) contexts.set(object, new Context(object));
   return object;
@@ -150,4 +151,10 @@ const runInContext = (code, object, options) => new Script(code, options).runInC
 /** @type {(code: string, object?: object, options?: Options) => unknown} */
 const runInNewContext = (code, object, options) => new Script(code, options).runInNewContext(object, options);
 
-module.exports = { Script, compileFunction, createContext, createScript, isContext, runInContext, runInNewContext, runInThisContext };
+const constants = Object.freeze({
+  __proto__: null,
+  USE_MAIN_CONTEXT_DEFAULT_LOADER: Symbol('vm_dynamic_import_main_context_default'),
+  DONT_CONTEXTIFY: Symbol('vm_context_no_contextify'),
+});
+
+module.exports = { Script, compileFunction, constants, createContext, createScript, isContext, runInContext, runInNewContext, runInThisContext };

@@ -14,9 +14,11 @@ const EXIT_UNSETTLED_AWAIT = 13;
 
 /**
  * `awaiting` holds while the main ES module has not finished. `capture` replaces the listeners for uncaught errors.
- * `session` means that only a call ends, and the process goes on.
+ * `session` means that only a call ends, and the process goes on. `domains` says whether one took an error.
  */
-const ending = { awaiting: false, session: false, capture: /** @type {Function | null} */ (null) };
+const ending = {
+  awaiting: false, session: false, capture: /** @type {Function | null} */ (null), domains: /** @type {Function | null} */ (null),
+};
 
 /** @type {number | string | undefined} */
 let exitCode;
@@ -73,6 +75,7 @@ function report(error) {
 function onUncaught(error, origin) {
   try {
     process.emit('uncaughtExceptionMonitor', error, origin);
+    if (ending.domains?.(error)) return;
     if (ending.capture) {
       ending.capture(error);
       return;

@@ -2,15 +2,17 @@
 'use strict';
 
 const native = require('ijfw:native');
+const { defineLazily } = require('../absent/index');
 const { check } = require('../core/errno');
-const { invalidType, nodeError, validateString } = require('../core/errors');
+const { invalidType, nodeError, unsupported, validateBoolean, validateString } = require('../core/errors');
 const { nextTick } = require('../core/ticks');
 const { activeResources } = require('../core/schedule');
 const { isBuiltin, requireBuiltin } = require('../registry');
 const { ending, exit } = require('./exit');
 const process = require('./object');
+const { abort, kill } = require('./signals');
 const { variables } = require('./start');
-const { cpuUsage, elapsed, hrtime, memoryUsage } = require('./usage');
+const { cpuUsage, elapsed, hrtime, memoryUsage, resourceUsage } = require('./usage');
 const { emitWarning } = require('./warnings');
 
 const NODE_VERSION = '20.20.2';
@@ -65,6 +67,20 @@ const env = new Proxy(variables, {
   defineProperty: (target, name, { value }) => Reflect.set(target, `${/** @type {string} */ (name)}`, `${value}`),
 });
 
+const report = {
+  writeReport() { throw unsupported('process.report.writeReport'); },
+  getReport() { throw unsupported('process.report.getReport'); },
+  directory: '', filename: '', compact: false, excludeNetwork: false, signal: 'SIGUSR2',
+  reportOnFatalError: false, reportOnSignal: false, reportOnUncaughtException: false,
+};
+
+/** Of Node's private bindings, older packages still read these. @param {string} name */
+function binding(name) {
+  if (name === 'constants') return { os: requireBuiltin('os').constants, fs: requireBuiltin('fs').constants };
+  if (name === 'natives') return Object.fromEntries(requireBuiltin('module').builtinModules.map((/** @type {string} */ id) => [id, '']));
+  throw unsupported(`process.binding('${name}')`);
+}
+
 Object.assign(process, {
   title: 'node',
   version: `v${NODE_VERSION}`,
@@ -83,6 +99,17 @@ Object.assign(process, {
   domain: null,
   mainModule: undefined,
   sourceMapsEnabled: false,
+  debugPort: 9229,
+  moduleLoadList: [],
+  _preload_modules: [],
+  _getActiveHandles: () => [],
+  _getActiveRequests: () => [],
+  _rawDebug: (/** @type {unknown[]} */ ...args) => void native.write(2, `${requireBuiltin('util').format(...args)}\n`),
+  assert: (/** @type {unknown} */ value, message = 'assertion error') => requireBuiltin('assert').ok(value, message),
+  availableMemory: () => requireBuiltin('os').freemem(),
+  constrainedMemory: () => 0, // Node's answer when the limit is not known
+  // TypeScript's positions always apply, and no other source map does.
+  setSourceMapsEnabled: (/** @type {boolean} */ enabled) => validateBoolean(enabled, 'val'),
   getuid: () => 0,
   geteuid: () => 0,
   getgid: () => 0,
@@ -93,9 +120,10 @@ Object.assign(process, {
   openStdin: () => process.stdin.resume(),
   reallyExit: (code = 0) => native.exit(code & 0xff),
   uptime: () => elapsed() / 1000,
-  chdir, cpuUsage, cwd, emitWarning, env, exit, getBuiltinModule, hrtime, loadEnvFile, memoryUsage, nextTick,
-  setUncaughtExceptionCaptureCallback, umask,
+  abort, binding, chdir, cpuUsage, cwd, emitWarning, env, exit, getBuiltinModule, hrtime, kill, loadEnvFile, memoryUsage, nextTick,
+  report, resourceUsage, setUncaughtExceptionCaptureCallback, umask,
 });
+defineLazily(process, 'allowedNodeEnvironmentFlags', () => require('./flags'), true);
 Object.defineProperty(process, Symbol.toStringTag, { value: 'process', writable: true });
 
 // `stream` needs `process`, so the streams come later: tty.js puts them here for good.

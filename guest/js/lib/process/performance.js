@@ -3,6 +3,7 @@
 
 const native = require('ijfw:native');
 const { invalidType, nodeError, validateFunction } = require('../core/errors');
+const { idleTime } = require('../core/schedule');
 const { setImmediate } = require('../core/timers').api;
 const { elapsed } = require('./usage');
 
@@ -45,6 +46,8 @@ class PerformanceMark extends PerformanceEntry {
 }
 
 class PerformanceMeasure extends PerformanceEntry {}
+
+class PerformanceResourceTiming extends PerformanceEntry {}
 
 class PerformanceObserverEntryList {
   #source;
@@ -159,13 +162,34 @@ class Performance extends PerformanceObserverEntryList {
     clear('measure', name);
   }
 
-  /** @type {(fn: Function, options?: {histogram?: unknown}) => Function} */
-  timerify(fn) {
+  // Nothing here records a resource's timing.
+  clearResourceTimings() {}
+  setResourceTimingBufferSize() {}
+
+  /** The run starts with the layer already loaded. */
+  get nodeTiming() {
+    const marks = { nodeStart: 0, v8Start: 0, environment: 0, bootstrapComplete: 0, loopStart: 0, loopExit: -1, idleTime: idleTime() };
+    return Object.assign(new PerformanceEntry('node', 'node', 0, elapsed()), marks);
+  }
+
+  /** @type {(first?: {idle: number, active: number}, second?: {idle: number, active: number}) => object} */
+  eventLoopUtilization(first, second) {
+    const now = { idle: idleTime(), active: elapsed() - idleTime() };
+    const [to, from] = first && second ? [first, second] : [now, first ?? { idle: 0, active: 0 }];
+    const [idle, active] = [to.idle - from.idle, to.active - from.active];
+    return { idle, active, utilization: active / (idle + active) || 0 };
+  }
+
+  /** @type {(fn: Function, options?: {histogram?: {record: (nanoseconds: number) => void}}) => Function} */
+  timerify(fn, { histogram } = {}) {
     validateFunction(fn, 'fn');
     /** @type {(this: unknown, ...args: unknown[]) => unknown} */
     const timed = function (...args) {
       const start = elapsed();
-      const finish = () => record(new PerformanceEntry(fn.name, 'function', start, elapsed() - start, args));
+      const finish = () => {
+        const { duration } = record(new PerformanceEntry(fn.name, 'function', start, elapsed() - start, args));
+        histogram?.record(Math.max(1, Math.ceil(duration * 1e6)));
+      };
       const result = new.target ? Reflect.construct(fn, args) : fn.apply(this, args);
       if (typeof result?.finally === 'function') return result.finally(finish);
       finish();
@@ -181,5 +205,8 @@ class Performance extends PerformanceObserverEntryList {
 
 module.exports = {
   Performance, PerformanceEntry, PerformanceMark, PerformanceMeasure, PerformanceObserver, PerformanceObserverEntryList,
+  PerformanceResourceTiming,
+  createHistogram: (/** @type {object} */ options) => require('./histogram').createHistogram(options),
+  monitorEventLoopDelay: (/** @type {object} */ options) => require('./histogram').monitorEventLoopDelay(options),
   performance: new Performance(() => timeline),
 };

@@ -30,4 +30,11 @@ function cpuUsage(since = { user: 0, system: 0 }) {
   return { user: Math.round((elapsed() - idleTime()) * 1000) - since.user, system: 0 };
 }
 
-module.exports = { cpuUsage, elapsed, hrtime, memoryUsage };
+/** As in Node, what the platform does not count is 0. */
+function resourceUsage() {
+  const uncounted = `sharedMemorySize unsharedDataSize unsharedStackSize minorPageFault majorPageFault swappedOut fsRead fsWrite
+    ipcSent ipcReceived signalsCount voluntaryContextSwitches involuntaryContextSwitches`.split(/\s+/).map((name) => [name, 0]);
+  return { userCPUTime: cpuUsage().user, systemCPUTime: 0, maxRSS: native.memorySize() / 1024, ...Object.fromEntries(uncounted) };
+}
+
+module.exports = { cpuUsage, elapsed, hrtime, memoryUsage, resourceUsage };

@@ -7,12 +7,11 @@ const builtins = {
   'child_process': () => require('../child-process/index'),
   'constants': () => require('../process/constants'),
   'module': () => require('../modules/builtin'),
-  'net': () => require('../net'),
   'os': () => require('../process/os'),
   'perf_hooks': () => require('../process/performance'),
   'process': () => require('../process/index'),
   'timers': () => require('../core/timers').api,
-  'timers/promises': () => require('../core/timer-promises'),
+  'timers/promises': () => require('../core/timer-promises').api,
   'tty': () => require('../process/tty'),
   'vm': () => require('../modules/vm'),
 };
@@ -31,7 +30,7 @@ const globals = {
 };
 
 for (const name of ['performance', 'Performance', 'PerformanceEntry', 'PerformanceMark', 'PerformanceMeasure', 'PerformanceObserver',
-  'PerformanceObserverEntryList']) {
+  'PerformanceObserverEntryList', 'PerformanceResourceTiming']) {
   globals[name] = () => /** @type {any} */ (require('../process/performance'))[name];
 }
 

@@ -8,6 +8,11 @@ const { DOMException } = require('./exception');
 
 /** @type {Record<string, any>} */
 const ERRORS = { __proto__: null, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
+/** The method by which an object that can be transferred gives way to its successor. */
+const MOVE = Symbol('move');
+/** The method by which an object of the layer's copies itself. */
+const COPY = Symbol('copy');
+const untransferable = new WeakSet();
 const BOXED = new Set(['BigInt', 'Boolean', 'Number', 'String']);
 
 /** @type {(message: string) => unknown} */
@@ -21,6 +26,11 @@ function define(target, key, value, enumerable) {
 /** @type {(value: any, kind: string, seen: Map<object, unknown>) => any} the copy, without what it contains */
 function emptyCopy(value, kind, seen) {
   if (kind === 'Object') {
+    if (COPY in value) return value[COPY]();
+    if (MOVE in value) {
+      const message = 'Object that needs transfer was found in message but not listed in transferList';
+      throw nodeError(TypeError, 'ERR_MISSING_TRANSFERABLE_IN_TRANSFER_LIST', message);
+    }
     if (value instanceof Blob) return new Blob([value], { type: value.type });
     if (/^URL(SearchParams)?$/.test(value[Symbol.toStringTag])) throw cloneError('Cannot clone object of unsupported type.');
     return {};
@@ -66,17 +76,30 @@ function clone(value, seen) {
   return copy;
 }
 
-/** @type {(value: unknown, options?: {transfer?: Iterable<any>}) => unknown} */
-function structuredClone(value, options = undefined) {
-  if (arguments.length === 0) throw nodeError(TypeError, 'ERR_MISSING_ARGS', 'The "value" argument must be specified');
-  const transfer = [...options?.transfer ?? []];
-  if (transfer.some((item) => native.classOf(item) !== 'ArrayBuffer')) {
+/** @type {(value: unknown, list: any[]) => {copy: any, moved: unknown[]}} `moved` has the successors of what was not a buffer */
+function cloneWithTransfer(value, list) {
+  const transfer = list.filter((item) => !untransferable.has(item));
+  const buffers = transfer.filter((item) => !item?.[MOVE]);
+  if (buffers.some((item) => native.classOf(item) !== 'ArrayBuffer')) {
     throw nodeError(TypeError, 'ERR_INVALID_TRANSFER_OBJECT', 'Found invalid object in transferList');
   }
   if (new Set(transfer).size < transfer.length) throw cloneError('Transfer list contains duplicate ArrayBuffer');
-  const copy = clone(value, new Map());
-  for (const buffer of transfer) native.detach(buffer);
-  return copy;
+  const seen = new Map(transfer.filter((item) => item[MOVE]).map((item) => [item, item[MOVE]()]));
+  const moved = [...seen.values()];
+  const copy = clone(value, seen);
+  for (const buffer of buffers) native.detach(buffer);
+  return { copy, moved };
 }
 
-module.exports = { structuredClone };
+/** @param {any} value */
+function markAsUntransferable(value) {
+  if (Object(value) === value) untransferable.add(value);
+}
+
+/** @type {(value: unknown, options?: {transfer?: Iterable<any>}) => unknown} */
+function structuredClone(value, options = undefined) {
+  if (arguments.length === 0) throw nodeError(TypeError, 'ERR_MISSING_ARGS', 'The "value" argument must be specified');
+  return cloneWithTransfer(value, [...options?.transfer ?? []]).copy;
+}
+
+module.exports = { COPY, MOVE, cloneWithTransfer, markAsUntransferable, structuredClone };

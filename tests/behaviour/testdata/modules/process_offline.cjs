@@ -1,0 +1,10 @@
+const { createHistogram, constants } = require('perf_hooks');
+const flags = process.allowedNodeEnvironmentFlags;
+console.log(['--no-warnings', 'no_warnings', '--max-old-space-size=1', '-r', 'r', '--r', '--grep'].map((flag) => flags.has(flag)), flags.size > 100);
+const histogram = createHistogram();
+for (const value of [1, 2, 2, 50, 3000, 123456]) histogram.record(value);
+console.log(histogram.count, histogram.min, histogram.max, histogram.mean, histogram.stddev.toFixed(3), histogram.percentile(80), [...histogram.percentiles]);
+console.log(constants.NODE_PERFORMANCE_GC_MAJOR, require('constants').RSA_PKCS1_PADDING, require('cluster').SCHED_RR, require('inspector').url());
+console.log(require('tty').WriteStream.prototype.hasColors({ FORCE_COLOR: '1' }), Object.keys(process.resourceUsage()).length, process.kill(process.pid, 0));
+const timer = setTimeout(() => {}, 5000);
+process.once('SIGTERM', (...args) => { console.log(args); clearTimeout(timer); }).kill(process.pid);
