@@ -10,10 +10,26 @@ import (
 	"testing"
 
 	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/crypt"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/vfs"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/wasi"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
+
+const (
+	block = "0123456789abcdef"
+	ecKey = "jwk\n" + `{"kty": "EC", "crv": "P-256", "d": "AQI"}`
+)
+
+var rsaKey, sealedForRSAKey = func() (string, string) {
+	key, _ := crypt.GenerateRSA(1024, 3, seeded(nil), func(int64) {})
+	jwk, _ := json.Marshal(key.JWK())
+	for random := seeded(nil); ; {
+		if sealed, _ := key.Encrypt("sha1", nil, []byte("data"), random); !bytes.Contains(sealed, []byte("\n")) {
+			return "jwk\n" + string(jwk), string(sealed)
+		}
+	}
+}()
 
 // serviceSeeds has calls that succeed, with a line for each argument.
 var serviceSeeds = []string{
@@ -30,6 +46,11 @@ var serviceSeeds = []string{
 	"hash.update\nsha256\n\ndata\nkey", "hash.sum\nmd5\n0123456789abcdef\n\ndata", "hash.crc32\n0\ndata", "hash.adler32\n1\ndata",
 	"hash.hkdf\nsha1\nout\nsecret\nsalt\ninfo", "hash.pbkdf2\nsha512\nout\npassword\nsalt\n3",
 	"hash.scrypt\nout\n" + strings.Repeat("w", 640) + "\npassword\nsalt\n2\n1\n1",
+	"aes.run\nctr\n0\n4\n" + block + "\n" + block + "\ndata", "aes.run\ncbc\n1\n128\n" + block + "\n" + block + "\n" + block,
+	"aes.ghash\n" + block + "\n" + block + "\ndata", "aes.wrap\n0\n" + block + "\n" + block + block,
+	"key.read\n" + ecKey, "key.generate\n1024\n3\nseed", "key.agree\n" + ecKey + "\n" + ecKey,
+	"key.sign\n" + ecKey + "\nmd5\n\n" + block + "\nseed", "key.verify\n" + rsaKey + "\nmd5\n-1\n" + block + "\nsignature",
+	"key.encrypt\n" + rsaKey + "\nsha1\nlabel\ndata\nseed", "key.decrypt\n" + rsaKey + "\nsha1\n\n" + sealedForRSAKey,
 	"codec.open\nBrotliCompress\n5\n22\n", "codec.step\n1\n4\nout\n\x78\x9c\x4b\x04\x00\x00\x62\x00\x62", "codec.close\n1",
 	"text.encoding\nlatin1", "text.decode\nsjis\n.........\na\x82\xa0\n1", "text.decode\nwindows-1253\n......\n\x81\xff\n0",
 	"text.decode\niso-2022-jp\n...............\n\x1b$B$\"\n0", "text.decode\ngb18030\n............\n\x81\x30\x81\x30\n0",

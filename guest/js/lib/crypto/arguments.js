@@ -5,6 +5,7 @@ const native = require('ijfw:native');
 const { UTF8, encodingNumber, isEncoding } = require('../buffer/encodings');
 const { Buffer } = require('../buffer/index');
 const { invalidType, nodeError, validateString } = require('../core/errors');
+const { COPY } = require('../web/clone');
 
 /** @typedef {{host: string, size: number}} Algorithm */
 
@@ -56,8 +57,20 @@ function toBytes(value, name, encoding) {
   throw invalidType(name, 'of type string or an instance of ArrayBuffer, Buffer, TypedArray, or DataView', value);
 }
 
+/** The property that holds a CryptoKey's KeyObject. */
+const KEY_OBJECT = Symbol('kKeyObject');
+
+/** @type {(key: any) => any} */
+const unwrapKey = (key) => key?.[KEY_OBJECT] ?? key;
+
 class KeyObject {
   get [Symbol.toStringTag]() { return 'KeyObject'; }
+
+  /** @param {any} key */
+  static from(key) {
+    if (!key?.[KEY_OBJECT]) throw invalidType('key', 'an instance of CryptoKey', key);
+    return key[KEY_OBJECT];
+  }
 }
 
 class SecretKeyObject extends KeyObject {
@@ -79,9 +92,11 @@ class SecretKeyObject extends KeyObject {
 
   /** @param {unknown} other */
   equals(other) {
-    if (!(other instanceof SecretKeyObject)) throw invalidType('otherKeyObject', 'an instance of KeyObject', other);
-    return this.#bytes.equals(other.#bytes);
+    if (!(other instanceof KeyObject)) throw invalidType('otherKeyObject', 'an instance of KeyObject', other);
+    return other instanceof SecretKeyObject && this.#bytes.equals(other.#bytes);
   }
+
+  [COPY]() { return new SecretKeyObject(this.#bytes); }
 }
 
 /** @type {(key: unknown, encoding?: string) => SecretKeyObject} */
@@ -89,9 +104,14 @@ function createSecretKey(key, encoding) {
   return new SecretKeyObject(toBytes(key, 'key', encoding));
 }
 
+/** @type {(type: string, expected: string) => Error} */
+const wrongKeyType = (type, expected) => nodeError(TypeError, 'ERR_CRYPTO_INVALID_KEY_OBJECT_TYPE', `Invalid key object type ${type}, expected ${expected}.`);
+
 /** Returns a copy. @type {(key: unknown, name: string, encoding?: unknown) => Uint8Array} */
-function toKey(key, name, encoding) {
+function toKey(given, name, encoding) {
+  const key = unwrapKey(given);
+  if (key instanceof KeyObject && !(key instanceof SecretKeyObject)) throw wrongKeyType(Reflect.get(key, 'type'), 'secret');
   return key instanceof SecretKeyObject ? key.export() : new Uint8Array(toBytes(key, name, encoding));
 }
 
-module.exports = { KeyObject, createSecretKey, findAlgorithm, getHashes, keyedAlgorithm, toBytes, toKey };
+module.exports = { KEY_OBJECT, KeyObject, createSecretKey, findAlgorithm, getHashes, keyedAlgorithm, toBytes, toKey, unwrapKey, wrongKeyType };

@@ -68,7 +68,7 @@ const withCallback = (derive) => (...args) => {
 };
 
 module.exports = {
-  hkdfSync, pbkdf2Sync, scryptSync,
+  hkdfSync, pbkdf2Sync, scryptSync, withCallback,
   hkdf: withCallback(hkdfSync),
   pbkdf2: withCallback(pbkdf2Sync),
   scrypt: withCallback(scryptSync),

@@ -151,7 +151,7 @@ function hash(name, data, encoding = 'hex') {
 }
 
 module.exports = {
-  Hash, Hmac, hash,
+  Hash, Hmac, hash, present,
   createHash: (/** @type {unknown} */ name, /** @type {unknown} */ options) => new Hash(name, options),
   createHmac: (/** @type {unknown[]} */ ...args) => new Hmac(...args),
 };

@@ -1,4 +1,4 @@
-// Hashes and compression, which the host computes.
+// Cryptography and compression, which the host computes.
 'use strict';
 
 /** @type {Record<string, () => unknown>} */
@@ -10,6 +10,7 @@ const builtins = {
 /** @type {Record<string, () => unknown>} */
 const globals = {
   Crypto: () => require('../crypto/web').Crypto,
+  CryptoKey: () => require('../crypto/web').CryptoKey,
   SubtleCrypto: () => require('../crypto/web').SubtleCrypto,
   crypto: () => require('../crypto/web').webcrypto,
 };
