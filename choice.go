@@ -1,8 +1,10 @@
 package ijfw
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/run/needs"
@@ -35,7 +37,7 @@ const (
 
 // choose calls run with the engine that the caller asked for or, for EngineAuto,
 // the one that job needs. It tries a second only if the first did not start the script.
-func (r *Runner) choose(job *engine.Request, asked Engine, run func(Engine) (Result, error)) (Result, error) {
+func (r *Runner) choose(ctx context.Context, job *engine.Request, asked Engine, run func(Engine) (Result, error)) (Result, error) {
 	if asked == "" {
 		asked = EngineWasm
 	}
@@ -48,7 +50,10 @@ func (r *Runner) choose(job *engine.Request, asked Engine, run func(Engine) (Res
 		return res, err
 	}
 
-	need := needs.Native(job)
+	need, err := nativeNeed(ctx, job)
+	if err != nil {
+		return Result{}, err
+	}
 	if need != "" {
 		job.Policy.AllowDegraded = false
 		res, err := because(EngineNative, "%s", need)
@@ -60,6 +65,20 @@ func (r *Runner) choose(job *engine.Request, asked Engine, run func(Engine) (Res
 	}
 	dropSandbox(&job.Policy)
 	return run(EngineWasm)
+}
+
+// nativeNeed is [needs.Native] within the job's time limit. If the caller gives up,
+// it names no need, and the run reports that.
+func nativeNeed(ctx context.Context, job *engine.Request) (string, error) {
+	scan, cancel := context.WithTimeout(ctx, max(job.Policy.Timeout, time.Second))
+	defer cancel()
+	switch need := needs.Native(scan, job); {
+	case scan.Err() == nil:
+		return need, nil
+	case ctx.Err() != nil:
+		return "", nil
+	}
+	return "", engine.Errorf(ErrBadRequest, "finding the script's imports takes longer than the time limit, so auto cannot choose: name the wasm or native engine")
 }
 
 // dropSandbox forgets a wrapper that was for the native engine, had that been chosen.

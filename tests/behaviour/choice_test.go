@@ -1,12 +1,14 @@
 package behaviour
 
 import (
+	"context"
 	"errors"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
 )
@@ -113,5 +115,19 @@ func TestDoctorAgreesWithRuns(t *testing.T) {
 		if !check.Works && (check.Problem == "" || check.Fix == "") {
 			t.Errorf("%+v has no problem or no fix", check)
 		}
+	}
+}
+
+// Each comment that never closes makes the search for imports read to the end: hours for this one.
+func TestAutoReadsAScriptOnlyWithinItsDeadline(t *testing.T) {
+	req := ijfw.Request{Language: ijfw.JavaScript, Engine: ijfw.EngineAuto, Script: strings.Repeat(`/* "" `, 1e6)}
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	if res, err := runner.Run(ctx, req); err != nil || res.Reason != ijfw.ReasonCanceled {
+		t.Errorf("cancelled: %v, %s", err, describe(res))
+	}
+	req.Policy.Timeout = time.Millisecond
+	if _, err := runner.Run(t.Context(), req); !errors.Is(err, ijfw.ErrBadRequest) || !strings.Contains(err.Error(), "time limit") {
+		t.Errorf("at the time limit: %v", err)
 	}
 }

@@ -20,8 +20,8 @@ func FuzzNative(f *testing.F) {
 		for lang, first := range map[engine.Language]string{engine.Python: "import subprocess\npass\n", engine.JavaScript: "require('child_process');\n"} {
 			job := &engine.Request{Language: lang, Source: []byte(script)}
 			job.Policy.ProjectRoot = project
-			needs.Native(job)
-			if job.Source = []byte(first + script); needs.Native(job) == "" {
+			needs.Native(t.Context(), job)
+			if job.Source = []byte(first + script); needs.Native(t.Context(), job) == "" {
 				t.Errorf("%s: %q hides the import before it", lang, script)
 			}
 		}

@@ -1,6 +1,7 @@
 package needs
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
@@ -22,10 +23,10 @@ var javaScriptTokens = sync.OnceValue(func() *regexp.Regexp {
 		`|//[^\n]*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` + "`(?s:\\\\.|[^`\\\\$])*`")
 })
 
-func javaScript(job *engine.Request) string {
+func javaScript(ctx context.Context, job *engine.Request) string {
 	seen := map[string]bool{"": true}
-	for _, match := range javaScriptTokens().FindAllSubmatch(job.Source, -1) {
-		name := strings.TrimPrefix(string(match[1]), "node:")
+	for m := range matches(ctx, javaScriptTokens(), job.Source) {
+		name := strings.TrimPrefix(string(m.group(1)), "node:")
 		if seen[name] || len(seen) > maxImports {
 			continue
 		}

@@ -2,13 +2,18 @@
 // It reads the text and runs nothing, so it misses a name that is computed.
 package needs
 
-import "github.com/ijfw/ijfw-wasm/engine"
+import (
+	"context"
+
+	"github.com/ijfw/ijfw-wasm/engine"
+)
 
 // maxImports bounds the names that are looked up on disk for one script.
 const maxImports = 1000
 
 // Native returns why a job needs the native engine, or nothing if wasm will do.
-func Native(job *engine.Request) (why string) {
+// The answer means nothing if ctx has ended.
+func Native(ctx context.Context, job *engine.Request) (why string) {
 	if job.Policy.AllowNet {
 		return "the run is granted the network"
 	}
@@ -16,7 +21,7 @@ func Native(job *engine.Request) (why string) {
 		return ""
 	}
 	if job.Language == engine.Python {
-		return python(job)
+		return python(ctx, job)
 	}
-	return javaScript(job)
+	return javaScript(ctx, job)
 }

@@ -63,10 +63,10 @@ func TestNative(t *testing.T) {
 	} {
 		for script, want := range scripts {
 			job := &engine.Request{Language: lang, Source: []byte(script), Policy: policy.Policy{ProjectRoot: project}}
-			if got := needs.Native(job); (got == "") != (want == "") || !strings.Contains(got, want) {
+			if got := needs.Native(t.Context(), job); (got == "") != (want == "") || !strings.Contains(got, want) {
 				t.Errorf("%q: got %q, want %q", script, got, want)
 			}
-			if job.Policy.AllowNet = true; !strings.Contains(needs.Native(job), "network") {
+			if job.Policy.AllowNet = true; !strings.Contains(needs.Native(t.Context(), job), "network") {
 				t.Errorf("%q: the network is not the reason", script)
 			}
 		}
@@ -85,5 +85,12 @@ func TestStandardLibraryListIsCurrent(t *testing.T) {
 	})
 	if list, _ := os.ReadFile("stdlib.txt"); err != nil || res.Stdout != string(list) {
 		t.Errorf("%v; stdlib.txt should be:\n%s", err, res.Stdout)
+	}
+}
+
+func TestALongModuleNameIsNotCopiedForEachImport(t *testing.T) {
+	job := &engine.Request{Language: engine.Python, Source: []byte("from " + strings.Repeat("a", 100_000) + " import b, c")}
+	if got := needs.Native(t.Context(), job); !strings.Contains(got, "imports aaa") || len(got) > 1000 {
+		t.Errorf("got %d bytes: %.100s", len(got), got)
 	}
 }

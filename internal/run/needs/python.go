@@ -2,6 +2,7 @@ package needs
 
 import (
 	"bytes"
+	"context"
 	_ "embed"
 	"fmt"
 	"os"
@@ -41,9 +42,9 @@ var pythonPatterns = sync.OnceValue(func() (p struct{ noise, statement, dotted, 
 	return p
 })
 
-func python(job *engine.Request) string {
+func python(ctx context.Context, job *engine.Request) string {
 	p := pythonPatterns()
-	code := p.noise.ReplaceAllFunc(bytes.TrimPrefix(job.Source, []byte("\ufeff")), func([]byte) []byte { return []byte(`""`) })
+	code := withoutNoise(ctx, bytes.TrimPrefix(job.Source, []byte("\ufeff")))
 	code = []byte(strings.NewReplacer("\\\r\n", " ", "\\\n", " ", "\r\n", "\n").Replace(string(code)))
 
 	standard, lacking := strings.Fields(stdlib), processNames
@@ -51,7 +52,7 @@ func python(job *engine.Request) string {
 		lacking = slices.Concat(lacking, programNames)
 	}
 	places := sync.OnceValue(func() []pysite.Place { return pysite.OnHost(job) })
-	for _, name := range pythonImports(withoutOptional(code)) {
+	for _, name := range pythonImports(ctx, withoutOptional(ctx, code)) {
 		top, _, _ := strings.Cut(name, ".")
 		if in := prefixIn(name, lacking); in != "" && prefixIn(name, threadNames) == "" {
 			return "the script imports " + in
@@ -65,28 +66,40 @@ func python(job *engine.Request) string {
 			return fmt.Sprintf("the script imports %s, which is not in the standard library, the project or a Python path", top)
 		}
 	}
-	for _, name := range p.dotted.FindAll(code, -1) {
-		if slices.Contains(lacking, string(name)) {
-			return "the script uses " + string(name)
+	for m := range matches(ctx, p.dotted, code) {
+		if name := string(m.group(0)); slices.Contains(lacking, name) {
+			return "the script uses " + name
 		}
 	}
 	return ""
 }
 
+// withoutNoise puts an empty string in place of each comment and string.
+func withoutNoise(ctx context.Context, source []byte) (code []byte) {
+	for m := range matches(ctx, pythonPatterns().noise, source) {
+		code, source = append(append(code, m.before()...), `""`...), m.after()
+	}
+	return append(code, source...)
+}
+
 // pythonImports returns dotted names: "from a import b" gives a.b.
-func pythonImports(code []byte) (names []string) {
+func pythonImports(ctx context.Context, code []byte) (names []string) {
 	seen := map[string]bool{}
-	for _, match := range pythonPatterns().statement.FindAllSubmatch(code, -1) {
-		for item := range strings.SplitSeq(strings.Trim(string(match[2]), "()"), ",") {
+	for m := range matches(ctx, pythonPatterns().statement, code) {
+		from := clip(string(m.group(1)))
+		for item := range strings.SplitSeq(strings.Trim(string(m.group(2)), "()"), ",") {
+			if len(names) == maxImports || ctx.Err() != nil {
+				return names
+			}
 			words := strings.Fields(item)
 			if len(words) == 0 {
 				continue
 			}
-			name := words[0]
-			if len(match[1]) > 0 {
-				name = string(match[1]) + "." + name
+			name := clip(words[0])
+			if from != "" {
+				name = from + "." + name
 			}
-			if !seen[name] && len(names) < maxImports {
+			if !seen[name] {
 				seen[name], names = true, append(names, name)
 			}
 		}
@@ -94,9 +107,12 @@ func pythonImports(code []byte) (names []string) {
 	return names
 }
 
+// clip cuts a name that is too long for any file, since it is copied for each that it leads.
+func clip(name string) string { return name[:min(len(name), 256)] }
+
 // withoutOptional drops the imports that a script can do without: those in a try
 // block that catches ImportError, and those for a type checker.
-func withoutOptional(code []byte) []byte {
+func withoutOptional(ctx context.Context, code []byte) []byte {
 	lines := strings.Split(string(code), "\n")
 	type block struct {
 		start, indent int
@@ -109,7 +125,7 @@ func withoutOptional(code []byte) []byte {
 			continue
 		}
 		indent := len(line) - len(text)
-		for len(open) > 0 && open[len(open)-1].indent >= indent {
+		for len(open) > 0 && open[len(open)-1].indent >= indent && ctx.Err() == nil {
 			b := open[len(open)-1]
 			if open = open[:len(open)-1]; b.typing || (b.indent == indent && pythonPatterns().handler.MatchString(text)) {
 				clear(lines[b.start:i])
