@@ -234,3 +234,11 @@ func TestASessionsCallsTakeAndGiveData(t *testing.T) {
 		}
 	})
 }
+
+func TestTheFramesOfARecursionAreFormattedOnce(t *testing.T) {
+	res := run(t, python("def f(): return f() + 1\nf()"))
+	const perFrame = 6000 // formatting one takes three times as much
+	if e := res.Exception; e == nil || e.Traceback != res.Stderr || !strings.Contains(res.Stderr, "[Previous line repeated") || res.FuelUsed > 1000*perFrame {
+		t.Errorf("%d fuel: %s", res.FuelUsed, describe(res))
+	}
+}

@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from traceback import FrameSummary, StackSummary
 from types import TracebackType
 
 OUR_FOLDER = __file__.rpartition("/")[0] + "/"
@@ -45,6 +46,29 @@ def _skip_ours(entry: TracebackType | None) -> TracebackType | None:
     while entry and entry.tb_frame.f_code.co_filename.startswith(OUR_FOLDER):
         entry = entry.tb_next
     return entry
+
+
+@contextmanager
+def formatting_frames_once() -> Iterator[None]:
+    """Has tracebacks reuse the text of a frame. Python parses the line of each, even of the
+    thousands in a recursion that it then leaves out."""
+    original = StackSummary.format_frame_summary
+    texts: dict[tuple[object, ...], str] = {}
+
+    def remembering(stack: StackSummary, frame: FrameSummary, **options: bool) -> str:
+        if frame.locals:
+            return original(stack, frame, **options)
+        span = frame.lineno, frame.end_lineno, frame.colno, frame.end_colno
+        key = frame.filename, frame.name, frame.line, span, options.get("colorize", False)
+        if key not in texts:
+            texts[key] = original(stack, frame, **options)
+        return texts[key]
+
+    StackSummary.format_frame_summary = remembering  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        StackSummary.format_frame_summary = original  # type: ignore[method-assign]
 
 
 def show(error: BaseException) -> None:

@@ -7,7 +7,7 @@ import sys
 from _ijfw import drop_threads
 
 from . import concurrency, data, finalizers
-from .errors import drop_our_frames, say, show
+from .errors import drop_our_frames, formatting_frames_once, say, show
 
 _INTERRUPTED = 130
 _FLUSH_FAILED = 120
@@ -35,7 +35,12 @@ def report(error: BaseException) -> int:
         return _exit_code(error)
     drop_our_frames(error)
     sys.last_exc = error
-    data.describe(error)
+    with formatting_frames_once():
+        data.describe(error)
+        return _call_hook(error)
+
+
+def _call_hook(error: BaseException) -> int:
     try:
         sys.excepthook(type(error), error, error.__traceback__)
     except SystemExit as request:
