@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
@@ -170,7 +169,10 @@ func (f *FS) refresh(n *node) Errno {
 
 // forgetFolder forgets an empty folder, through whichever mount it was seen.
 func (f *FS) forgetFolder(n *node) {
-	same := func(other *node) bool { return strings.EqualFold(other.host, n.host) }
+	name, whole := hostfs.Fold(filepath.Base(n.host)), hostfs.Fold(n.host)
+	same := func(other *node) bool { // the name first, as a long path is slow to fold
+		return hostfs.Fold(filepath.Base(other.host)) == name && hostfs.Fold(other.host) == whole
+	}
 	maps.DeleteFunc(f.known, func(_ string, other *node) bool { return same(other) })
 	f.held = slices.DeleteFunc(f.held, func(other *node) bool {
 		if !same(other) {
