@@ -94,5 +94,5 @@ func ExampleError() {
 	}
 	// Output:
 	// true
-	// COMPUTE_BAD_LANGUAGE: unknown language "ruby": choose python or js
+	// COMPUTE_BAD_LANGUAGE: unknown language "ruby": choose python, js or ts
 }

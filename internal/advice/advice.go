@@ -121,7 +121,11 @@ func (s *speaker) remedies(n engine.Notice) []string {
 		return []string{"build the path from the IJFW_PROJECT_ROOT variable", s.say("run with %s", "cwd=project")}
 	case engine.Unsupported:
 		use, other := "use %s", engines.Honouring(n.Setting)
-		if other != "wasm" {
+		switch {
+		case other == "wasm":
+		case s.to == Go || s.to == JSON:
+			use += ` or "auto"`
+		default:
 			use += " or auto"
 		}
 		return []string{s.say("leave out %s", n.Setting), s.say(use, engine.Setting("engine="+other))}

@@ -33,7 +33,7 @@ func Language(name, file string) (engine.Language, error) {
 	case "":
 		return languageOfFile(file)
 	}
-	return "", engine.Errorf(engine.CodeBadLanguage, "unknown language %.80q: choose python or js", name)
+	return "", engine.Errorf(engine.CodeBadLanguage, "unknown language %.80q: choose python, js or ts", name)
 }
 
 func languageOfFile(file string) (engine.Language, error) {
