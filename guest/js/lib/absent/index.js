@@ -10,9 +10,9 @@ const node = require('./node20');
 const MODULES = node.modules;
 
 const NEEDS_PROCESS = /^(child_process|cluster|worker_threads|node:test\.run)\b/;
-const NEEDS_NETWORK = /^(dgram|dns|http|http2|https|net|tls|fetch|Headers|Request|Response)\b/;
+const NEEDS_NETWORK = /^(dgram|dns|http|http2|https|net|tls)\b/;
 /** Packages test for these with `typeof` and manage without them, so they stay undefined. */
-const PROBED_GLOBALS = /^(WebAssembly|FormData)$/;
+const PROBED_GLOBALS = /^WebAssembly$/;
 
 /** What was filled in, by module. `*` is the whole module. @type {Record<string, string[]>} */
 const absent = {};
@@ -26,7 +26,7 @@ function refusal(name) {
 
 /** @type {(label: string, name: string) => Function} */
 function absentFunction(label, name) {
-  const rejects = label === 'fetch' || label.includes('/promises.') && /^[a-z]/.test(name);
+  const rejects = label.includes('/promises.') && /^[a-z]/.test(name);
   // Not an arrow, so that `new` and `extends` reach the refusal too.
   const standIn = function () {
     if (rejects) return Promise.reject(refusal(label));

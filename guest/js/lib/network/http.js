@@ -1,10 +1,11 @@
-// The `http` builtin: agents, messages, and servers that can be made but cannot listen.
+// The `http` builtin: agents, messages, requests, and servers that can be made but cannot listen.
 'use strict';
 
 const { oldClass } = require('../core/classes');
 const { validateInteger } = require('../core/errors');
 const { lacking } = require('../core/hints');
 const EventEmitter = /** @type {any} */ (require('../events'));
+const { ClientRequest, clientFunctions } = require('./client');
 const { IncomingMessage, OutgoingMessage, ServerResponse, validateHeaderName, validateHeaderValue } = require('./messages');
 const net = require('./net');
 
@@ -46,7 +47,8 @@ const Server = oldClass('Server', net.Server, function (...args) {
 });
 
 module.exports = {
-  Agent, IncomingMessage, OutgoingMessage, Server, ServerResponse, validateHeaderName, validateHeaderValue,
+  ...clientFunctions(/** @returns {unknown} */ () => module.exports.globalAgent),
+  Agent, ClientRequest, IncomingMessage, OutgoingMessage, Server, ServerResponse, validateHeaderName, validateHeaderValue,
   createServer: (/** @type {unknown[]} */ ...args) => new Server(...args),
   globalAgent: new Agent({ keepAlive: true, scheduling: 'lifo', timeout: 5000 }),
   setMaxIdleHTTPParsers: (/** @type {number} */ max) => validateInteger(max, 'max', 1),

@@ -3,6 +3,7 @@
 
 const { oldClass } = require('../core/classes');
 const { lacking } = require('../core/hints');
+const { clientFunctions } = require('./client');
 const http = require('./http');
 
 const Agent = oldClass('Agent', http.Agent, function (options) {
@@ -15,6 +16,7 @@ const Server = oldClass('Server', http.Server, http.Server, {
 });
 
 module.exports = {
+  ...clientFunctions(/** @returns {unknown} */ () => module.exports.globalAgent),
   Agent, Server,
   createServer: (/** @type {unknown[]} */ ...args) => new Server(...args),
   globalAgent: new Agent({ keepAlive: true, scheduling: 'lifo', timeout: 5000 }),

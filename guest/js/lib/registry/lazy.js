@@ -36,9 +36,14 @@ const builtins = {
 /** @type {Record<string, () => unknown>} */
 const globals = {
   BroadcastChannel: () => require('../web/messages').BroadcastChannel,
+  FormData: () => require('../fetch/form-data').FormData,
+  Headers: () => require('../fetch/headers').Headers,
   MessageChannel: () => require('../web/messages').MessageChannel,
   MessageEvent: () => require('../web/messages').MessageEvent,
   MessagePort: () => require('../web/messages').MessagePort,
+  Request: () => require('../fetch/messages').Request,
+  Response: () => require('../fetch/messages').Response,
+  fetch: () => require('../fetch/index').fetch,
 };
 
 module.exports = { builtins, globals };

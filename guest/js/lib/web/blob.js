@@ -8,10 +8,17 @@ const { nodeError } = require('../core/errors');
 const { TextDecoder, bytesOf } = require('./encoding');
 const { defineInterface, requireArguments, toUSVString } = require('./interface');
 
+/** The bytes themselves, which must not be changed. @type {(blob: Blob) => Uint8Array} */
+let contentOf;
+
 class Blob {
   /** @type {Uint8Array} */
   #bytes;
   #type;
+
+  static {
+    contentOf = (blob) => blob.#bytes;
+  }
 
   /**
    * @param {any} [sources]
@@ -78,4 +85,4 @@ class File extends Blob {
 defineInterface(Blob, ['size', 'type']);
 defineInterface(File, ['size', 'type', 'name', 'lastModified']);
 
-module.exports = { Blob, File };
+module.exports = { Blob, File, contentOf };
