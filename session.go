@@ -54,6 +54,8 @@ type Session struct {
 	runner   *Runner
 	job      engine.Request // what all calls share
 	resolved resolve.Resolved
+	plan     engine.Request // job, without what is this session's own
+	asked    policy.Policy
 	logID    string
 	folders  *rundir.Folders
 	lease    *budget.Lease
@@ -77,23 +79,67 @@ type Session struct {
 
 // Open starts a session. It lasts until it or the runner is closed, or it has been
 // idle for too long (see [WithSessionIdle]). ctx bounds only the opening.
-func (r *Runner) Open(ctx context.Context, cfg SessionConfig) (_ *Session, err error) {
+func (r *Runner) Open(ctx context.Context, cfg SessionConfig) (*Session, error) {
 	ctx, leave, err := r.enter(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer leave()
-	s := &Session{runner: r, logID: cmp.Or(cfg.SessionID, runlog.RandomSession()), turn: make(chan struct{}, 1), freed: make(chan struct{})}
-	s.job.AcceptTypeScript = cfg.AcceptTypeScript
-	if s.job.Language, err = ParseLanguage(string(cfg.Language)); err != nil {
+	s := &Session{runner: r, logID: cmp.Or(cfg.SessionID, runlog.RandomSession()), asked: cfg.Policy}
+	s.plan.AcceptTypeScript = cfg.AcceptTypeScript
+	if s.plan.Language, err = ParseLanguage(string(cfg.Language)); err != nil {
 		return nil, err
 	}
 	if err = resolve.Name("session id", cfg.SessionID); err != nil {
 		return nil, err
 	}
-	if s.resolved, err = r.prepare(&s.job, cfg.Policy, cfg.Functions, cfg.Tools); err != nil {
+	if s.resolved, err = r.prepare(&s.plan, cfg.Policy, cfg.Functions, cfg.Tools); err != nil {
 		return nil, err
 	}
+	return s.open(ctx, func(ctx context.Context) (engine.Session, error) {
+		// One byte more than is kept shows that a value was cut.
+		return r.engines[EngineWasm].(engine.Opener).OpenSession(ctx, &s.job, int(min(r.config.maxCapture, math.MaxInt32-1))+1)
+	})
+}
+
+// Fork returns a copy of the session, once the call in progress has ended. It has the
+// same variables, open files, scratch folder and overlay, and shares nothing with the
+// original afterwards, but for what both are granted. On Linux, memory is copied only
+// as it changes. The copy is a session like any other, and must be closed.
+func (s *Session) Fork(ctx context.Context) (*Session, error) {
+	defer s.hold()()
+	if err := s.closedError(); err != nil {
+		return nil, err
+	}
+	ctx, leave, err := s.runner.enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.ended, cancel)()
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil || s.ended.Err() != nil {
+		return nil, cmp.Or(s.closedError(), engine.Errorf(ErrStartFailed, "waiting to fork a session: %w", ctx.Err()))
+	}
+	fork := &Session{
+		runner: s.runner, logID: s.logID, asked: s.asked, plan: s.plan, resolved: s.resolved,
+		called: s.called, files: s.files.Clone(), given: s.given, unseen: s.unseen,
+	}
+	return fork.open(ctx, func(ctx context.Context) (engine.Session, error) {
+		return s.guest.(engine.Forker).Fork(ctx, &fork.job)
+	})
+}
+
+// open gives a new session its place, its folders and the guest that start returns.
+func (s *Session) open(ctx context.Context, start func(context.Context) (engine.Session, error)) (_ *Session, err error) {
+	r := s.runner
+	s.job, s.turn, s.freed = s.plan, make(chan struct{}, 1), make(chan struct{})
 	select {
 	case r.sessions <- struct{}{}:
 	default:
@@ -101,8 +147,14 @@ func (r *Runner) Open(ctx context.Context, cfg SessionConfig) (_ *Session, err e
 	}
 	s.folders = r.folders.NewRun()
 	s.job.Folders = s.folders
-	s.lease = r.lease(EngineWasm, &s.job, &cfg.Policy, true)
-	if err = s.start(ctx); err != nil {
+	s.lease = r.lease(EngineWasm, &s.job, &s.asked, true)
+	leased, err := begin(ctx, s.lease)
+	if errors.Is(err, errGaveUp) {
+		err = engine.Errorf(ErrStartFailed, "waiting to open a session: %w", ctx.Err())
+	} else if err == nil {
+		s.guest, err = start(leased)
+	}
+	if err != nil {
 		s.folders.Finish(nil)
 		s.lease.Close()
 		<-r.sessions
@@ -116,19 +168,6 @@ func (r *Runner) Open(ctx context.Context, cfg SessionConfig) (_ *Session, err e
 	s.mu.Unlock()
 	context.AfterFunc(s.ended, s.free)
 	return s, nil
-}
-
-func (s *Session) start(ctx context.Context) error {
-	r := s.runner
-	leased, err := begin(ctx, s.lease)
-	if errors.Is(err, errGaveUp) {
-		return engine.Errorf(ErrStartFailed, "waiting to open a session: %w", ctx.Err())
-	} else if err != nil {
-		return err
-	}
-	// One byte more than is kept shows that a value was cut.
-	s.guest, err = r.engines[EngineWasm].(engine.Opener).OpenSession(leased, &s.job, int(min(r.config.maxCapture, math.MaxInt32-1))+1)
-	return err
 }
 
 // Call is one piece of code for a [Session].

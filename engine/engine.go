@@ -41,6 +41,13 @@ type Session interface {
 	Close()
 }
 
+// Forker is a [Session] that can be copied.
+type Forker interface {
+	// Fork returns a copy, for a request that differs from the session's only in its
+	// Folders. No call may be in progress.
+	Fork(ctx context.Context, req *Request) (Session, error)
+}
+
 // Call is what became of one call of a [Session].
 type Call struct {
 	Result

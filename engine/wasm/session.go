@@ -2,6 +2,7 @@ package wasm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 
@@ -76,6 +77,46 @@ func (e *Engine) Open(ctx context.Context, req *engine.Request, maxValue int) (*
 	p.files.Rest()
 	p.rest(s.checkpoint.Copies())
 	return s, nil
+}
+
+// Fork implements [engine.Forker].
+func (s *Session) Fork(ctx context.Context, req *engine.Request) (engine.Session, error) {
+	p, _, err := s.in.start(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	fork := &Session{in: s.in, process: p, script: s.script, calls: s.calls}
+	p.share = newShare(true)
+	if err := fork.copyFrom(ctx, s); err != nil {
+		fork.Close()
+		if refusal, ok := errors.AsType[*budget.Refusal](err); ok {
+			return nil, refusal.Coded()
+		}
+		return nil, engine.Errorf(engine.CodeStartFailed, "cannot fork the session: %w", err)
+	}
+	p.files.Rest()
+	p.rest(fork.checkpoint.Copies())
+	return fork, nil
+}
+
+func (s *Session) copyFrom(ctx context.Context, original *Session) (err error) {
+	p, size := s.process, len(original.process.memory.Bytes())
+	p.share.files += original.process.files.OpenFiles()
+	if p.share.lease = budget.From(ctx); p.share.lease != nil {
+		p.memory.Frugal = p.share.lease.Limits(budget.AddressSpace)
+		meanwhile := func() budget.Amount { return p.share.amount(int64(len(p.memory.Bytes())), 0) }
+		if err := p.share.lease.Hold(ctx, p.share.amount(int64(size), original.process.heap()), meanwhile); err != nil {
+			return err
+		}
+	}
+	if _, ok := p.module.Memory().Grow(uint32((size - len(p.memory.Bytes())) / image.PageSize)); !ok {
+		return errors.New("there is no room for its memory")
+	}
+	if s.checkpoint, err = original.checkpoint.Fork(p.memory); err != nil {
+		return err
+	}
+	p.services.ForkedFrom(&original.process.services)
+	return p.system.CopyFrom(ctx, original.process.system)
 }
 
 // Execute implements [engine.Session].

@@ -147,7 +147,7 @@ func (s *Service) Do(ctx context.Context, job *Job) (out Outcome, err error) {
 	a, err := s.admit(&job.Request)
 	a.AcceptTypeScript = job.AcceptTypeScript
 	var turn *place
-	if err == nil && job.Session != "" {
+	if err == nil && (job.Session != "" || job.ForkFrom != "") {
 		turn, out.Notes, err = s.join(&a, job)
 	}
 	if job.Queued != nil {
@@ -159,6 +159,9 @@ func (s *Service) Do(ctx context.Context, job *Job) (out Outcome, err error) {
 	if turn != nil {
 		defer s.sessions.leave(turn)
 		<-turn.ahead // nobody waits for a cancelled job, so it can wait
+		if err := s.fork(ctx, turn, &a, job); err != nil {
+			return out, err
+		}
 		if err := turn.named.adopt(&a, job); err != nil {
 			return out, err
 		}

@@ -30,6 +30,8 @@ func (s *Service) join(a *admitted, job *Job) (_ *place, notes []string, err err
 	switch usable, _ := a.engines.Under(a.Policy); {
 	case len(job.Session) > maxSessionName:
 		return nil, nil, badRequest("the session's name is longer than %d bytes", maxSessionName)
+	case job.ForkFrom != "" && (job.Session == "" || job.Session == job.ForkFrom):
+		return nil, nil, badRequest("forkFrom needs a session of another name, to be the copy")
 	case len(job.Args) > 0 || job.Stdin != "":
 		return nil, nil, engine.Errorf(ijfw.ErrUnsupported, "a session has no args or stdin: pass the data as inputs or files")
 	case !usable.HasSessions():
@@ -38,7 +40,36 @@ func (s *Service) join(a *admitted, job *Job) (_ *place, notes []string, err err
 		a.engines = usable[:1]
 		a.engines.DropGrants(&a.Policy)
 	}
-	return s.sessions.enter(sessionKey{job.Space, string(job.Session)})
+	return s.sessions.enter(sessionKey{job.Space, string(job.Session)}, string(job.ForkFrom))
+}
+
+// fork starts a job's session as a copy of another, if it asks for that.
+func (s *Service) fork(ctx context.Context, turn *place, a *admitted, job *Job) (err error) {
+	if turn.source == nil {
+		return nil
+	}
+	defer s.sessions.leave(turn.source)
+	<-turn.source.ahead
+	original, named := turn.source.named, turn.named
+	switch {
+	case named.session != nil:
+		return badRequest("%s exists, and forkFrom needs a new name: close it, or choose another", named.key)
+	case original.session == nil:
+		return noSource(original.key)
+	}
+	if err := original.adopt(a, job); err != nil {
+		return err
+	}
+	if named.session, err = original.session.Fork(ctx); err != nil && ctx.Err() == nil {
+		return err
+	}
+	named.opener, named.tools, named.announced = original.opener, original.tools, named.session != nil
+	a.Script = cmp.Or(a.Script, " ") // a fork needs none
+	return nil
+}
+
+func noSource(key sessionKey) error {
+	return engine.Errorf(ijfw.ErrSessionClosed, "cannot fork %s, which is not open", key)
 }
 
 // adopt gives a job the language and grants of its session, if that is open. The job
@@ -134,6 +165,7 @@ type namedSession struct {
 type place struct {
 	named       *namedSession
 	ahead, done chan struct{}
+	source      *place // in the queue of the session to be forked
 }
 
 // sessionTable holds the sessions by name. Where it may evict, the one unused for
@@ -155,14 +187,24 @@ type loss struct {
 	how string
 }
 
-// enter joins the queue of a session, which stays in the table until leave.
-func (t *sessionTable) enter(key sessionKey) (_ *place, warnings []string, err error) {
+// enter joins the queue of a session, which stays in the table until leave. If source
+// names another, it joins that one's too, at the same moment, so that no two wait for each other.
+func (t *sessionTable) enter(key sessionKey, source string) (_ *place, warnings []string, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, named := range t.open {
 		if named.users == 0 && time.Since(named.used) >= t.idle {
 			t.drop(named, fmt.Sprintf("expired after %s without a call", size.Time(t.idle)))
 		}
+	}
+	original := t.open[sessionKey{key.space, source}]
+	if source != "" {
+		if original == nil {
+			return nil, nil, noSource(sessionKey{key.space, source})
+		}
+		original.users++ // so that it does not make room
+		defer func() { original.users-- }()
+		t.lost = slices.DeleteFunc(t.lost, func(l loss) bool { return l.key == key })
 	}
 	if i := slices.IndexFunc(t.lost, func(l loss) bool { return l.key == key }); i >= 0 {
 		err = lostError(key, t.lost[i].how)
@@ -188,7 +230,11 @@ func (t *sessionTable) enter(key sessionKey) (_ *place, warnings []string, err e
 		close(named.last)
 		t.open[key] = named
 	}
-	return named.line(), warnings, nil
+	p := named.line()
+	if original != nil {
+		p.source = original.line()
+	}
+	return p, warnings, nil
 }
 
 // line returns the next place in the session's queue. It needs the table's lock.

@@ -39,6 +39,7 @@ type Request struct {
 	ReturnValue bool   `json:"returnValue"`
 
 	Session      Name  `json:"session"`
+	ForkFrom     Name  `json:"forkFrom"`
 	CloseSession Name  `json:"closeSession"`
 	Stream       bool  `json:"stream"`
 	Tools        Tools `json:"tools"`
@@ -72,6 +73,9 @@ type Limit int64
 
 // Sessions names those in which the request must wait its turn.
 func (r *Request) Sessions() []Name {
+	if r.ForkFrom != "" {
+		return []Name{r.Session, r.ForkFrom}
+	}
 	if name := cmp.Or(r.Session, r.CloseSession); name != "" {
 		return []Name{name}
 	}

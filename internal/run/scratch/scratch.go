@@ -10,6 +10,7 @@ import (
 	"hash/maphash"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -43,6 +44,11 @@ type Tracker struct {
 	stamps map[string]stamp
 	given  map[string]int64 // the sizes of the caller's files
 	total  int64            // and their sum
+}
+
+// Clone returns a tracker for a copy of the folder that has kept its files' times.
+func (t *Tracker) Clone() Tracker {
+	return Tracker{Once: t.Once, stamps: maps.Clone(t.stamps), given: maps.Clone(t.given), total: t.total}
 }
 
 type stamp struct {

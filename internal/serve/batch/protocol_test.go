@@ -169,7 +169,19 @@ func TestSessionsKeepOrderAndTheirGrants(t *testing.T) {
 		m = c.ask(`{"session":"a","script":"n",` + fields + `}`)
 		c.want(strings.Contains(m.Error, want) && (want != "" || *m.Value == "2"), m)
 	}
-	c.ask(`{"session":"b","script":"1"}`)
+	c.send(`{"session":"a","script":"n = 5"}`)
+	c.send(`{"session":"b","forkFrom":"a"}`)
+	c.send(`{"session":"b","script":"++n"}`)
+	for _, want := range []string{"5", "", "6"} {
+		m = c.next()
+		c.want(m.Error == "" && (want == "" || *m.Value == want), m)
+	}
+	for fields, want := range map[string]string{
+		`"session":"a"`: "", `"session":"b","forkFrom":"a"`: "needs a new name", `"forkFrom":"a"`: "another name", `"session":"a","forkFrom":"x"`: "not open",
+	} {
+		m = c.ask(`{"script":"n",` + fields + `}`)
+		c.want(strings.Contains(m.Error, want) && (want != "" || *m.Value == "5"), m)
+	}
 	m = c.ask(`{"session":"c","script":"1"}`)
 	c.want(m.Code == ijfw.ErrTooManySessions, m)
 	for range 2 {

@@ -38,6 +38,7 @@ type call struct {
 type arguments struct {
 	Code      string   `json:"code" jsonschema:"The source to run."`
 	Session   string   `json:"session,omitempty" jsonschema:"A name of your choice, to keep state between calls. Leave it out for a fresh interpreter."`
+	ForkFrom  string   `json:"forkFrom,omitempty" jsonschema:"With a new session name: start as a copy of this session."`
 	TimeoutMs *float64 `json:"timeoutMs,omitempty"`
 
 	Files       wire.Files  `json:"files,omitempty"`
@@ -63,7 +64,7 @@ func (s *server) addTools(to *mcp.Server) error {
 	}
 	// What is not offered is still accepted, so that the refusal says why.
 	offered := accepted.CloneSchemas()
-	lacking := map[string]bool{"session": !s.service.Engines.HasSessions()}
+	lacking := map[string]bool{"session": !s.service.Engines.HasSessions(), "forkFrom": !s.service.Engines.HasSessions()}
 	for _, setting := range []engine.Setting{engine.Files, engine.Inputs, engine.ReturnValue} {
 		lacking[string(setting)] = !s.usual.Honours(setting)
 	}
@@ -126,6 +127,7 @@ func (s *server) answer(ctx context.Context, language ijfw.Language, schema *jso
 func (s *server) parse(c *call, schema *jsonschema.Schema, raw json.RawMessage) error {
 	args, err := decode[arguments](schema, raw)
 	c.Script, c.Session, c.timeout = args.Code, wire.Name(args.Session), s.Policy.Timeout
+	c.ForkFrom = wire.Name(args.ForkFrom)
 	c.Job.Files, c.Inputs, c.ReturnValue = args.Files, args.Inputs, args.ReturnValue
 	switch ms := args.TimeoutMs; {
 	case err != nil:

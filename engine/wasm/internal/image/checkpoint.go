@@ -24,21 +24,25 @@ type store interface {
 
 // NewCheckpoint saves the memory as it is now.
 func (m *Memory) NewCheckpoint() (*Checkpoint, error) {
-	c := &Checkpoint{memory: m, store: &plainCopy{room: len(m.space)}}
+	c := &Checkpoint{memory: m, store: m.newStore()}
+	if err := c.Save(); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (m *Memory) newStore() store {
 	if m.image.pages != nil {
 		if file := anonymousFile(nil); file != nil {
 			var shared []byte // saves are only slower without it
 			if !m.Frugal {
 				shared, _ = share(file, len(m.space))
 			}
-			c.store = &backingFile{file: file, shared: shared, pages: m.image.pages}
+			return &backingFile{file: file, shared: shared, pages: m.image.pages}
 		}
 	}
-	if err := c.Save(); err != nil {
-		c.Close()
-		return nil, err
-	}
-	return c, nil
+	return &plainCopy{room: len(m.space)}
 }
 
 // Save moves the checkpoint to the memory's present state. After an error, both
@@ -48,6 +52,11 @@ func (c *Checkpoint) Save() error {
 	mem := m.Bytes()[m.image.start:]
 	c.size = m.size
 	err := c.store.save(mem)
+	if errors.Is(err, errOutgrown) {
+		c.store.close()
+		c.store = m.newStore()
+		err = c.store.save(mem)
+	}
 	if errors.Is(err, errNotStored) { // as under a limit on file sizes
 		c.store.close()
 		c.store = &plainCopy{room: len(m.space)}
@@ -73,10 +82,10 @@ func (c *Checkpoint) Restore() error {
 
 // Copies returns how many times the memory's bytes are held, between calls.
 func (c *Checkpoint) Copies() int {
-	if _, shared := c.store.(*backingFile); shared {
-		return 1
+	if _, copied := c.store.(*plainCopy); copied {
+		return 2
 	}
-	return 2
+	return 1
 }
 
 // Close frees the checkpoint.
@@ -107,7 +116,7 @@ var errNotStored = errors.New("the memory cannot be stored in a file")
 
 func (b *backingFile) save(mem []byte) error {
 	c := &b.changes
-	if b.size == 0 { // the memory still maps its image
+	if b.size == 0 { // the memory still maps its image, or the file that it shared
 		*c = changes{spans: []span{{0, len(mem)}}}
 	} else if !b.pages.find(mem, c) {
 		return errNotStored

@@ -67,6 +67,9 @@ func (s *Session) Restore() {
 	}
 }
 
+// ForkedFrom keeps the handles of another session's streams from being given out here.
+func (s *Session) ForkedFrom(original *Session) { s.streams.last = original.streams.last }
+
 func openStream(s *Session, args [][]byte) ([]byte, error) {
 	n, err := naturals(args[1:3])
 	if err != nil {
@@ -105,7 +108,7 @@ func stepStream(s *Session, args [][]byte) ([]byte, error) {
 	}
 	stream, ok := s.streams.open[n[0]]
 	if !ok {
-		return nil, fmt.Errorf("the compression stream %d is closed, or was used by a call that was rolled back: make a new one", n[0])
+		return nil, fmt.Errorf("the compression stream %d is closed, was used by a call that was rolled back, or stayed with the session that was forked: make a new one", n[0])
 	}
 	stream.used = true
 	s.streams.open[n[0]] = stream

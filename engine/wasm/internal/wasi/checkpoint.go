@@ -2,6 +2,8 @@ package wasi
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -99,6 +101,48 @@ func (s *System) Restore() {
 		}
 		s.drop(d)
 	}
+}
+
+var errForked = errors.New("the session was forked while this stream was open, and the stream stayed with the original")
+
+// CopyFrom makes a new system, and its files, a saved copy of one that is between
+// calls. Links stay with the original, and end in the copy as they do in a rollback.
+func (s *System) CopyFrom(ctx context.Context, src *System) error {
+	all, open := slices.Clone(src.table), map[*vfs.File]vfs.Flags{}
+	for _, l := range src.links.all {
+		all = append(all, l.d)
+	}
+	for _, d := range all {
+		if d != nil && d.file != nil {
+			open[d.file] = vfs.Flags{Read: d.read || !d.write, Write: d.write}
+		}
+	}
+	files, err := s.fs.CopyFrom(ctx, src.fs, open)
+	if err != nil {
+		return err
+	}
+	descriptors, pipes := map[*descriptor]*descriptor{nil: nil}, map[*pipe]*pipe{nil: nil}
+	for i, d := range all {
+		if _, seen := descriptors[d]; !seen {
+			if _, seen := pipes[d.pipe]; !seen {
+				pipes[d.pipe] = new(d.pipe.clone())
+			}
+			copied := *d
+			copied.file, copied.pipe, descriptors[d] = files[d.file], pipes[d.pipe], &copied
+		}
+		all[i] = descriptors[d]
+	}
+	s.table, s.listed, s.piped = slices.Clone(all[:len(src.table)]), src.listed, src.piped
+	s.started, s.slept, s.virtual, s.seeded = src.started, src.slept, src.virtual, cloneSource(src.seeded)
+	for _, d := range all[len(src.table):] {
+		if d.pipe != nil {
+			d.pipe.failure = errForked
+		}
+		s.drop(d)
+	}
+	s.Save()
+	maps.Copy(s.saved.changed, src.saved.changed)
+	return nil
 }
 
 func (s *System) closeFile(d *descriptor) Errno {
