@@ -50,6 +50,12 @@ var languages = []language{{
 	list:      "packages.txt",
 	install:   strings.Fields("micromamba create --yes --quiet --override-channels -c conda-forge --prefix PROJECT/.venv --file PROJECT/packages.txt"),
 	reference: []string{"PROJECT/.venv/bin/python3", "-B"},
+}, {
+	folder:    "javascript",
+	engine:    ijfw.JavaScript,
+	list:      "package-lock.json",
+	install:   strings.Fields("npm ci --ignore-scripts --no-audit --no-fund"),
+	reference: []string{"node", "--no-warnings"},
 }}
 
 func main() {
