@@ -40,6 +40,19 @@ func TestNodeTestRunnerReportsAsNodeDoes(t *testing.T) {
 	}
 }
 
+func TestNodeTestRunnerRunsOnlyWhenAsked(t *testing.T) {
+	req := js(`const {test, describe} = require('node:test'), ran = (t) => console.error(t.name);
+		test('a', ran);
+		test.only('b', (t) => t.test('c', ran));
+		describe.only('d', () => { test('e', ran); test('f', {only: true}, ran) });`)
+	for options, want := range map[string]string{"": "a\nc\ne\nf\n", "--test-only": "c\nf\n"} {
+		req.Policy.Env = map[string]string{"NODE_OPTIONS": options}
+		if res := run(t, req); !res.OK() || res.Stderr != want {
+			t.Errorf("with %q, want %q, got %s", options, want, describe(res))
+		}
+	}
+}
+
 func TestNodeTestRunnerSaysWhereATestFailed(t *testing.T) {
 	res := run(t, inNodeProject("", "sum.test.js", "const test = require('node:test');\n\ntest('sum', () => {\n  throw new Error('no');\n});"))
 	for _, want := range []string{"location: '/script/sum.test.js:3:", "/script/sum.test.js:4:", "# fail 1\n"} {

@@ -155,12 +155,12 @@ class Gcm {
 /** @type {(state: Aes | Gcm, input: Uint8Array) => any} */
 const inOnePiece = (state, input) => Buffer.concat([state.update(input), state.final()]);
 
-/** The key wrap of RFC 3394. @type {(undoes: boolean, key: Uint8Array, input: Uint8Array) => Uint8Array} */
-function wrap(undoes, key, input) {
-  const data = Buffer.concat(undoes ? [input] : [WRAP_CHECK, input]);
+/** The key wrap of RFC 3394. @type {(undoes: boolean, key: Uint8Array, input: Uint8Array, check?: Uint8Array) => Uint8Array} */
+function wrap(undoes, key, input, check = WRAP_CHECK) {
+  const data = Buffer.concat(undoes ? [input] : [check, input]);
   native.call('aes.wrap', Number(undoes), key, data);
-  if (undoes && !WRAP_CHECK.equals(data.subarray(0, WRAP_CHECK.length))) throw new Error('The wrapped key is not intact');
-  return undoes ? data.subarray(WRAP_CHECK.length) : data;
+  if (undoes && !sameBytes(check, data.subarray(0, check.length))) throw new Error('The wrapped key is not intact');
+  return undoes ? data.subarray(check.length) : data;
 }
 
 module.exports = { Aes, BLOCK, Gcm, inOnePiece, opensslError, sameBytes, wrap };

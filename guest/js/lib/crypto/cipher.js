@@ -6,7 +6,7 @@ const { Buffer } = require('../buffer/index');
 const { oldClass } = require('../core/classes');
 const { invalidType, nodeError, unsupported, validateString } = require('../core/errors');
 const { Transform } = /** @type {any} */ (require('../stream/index'));
-const { Aes, BLOCK, Gcm } = require('./aes');
+const { Aes, BLOCK, Gcm, wrap } = require('./aes');
 const { toBytes, toKey } = require('./arguments');
 
 const STATE = Symbol('kState');
@@ -17,16 +17,20 @@ const TAG_SIZES = [4, 8, 12, 13, 14, 15, 16];
 const OTHER_CIPHERS = /^(id-|aes|aria|camellia|chacha20|des|sm4)/i;
 
 /** OpenSSL's numbers for each mode, by the size of the key. */
-const NIDS = { cbc: [419, 423, 427], cfb: [421, 425, 429], ctr: [904, 905, 906], ecb: [418, 422, 426], gcm: [895, 898, 901], ofb: [420, 424, 428] };
+const NIDS = {
+  cbc: [419, 423, 427], cfb: [421, 425, 429], ctr: [904, 905, 906], ecb: [418, 422, 426], gcm: [895, 898, 901], ofb: [420, 424, 428],
+  wrap: [788, 789, 790],
+};
 
 /** @type {Map<string, {mode: string, name: string, nid: number, blockSize: number, ivLength?: number, keyLength: number}>} */
 const CIPHERS = new Map();
 for (const [mode, nids] of Object.entries(NIDS)) {
   [128, 192, 256].forEach((bits, index) => {
-    const name = mode === 'gcm' ? `id-aes${bits}-gcm` : `aes-${bits}-${mode}`;
-    const sizes = { blockSize: mode === 'cbc' || mode === 'ecb' ? BLOCK : 1, ...(mode !== 'ecb' && { ivLength: mode === 'gcm' ? 12 : BLOCK }) };
+    const name = mode === 'gcm' || mode === 'wrap' ? `id-aes${bits}-${mode}` : `aes-${bits}-${mode}`;
+    const sizes = { blockSize: { cbc: BLOCK, ecb: BLOCK, wrap: 8 }[mode] ?? 1, ...(mode !== 'ecb' && { ivLength: { gcm: 12, wrap: 8 }[mode] ?? BLOCK }) };
     const info = { mode, name, nid: nids[index], ...sizes, keyLength: bits / 8 };
-    for (const alias of [`aes-${bits}-${mode}`, name, ...(mode === 'cbc' ? [`aes${bits}`] : [])]) CIPHERS.set(alias, info);
+    const alias = { cbc: `aes${bits}`, wrap: `aes${bits}-wrap` }[mode] ?? `aes-${bits}-${mode}`;
+    CIPHERS.set(name, info).set(alias, info);
   });
 }
 
@@ -50,7 +54,7 @@ const invalidState = (operation) => nodeError(Error, 'ERR_CRYPTO_INVALID_STATE',
 /** @param {unknown} size */
 const invalidTag = (size) => nodeError(TypeError, 'ERR_CRYPTO_INVALID_AUTH_TAG', `Invalid authentication tag length: ${size}`);
 
-/** @type {(decrypts: boolean, name: string, secret: unknown, start: unknown, options: any) => Aes | Gcm} */
+/** @type {(decrypts: boolean, name: string, secret: unknown, start: unknown, options: any) => object} */
 function begin(decrypts, name, secret, start, options) {
   validateString(name, 'cipher');
   const key = toKey(secret, 'key', options?.encoding);
@@ -60,6 +64,7 @@ function begin(decrypts, name, secret, start, options) {
   const ivFits = info.mode === 'gcm' ? iv.length > 0 && iv.length <= MAX_GCM_IV : iv.length === (info.ivLength ?? 0);
   if (!ivFits) throw nodeError(TypeError, 'ERR_CRYPTO_INVALID_IV', 'Invalid initialization vector');
   if (key.length !== info.keyLength) throw nodeError(RangeError, 'ERR_CRYPTO_INVALID_KEYLEN', 'Invalid key length');
+  if (info.mode === 'wrap') return { update: (/** @type {Uint8Array} */ data) => wrap(decrypts, key, data, iv), final: () => Buffer.alloc(0) };
   if (info.mode !== 'gcm') return new Aes(info.mode, decrypts, key, iv);
   if (!TAG_SIZES.includes(options?.authTagLength ?? BLOCK)) throw invalidTag(options.authTagLength);
   return new Gcm(decrypts, key, iv, options?.authTagLength);

@@ -57,6 +57,7 @@ class AsymmetricKeyObject extends KeyObject {
     this.#material = material;
   }
 
+  /** @returns {string} */
   get type() { return this instanceof PrivateKeyObject ? 'private' : 'public'; }
 
   get asymmetricKeyType() {

@@ -74,7 +74,7 @@ function isContext(object) {
 function createContext(object = {}, options = undefined) {
   const { codeGeneration = options?.contextCodeGeneration, microtaskMode } = Object(options);
   if (codeGeneration?.strings === false) throw unsupported('The vm option codeGeneration');
-  if (object === constants.DONT_CONTEXTIFY) throw unsupported('vm.constants.DONT_CONTEXTIFY');
+  if (Object.is(object, constants.DONT_CONTEXTIFY)) throw unsupported('vm.constants.DONT_CONTEXTIFY');
   if (microtaskMode) throw unsupported('The vm option microtaskMode');
   if (!isContext(object)) contexts.set(object, new Context(object));
   return object;

@@ -34,7 +34,6 @@ class SuiteContext {
 
 class TestContext extends SuiteContext {
   #test;
-  #only = false;
   /** @type {object | undefined} */
   #assert;
 
@@ -47,7 +46,6 @@ class TestContext extends SuiteContext {
   get error() { return this.#test.error; }
   get passed() { return this.#test.passed; }
   get mock() { return this.#test.mock ??= new MockTracker(); }
-  get onlyAsked() { return this.#only; }
 
   get assert() {
     return this.#assert ??= Object.fromEntries(ASSERTIONS.map((name) => [name, (/** @type {unknown[]} */ ...args) => {
@@ -72,7 +70,7 @@ class TestContext extends SuiteContext {
   /** @param {string} message */
   diagnostic(message) { this.#test.diagnostics.push(message); }
   /** @param {unknown} only */
-  runOnly(only) { this.#only = Boolean(only); }
+  runOnly(only) { this.#test.takesOnlyMarked = Boolean(only); }
   /** @param {string} [message] */
   skip(message) { this.#test.skip = message ?? true; }
   /** @param {string} [message] */

@@ -186,7 +186,7 @@ const FORMATS = { dot, junit, spec, tap };
 function chooseFormat(options = '') {
   const name = /--test-reporter[= ]\s*(\S+)/.exec(options)?.[1] ?? 'tap';
   if (!Object.hasOwn(FORMATS, name)) throw unsupported(`The test reporter ${name}`);
-  const other = /--test-(only|name-pattern|reporter-destination|shard)\b/.exec(options);
+  const other = /--test-(name-pattern|reporter-destination|shard)\b/.exec(options);
   if (other) throw unsupported(`The option ${other[0]}`);
   return FORMATS[name]();
 }

@@ -11,6 +11,8 @@ const { Hook, Suite, Test, failure, running } = require('./tree');
 const EXIT_TESTS_FAILED = 1;
 
 class Root extends Test {
+  honoursOnly = /--test-only\b/.test(process.env.NODE_OPTIONS ?? '');
+  takesOnlyMarked = this.honoursOnly;
   open = false;
   /** Settles once the code that made the first test has ended or begun to wait. @type {Promise<void>} */
   opening = new Promise((resolve) => process.nextTick(resolve)).then(() => { this.open = true; });

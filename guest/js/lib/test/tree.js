@@ -106,6 +106,8 @@ class Test {
   assertions = 0;
   passed = false;
   cancelled = false;
+  /** Whether a subtest must be marked `only` to run. */
+  takesOnlyMarked = false;
   /** Whether it takes no more subtests. */
   closed = false;
   /** @type {number | undefined} */
@@ -139,6 +141,8 @@ class Test {
     this.nesting = (parent?.nesting ?? -2) + 1;
     /** @type {string} */
     this.name = (typeof name === 'string' && name) || fn?.name || '<anonymous>';
+    const passedOver = parent?.takesOnlyMarked && !only;
+    if (passedOver && this.root.honoursOnly) skip = "'only' option not set";
     this.fn = typeof fn === 'function' && !skip ? fn : () => {};
     /** @type {Place} */
     this.place = place;
@@ -154,7 +158,7 @@ class Test {
     /** Its ancestors' hooks, as they were when it was made. @type {{beforeEach: Hook[], afterEach: Hook[]}} */
     this.inherited = { beforeEach: parent?.hooksFor('beforeEach') ?? [], afterEach: parent?.hooksFor('afterEach') ?? [] };
     if (plan) this.context.plan(plan);
-    if (only || parent?.context.onlyAsked) this.diagnostics.push("'only' and 'runOnly' require the --test-only command-line option.");
+    if ((only || passedOver) && !this.root.honoursOnly) this.diagnostics.push("'only' and 'runOnly' require the --test-only command-line option.");
     const aborted = () => this.cancel(Object.assign(signal.reason instanceof Object ? signal.reason : new Error(signal.reason), { failureType: 'testAborted' }));
     if (signal?.aborted) aborted();
     else signal?.addEventListener('abort', aborted);
@@ -307,6 +311,7 @@ class Suite extends Test {
    */
   constructor(parent, options) {
     super(parent, options);
+    this.takesOnlyMarked = this.root.honoursOnly;
     this.#built = this.attempt(() => running.run(this, () => this.fn.call(this.context, this.context))).then(() => { this.closed = true; });
   }
 

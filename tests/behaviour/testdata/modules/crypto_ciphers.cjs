@@ -22,6 +22,8 @@ for (const [name, iv] of [['aes-128-ecb', null], ['aes-192-cbc', bytes(16)], ['a
 }
 
 const key = bytes(32), iv = bytes(16);
+const wrapped = crypto.createCipheriv('aes256-wrap', key, bytes(8)).update(iv);
+console.log(wrapped, crypto.createDecipheriv('id-aes256-wrap', key, bytes(8)).update(wrapped), crypto.getCipherInfo('aes128-wrap'));
 const cbc = (make, secret = key) => crypto[make]('aes-256-cbc', secret, iv);
 const seal = cbc('createCipheriv'), sealed = seal.update('héllo wörld, twice €€', 'utf8', 'base64') + seal.final('base64');
 const finish = (cipher, data = '') => cipher.update(data, 'base64', 'utf8') + cipher.final('utf8');
