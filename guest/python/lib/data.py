@@ -33,7 +33,8 @@ def compile_returning(
         namespace[_GIVE] = give
         giving = ast.Call(ast.Name(_GIVE, ast.Load()), [last.value], [])
         last.value = ast.copy_location(giving, last)
-        return compile(ast.fix_missing_locations(tree), name, "exec", flags, True)
+        code: CodeType = compile(ast.fix_missing_locations(tree), name, "exec", flags, True)
+        return code
 
 
 def give(value: object) -> None:

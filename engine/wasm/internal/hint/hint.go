@@ -104,7 +104,7 @@ func forLack(t Trouble) engine.Notice {
 	case Process:
 		return notice(engine.NeedsProcess, "the wasm engine cannot start processes")
 	case Program:
-		n := notice(engine.NeedsProcess, "%.80q is not among the processes that the script may start", t.Detail)
+		n := notice(engine.NeedsProcess, "the wasm engine cannot start processes that the run has not allowed, such as %.80q", t.Detail)
 		// The name is the script's, and the advice may be pasted into a shell.
 		if isPlainName(t.Detail) {
 			n.Setting = engine.AllowRun + "=" + engine.Setting(t.Detail)
