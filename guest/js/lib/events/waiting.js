@@ -3,6 +3,7 @@
 
 const native = require('ijfw:native');
 const { invalidType, validateFunction, validateInteger } = require('../core/errors');
+const { INSISTENT } = require('../web/events');
 const { AbortError, throwIfAborted, validateSignal } = require('./abort');
 
 const AsyncIteratorPrototype = Object.getPrototypeOf(Object.getPrototypeOf(async function* () {}).prototype);
@@ -18,7 +19,7 @@ class Subscriptions {
       source.on(type, listener);
       this.#removers.push(() => source.removeListener(type, listener));
     } else if (typeof source?.addEventListener === 'function') {
-      source.addEventListener(type, listener);
+      source.addEventListener(type, listener, { [INSISTENT]: type === 'abort' });
       this.#removers.push(() => source.removeEventListener(type, listener));
     } else {
       throw invalidType('emitter', 'an instance of EventEmitter', source);
@@ -141,7 +142,7 @@ function addAbortListener(signal, listener) {
   validateSignal(signal ?? null, 'signal');
   validateFunction(listener, 'listener');
   if (signal.aborted) native.enqueueJob(listener);
-  else signal.addEventListener('abort', listener, { once: true });
+  else signal.addEventListener('abort', listener, { once: true, [INSISTENT]: true });
   return { [Reflect.get(Symbol, 'dispose')]: () => signal.removeEventListener('abort', listener) };
 }
 

@@ -214,13 +214,11 @@ function writeAll(stream, chunks, done, stalls = 0) {
     stream.bytesWritten += taken;
     if (stream.pos !== undefined) stream.pos += taken;
     const left = chunks.reduce((sum, chunk) => sum + chunk.length, -taken);
+    if (stream.destroyed) failure ||= nodeError(Error, 'ERR_STREAM_DESTROYED', 'Cannot call write after a stream was destroyed');
+    if (left > 0 && taken === 0 && stalls === MAX_STALLS) failure ||= nodeError(Error, 'ERR_SYSTEM_ERROR', 'A system error occurred: write failed');
     if (left > 0 && !failure) {
-      if (stream.destroyed) failure = nodeError(Error, 'ERR_STREAM_DESTROYED', 'Cannot call write after a stream was destroyed');
-      else if (taken === 0 && stalls === MAX_STALLS) failure = nodeError(Error, 'ERR_SYSTEM_ERROR', 'A system error occurred: write failed');
-      else {
-        writeAll(stream, [Buffer.concat(chunks).subarray(taken)], done, taken === 0 ? stalls + 1 : 0);
-        return;
-      }
+      writeAll(stream, [Buffer.concat(chunks).subarray(taken)], done, taken === 0 ? stalls + 1 : 0);
+      return;
     }
     const waiting = stream[WAITING];
     stream[WAITING] = undefined;

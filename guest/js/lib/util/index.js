@@ -2,7 +2,7 @@
 'use strict';
 
 const { isDeepStrictEqual } = require('../assert/equal');
-const { format, formatWithOptions, inspect, stripVTControlCharacters } = require('../console/inspect');
+const { format, formatWithOptions, inspect } = require('../console/inspect');
 const { validateSignal } = require('../events/abort');
 const { TextDecoder, TextEncoder } = require('../web/encoding');
 const { toUSVString } = require('../web/interface');
@@ -47,5 +47,5 @@ const extend = (target, source) => (legacy.isObject(source) ? Object.assign(targ
 module.exports = {
   ...functions, ...legacy, TextDecoder, TextEncoder, _extend: extend, aborted, debug: functions.debuglog,
   ...require('./arguments'), ...require('./text'),
-  format, formatWithOptions, inspect, isDeepStrictEqual, log, stripVTControlCharacters, toUSVString, types,
+  format, formatWithOptions, inspect, isDeepStrictEqual, log, toUSVString, types,
 };

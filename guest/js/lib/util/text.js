@@ -1,7 +1,7 @@
 // util.styleText, util.parseEnv and the names of system errors.
 'use strict';
 
-const { inspect } = require('../console/inspect');
+const { inspect, stripVTControlCharacters: stripSequences } = require('../console/inspect');
 const { BY_WASI_NUMBER } = require('../core/errno');
 const { invalidType, invalidValue, outOfRange, validateBoolean, validateString } = require('../core/errors');
 
@@ -20,6 +20,15 @@ function styleText(format, text, { validateStream = true, stream } = {}) {
   const coloured = forced === undefined ? stream?.isTTY : ['', '1', '2', '3', 'true'].includes(forced);
   if (validateStream && !coloured) return text;
   return codes.reduceRight((inner, [on, off]) => `\x1b[${on}m${inner}\x1b[${off}m`, text);
+}
+
+// eslint-disable-next-line no-control-regex
+const HYPERLINK = /\x1b\]8;[^\x07\x1b\x9c]*(?:\x07|\x1b\\|\x9c)/g;
+
+/** The package knows only one of the three ways to end a hyperlink. @param {string} text */
+function stripVTControlCharacters(text) {
+  validateString(text, 'str');
+  return stripSequences(text.replace(HYPERLINK, ''));
 }
 
 const ASSIGNMENT = /^[ \t]*(?:export +)?([^#=\s][^=\n]*)=[ \t]*(?:(["'`])([^]*?)\2.*|([^#\n]*).*)/gm;
@@ -56,4 +65,4 @@ function getSystemErrorName(errno) {
   return known ?? `Unknown system error ${errno}`;
 }
 
-module.exports = { getSystemErrorMap, getSystemErrorName, parseEnv, styleText };
+module.exports = { getSystemErrorMap, getSystemErrorName, parseEnv, stripVTControlCharacters, styleText };

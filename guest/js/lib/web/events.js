@@ -7,13 +7,15 @@ const { nextTick } = require('../core/ticks');
 const { defineInterface, requireArguments } = require('./interface');
 
 /** @typedef {{target: unknown, dispatching: boolean, stopped: boolean, trusted: boolean}} Progress */
-/** @typedef {{callback: any, capture: boolean, once: boolean, removed: boolean}} Listener */
+/** @typedef {{callback: any, capture: boolean, once: boolean, insistent: boolean, removed: boolean}} Listener */
 
 /** @type {(event: Event) => Progress} */
 let progressOf;
 /** @type {(target: EventTarget, type: string) => Listener[]} */
 let listenersOf;
 
+/** The option of a listener that stopImmediatePropagation does not keep from running. */
+const INSISTENT = Symbol('insistent');
 const PHASES = { NONE: 0, CAPTURING_PHASE: 1, AT_TARGET: 2, BUBBLING_PHASE: 3 };
 
 class Event {
@@ -114,7 +116,7 @@ class EventTarget {
     const list = listenersOf(this, `${type}`);
     if (options?.signal?.aborted || list.some((old) => old.callback === callback && old.capture === capture)) return;
     options?.signal?.addEventListener('abort', () => this.removeEventListener(type, callback, capture), { once: true });
-    this.#listeners.set(`${type}`, [...list, { callback, capture, once: !!options?.once, removed: false }]);
+    this.#listeners.set(`${type}`, [...list, { callback, capture, once: !!options?.once, insistent: !!options?.[INSISTENT], removed: false }]);
   }
 
   /** @type {(type: string, callback: any, options?: any) => void} */
@@ -138,8 +140,7 @@ class EventTarget {
     if (progress.dispatching) throw nodeError(Error, 'ERR_EVENT_RECURSION', `The event "${event.type}" is already being dispatched`);
     Object.assign(progress, { target: this, dispatching: true });
     for (const listener of listenersOf(this, event.type)) {
-      if (progress.stopped) break;
-      if (listener.removed) continue;
+      if (listener.removed || (progress.stopped && !listener.insistent)) continue;
       if (listener.once) this.#remove(event.type, listener);
       const { callback } = listener;
       try {
@@ -169,4 +170,4 @@ function trustedEvent(type) {
 /** @type {(target: EventTarget, type: string) => unknown[]} */
 const getEventListeners = (target, type) => listenersOf(target, type).map((listener) => listener.callback);
 
-module.exports = { CustomEvent, Event, EventTarget, getEventListeners, trustedEvent };
+module.exports = { CustomEvent, Event, EventTarget, INSISTENT, getEventListeners, trustedEvent };

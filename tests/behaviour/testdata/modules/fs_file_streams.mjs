@@ -65,3 +65,9 @@ try {
 }
 await reading;
 folder.closeSync();
+
+// A write that is under way learns that its stream was destroyed.
+const doomed = fs.createWriteStream('', { fd: fs.openSync('doomed.txt', 'w') }).on('error', () => {});
+await new Promise(setImmediate);
+doomed.write('a', (error) => console.log(error?.code));
+doomed.destroy();

@@ -1,4 +1,4 @@
-import events, { EventEmitter, EventEmitterAsyncResource, on } from 'node:events';
+import events, { EventEmitter, EventEmitterAsyncResource, on, once } from 'node:events';
 import { createRequire } from 'node:module';
 import { Duplex, PassThrough, Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
@@ -46,3 +46,12 @@ await show(() => new Promise((resolve) => {
   new EventEmitter({ captureRejections: true }).on('a', () => thenable).on('error', resolve).emit('a');
 }));
 await show(() => new Promise((resolve) => new EventEmitterAsyncResource('queue').on('job', resolve).emit('job', 7)));
+await show(() => {
+  const control = new AbortController();
+  control.signal.addEventListener('abort', (event) => event.stopImmediatePropagation());
+  control.signal.addEventListener('abort', () => console.log('an ordinary listener ran'));
+  events.addAbortListener(control.signal, () => console.log('told of the abort'));
+  const waiting = once(new EventEmitter(), 'a', { signal: control.signal });
+  control.abort();
+  return waiting.catch((error) => error.name);
+});
