@@ -1,9 +1,12 @@
 package ijfw
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/ijfw/ijfw-wasm/engine"
@@ -37,11 +40,8 @@ const (
 
 // choose calls run with the engine that the caller asked for or, for EngineAuto,
 // the one that job needs. It tries a second only if the first did not start the script.
-func (r *Runner) choose(ctx context.Context, job *engine.Request, asked Engine, run func(Engine) (Result, error)) (Result, error) {
-	if asked == "" {
-		asked = EngineWasm
-	}
-	if asked != EngineAuto {
+func (r *Runner) choose(ctx context.Context, job *engine.Request, req *Request, run func(Engine) (Result, error)) (Result, error) {
+	if asked := cmp.Or(req.Engine, EngineWasm); asked != EngineAuto {
 		return run(asked)
 	}
 	because := func(name Engine, format string, args ...any) (Result, error) {
@@ -55,6 +55,10 @@ func (r *Runner) choose(ctx context.Context, job *engine.Request, asked Engine, 
 		return Result{}, err
 	}
 	if need != "" {
+		if module := r.onlyInPack(ctx, job, req.Policy); module != "" {
+			dropSandbox(&job.Policy)
+			return because(EngineWasm, "the script imports %s, which the %s pack has and the host's Python lacks", module, r.config.pack.Name)
+		}
 		job.Policy.AllowDegraded = false
 		res, err := because(EngineNative, "%s", need)
 		if err == nil || job.Policy.AllowNet || !isRefusal(err) {
@@ -79,6 +83,39 @@ func nativeNeed(ctx context.Context, job *engine.Request) (string, error) {
 		return "", nil
 	}
 	return "", engine.Errorf(ErrBadRequest, "finding the script's imports takes longer than the time limit, so auto cannot choose: name the wasm or native engine")
+}
+
+// firstMissing prints the first of its arguments that Python cannot find. It imports none.
+const firstMissing = `import sys
+from importlib.util import find_spec
+print(next((name for name in sys.argv[1:] if not getattr(find_spec(name), "origin", None)), ""))`
+
+// onlyInPack returns a module that job imports and the host's Python lacks, if the runner's
+// pack has all that it needs. The host's is asked in a run of its own, under the same policy.
+func (r *Runner) onlyInPack(ctx context.Context, job *engine.Request, p policy.Policy) (module string) {
+	pack := r.config.pack
+	if job.Language != Python || !pack.Installed() {
+		return ""
+	}
+	var wanted []string
+	scan, cancel := context.WithTimeout(ctx, max(job.Policy.Timeout, time.Second))
+	defer cancel()
+	more := needs.NativeBesides(scan, job, func(name string) bool {
+		has := slices.Contains(pack.Modules, name) || slices.Contains(pack.Extras, name)
+		if has && !slices.Contains(wanted, name) {
+			wanted = append(wanted, name)
+		}
+		return has
+	})
+	if more != "" || scan.Err() != nil {
+		return ""
+	}
+	p.AllowDegraded, p.Cwd, p.MaxOutput = false, policy.CwdScratch, 0
+	res, err := r.run(ctx, Request{Engine: EngineNative, Language: Python, Script: firstMissing, Args: wanted, Policy: p}, false)
+	if module = strings.TrimSpace(res.Stdout); err != nil || !slices.Contains(wanted, module) {
+		return ""
+	}
+	return module
 }
 
 // dropSandbox forgets a wrapper that was for the native engine, had that been chosen.

@@ -24,6 +24,9 @@ type config struct {
 	maxRuns    int
 	preparing  func(Language)
 
+	pack    *Pack
+	packDir string
+
 	memoryBudget int64
 
 	maxSessions int
@@ -93,6 +96,20 @@ func WithSessionIdle(d time.Duration) Option { return func(c *config) { c.sessio
 // from any goroutine, and must not call the runner.
 func WithPrepareNotice(notify func(Language)) Option {
 	return func(c *config) { c.preparing = notify }
+}
+
+// Pack is a set of compiled Python packages for the wasm engine. Package science has one.
+type Pack = engine.Pack
+
+// WithPack lets Python on the wasm engine import a pack's packages, once it is
+// installed. Its interpreter is a little slower, so a run gets it only if its imports
+// may lead there. Every Python session does.
+func WithPack(pack *Pack) Option {
+	return func(c *config) {
+		if c.pack, c.packDir = pack, ""; pack != nil {
+			c.packDir = pack.Dir
+		}
+	}
 }
 
 // WithPython names the Python that the native engine runs, by path or as a

@@ -57,8 +57,8 @@ func New(options ...Option) (*Runner, error) {
 		folders:  folders,
 		budget:   budget.New(c.memoryBudget, c.maxRuns),
 		sessions: make(chan struct{}, c.maxSessions),
-		wasm:     wasm.New(wasm.Config{CacheDir: c.cacheDir, Preparing: c.preparing}),
-		native:   native.New(native.Config{Python: c.python, Node: c.node, CacheDir: c.cacheDir}),
+		wasm:     wasm.New(wasm.Config{CacheDir: c.cacheDir, Preparing: c.preparing, Pack: c.pack}),
+		native:   native.New(native.Config{Python: c.python, Node: c.node, CacheDir: c.cacheDir, PackDir: c.packDir}),
 	}
 	r.engines = map[Engine]engine.Engine{
 		EngineWasm:   r.wasm,
@@ -75,18 +75,18 @@ func New(options ...Option) (*Runner, error) {
 	return r, nil
 }
 
-// ownFolders lists what no script may reach. The log roots and the default
-// cache count even if this runner does not use them, since others do.
+// ownFolders lists what no script may reach. The log roots, the default cache
+// and the default packs count even if this runner does not use them, since others do.
 func (r *Runner) ownFolders() []string {
 	dirs := []string{r.folders.Path()}
 	for _, root := range r.logRoots.For("") {
 		dirs = append(dirs, root.Path())
 	}
-	for _, cache := range []string{r.config.cacheDir, hostfs.CacheDir()} {
-		if cache == "" {
+	for _, store := range []string{r.config.cacheDir, hostfs.CacheDir(), r.config.packDir, hostfs.PackagesDir()} {
+		if store == "" {
 			continue
 		}
-		if dir, err := hostfs.Planned(cache); err == nil && !slices.Contains(dirs, dir) {
+		if dir, err := hostfs.Planned(store); err == nil && !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)
 		}
 	}
@@ -117,6 +117,20 @@ func (r *Runner) Warm(ctx context.Context, languages ...Language) error {
 		}
 	}
 	return nil
+}
+
+// WarmPack prepares the images of the pack that [WithPack] gave, which must be installed. It
+// calls progress, unless that is nil, as it starts on each.
+func (r *Runner) WarmPack(ctx context.Context, progress func(done, total int)) error {
+	if r.config.pack == nil {
+		return engine.Errorf(ErrBadRequest, "the runner has no pack: give it one with WithPack")
+	}
+	ctx, leave, err := r.enter(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	return r.wasm.PreparePack(ctx, progress)
 }
 
 // Close cancels the runs in progress, waits for them, closes the sessions and frees

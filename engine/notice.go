@@ -26,6 +26,7 @@ const (
 	NeedsHost     NoticeKind = "host"     // it tried one that is not among those allowed
 	NeedsCompiled NoticeKind = "compiled" // it imported machine code
 	NeedsPackage  NoticeKind = "package"  // it imported a Python package that it cannot see
+	NeedsPack     NoticeKind = "pack"     // it imported one of the [Pack] that Setting names, which has to be installed
 	NeedsNode     NoticeKind = "node"     // it used what plain JavaScript lacks
 	NeedsWrite    NoticeKind = "write"    // it wrote to a read-only path
 	NeedsRead     NoticeKind = "read"     // it named a path outside the grants

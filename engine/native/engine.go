@@ -20,13 +20,14 @@ type Config struct {
 	// Python and Node override the search for each, with a path or a command name.
 	Python, Node string
 
-	// CacheDir is the runner's cache folder, or empty.
-	CacheDir string
+	// CacheDir is the runner's cache folder, and PackDir that of its pack. Either may be empty.
+	CacheDir, PackDir string
 }
 
 // Engine implements [engine.Engine].
 type Engine struct {
 	cacheDir string
+	packDir  string
 	finder   interp.Finder
 	wrappers []jail.Wrapper // best first
 	proven   sync.Map       // the kinds that have passed a trial
@@ -35,7 +36,7 @@ type Engine struct {
 
 // New returns an engine. It looks for nothing until first used.
 func New(cfg Config) *Engine {
-	return &Engine{cacheDir: cfg.CacheDir, finder: interp.Finder{Python: cfg.Python, Node: cfg.Node}, wrappers: osWrappers()}
+	return &Engine{cacheDir: cfg.CacheDir, packDir: cfg.PackDir, finder: interp.Finder{Python: cfg.Python, Node: cfg.Node}, wrappers: osWrappers()}
 }
 
 var capabilities = engine.Capabilities{
@@ -93,6 +94,16 @@ func (e *Engine) checkGrants(req *engine.Request) error {
 			if hostfs.Within(cache, grant) || hostfs.Within(dir, grant) {
 				return engine.Errorf(engine.CodeUnsupported,
 					"the allowed path %s contains the cache, %s, which a wrapper cannot protect: allow a narrower path", grant, dir)
+			}
+		}
+	}
+	// A pack proves its own files, so one that is absent cannot be planted, but one that is there could be spoiled.
+	for _, dir := range []string{e.packDir, hostfs.PackagesDir()} {
+		packs, err := hostfs.Real(dir)
+		for _, grant := range req.Policy.AllowedPaths {
+			if dir != "" && err == nil && (hostfs.Within(packs, grant) || hostfs.Within(dir, grant)) {
+				return engine.Errorf(engine.CodeUnsupported,
+					"the allowed path %s contains the installed packs, %s, which a wrapper cannot protect: allow a narrower path", grant, dir)
 			}
 		}
 	}

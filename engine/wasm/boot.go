@@ -14,6 +14,11 @@ import (
 // boot starts an interpreter from nothing, for [prepare.Config]. The clock and
 // seed are fixed, so every machine makes the same image.
 func boot(ctx context.Context, blank *prepare.Prepared) (memory []byte, output uint32, err error) {
+	return bootWith(ctx, blank, nil)
+}
+
+// bootWith is boot, with the clean instances of in to compile what is imported, unless that is nil.
+func bootWith(ctx context.Context, blank *prepare.Prepared, in *interpreter) (memory []byte, output uint32, err error) {
 	inst, err := instantiate(blank, policy.DefaultMemory)
 	if err != nil {
 		return nil, 0, err
@@ -25,6 +30,9 @@ func boot(ctx context.Context, blank *prepare.Prepared) (memory []byte, output u
 	defer func() { _ = files.Close() }()
 	p := newProcess(ctx, inst, files, &engine.Request{Output: &printed, Policy: policy.Policy{Deterministic: true}})
 	defer p.close()
+	if in != nil {
+		p.services.Compile = (&compiler{p, in, policy.DefaultMemory}).compile
+	}
 
 	var status uint32
 	if _, err = p.call("_initialize"); err == nil {

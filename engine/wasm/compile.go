@@ -151,6 +151,8 @@ func (c *compiler) compileCleanly(job service.Job, room, fuel int64) (made compi
 			return made, err
 		}
 		in = in.typeScript
+	} else if in, err = in.bareInterpreter(c.run.Context); err != nil {
+		return made, err
 	}
 	size := int64(in.Image.Size())
 	inst, err := in.acquire(int(min(size+room, c.run.share.helperLimit())))

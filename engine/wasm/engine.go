@@ -22,12 +22,16 @@ type Config struct {
 	// Preparing, if set, is called when the slow, one-time preparation of a
 	// language starts.
 	Preparing func(engine.Language)
+
+	// Pack, if set and installed, runs the Python that may need it.
+	Pack *engine.Pack
 }
 
 // Engine implements [engine.Engine].
 type Engine struct {
 	pools   map[string]*pool // by the name of their image
 	results *cache.Results   // what clean instances have compiled
+	pack    *pack            // or nil
 }
 
 // New returns an engine. It prepares each language on first use.
@@ -48,14 +52,19 @@ func NewUnmetered(cfg Config) *Engine {
 
 func newEngine(cfg Config, unmetered bool) *Engine {
 	e := &Engine{pools: map[string]*pool{}, results: cache.NewResults(cfg.CacheDir)}
-	add := func(id engine.Language, lang language) {
-		preparing := func() {
+	configFor := func(id engine.Language) prepare.Config {
+		return prepare.Config{CacheDir: cfg.CacheDir, Link: linkHost, Boot: boot, Preparing: func() {
 			if cfg.Preparing != nil {
 				cfg.Preparing(id)
 			}
-		}
+		}}
+	}
+	add := func(id engine.Language, lang language) {
 		lang.image.Unmetered = unmetered
-		e.pools[lang.image.Name] = newPool(lang.image, prepare.Config{CacheDir: cfg.CacheDir, Link: linkHost, Boot: boot, Preparing: preparing})
+		e.pools[lang.image.Name] = newPool(lang.image, configFor(id))
+	}
+	if cfg.Pack != nil {
+		e.pack = &pack{Pack: cfg.Pack, engine: e, config: configFor(engine.Python)}
 	}
 	add(engine.Python, languages[engine.Python])
 	add(engine.JavaScript, languages[engine.JavaScript])
@@ -81,7 +90,7 @@ func (e *Engine) Run(ctx context.Context, req *engine.Request) (engine.Result, e
 	if err := capabilities.Refuse(req); err != nil {
 		return engine.Result{}, err
 	}
-	in, err := e.interpreter(ctx, req.Language)
+	in, err := e.choose(ctx, req, false)
 	if ctx.Err() != nil {
 		return engine.Result{Reason: engine.ReasonCanceled, ExitCode: engine.Stopped, Sandbox: sandbox}, nil
 	}
@@ -115,6 +124,10 @@ type interpreter struct {
 	pool   *pool
 
 	typeScript *interpreter // the compiler, once a run or session has needed it
+
+	bare     *packImage   // of the pack that this interpreter belongs to, if any
+	clean    *interpreter // of that image, once it has had to compile
+	packless error        // why a script that may want the engine's pack does not have it
 }
 
 func (e *Engine) interpreter(ctx context.Context, id engine.Language) (*interpreter, error) {
@@ -131,7 +144,10 @@ func (e *Engine) interpreter(ctx context.Context, id engine.Language) (*interpre
 
 // load returns an interpreter for one run or session.
 func (e *Engine) load(ctx context.Context, lang language) (*interpreter, error) {
-	pool := e.pools[lang.image.Name]
+	return e.loadFrom(ctx, e.pools[lang.image.Name], lang)
+}
+
+func (e *Engine) loadFrom(ctx context.Context, pool *pool, lang language) (*interpreter, error) {
 	prepared, err := pool.slot.Get(ctx)
 	if err != nil {
 		return nil, engine.Errorf(engine.CodeStartFailed, "preparing %s: %w", lang.title, err)
@@ -149,6 +165,9 @@ func (in *interpreter) loadTypeScript(ctx context.Context) (err error) {
 
 // Close implements [engine.Engine].
 func (e *Engine) Close() (err error) {
+	if e.pack != nil {
+		err = e.pack.close()
+	}
 	for _, p := range e.pools {
 		err = errors.Join(err, p.close())
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/prepare"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/tz"
 	"github.com/ijfw/ijfw-wasm/guest"
+	"github.com/ijfw/ijfw-wasm/internal/treesum"
 )
 
 // language is a kind of script, and the image that runs it.
@@ -51,7 +52,7 @@ func pythonLibrary() (prepare.Library, error) {
 		return prepare.Library{}, err
 	}
 	_, zonesSum := assets.Zoneinfo()
-	digest, err := prepare.Digest(guest.Python())
+	digest, err := treesum.Of(guest.Python())
 	return prepare.Library{
 		Mounts: []mounts.Library{
 			mounts.NewLibrary("/lib/python3.13", stdlib),
@@ -63,7 +64,7 @@ func pythonLibrary() (prepare.Library, error) {
 }
 
 func javaScriptLibrary() (prepare.Library, error) {
-	digest, err := prepare.Digest(assets.NodePackages(), guest.JavaScript())
+	digest, err := treesum.Of(assets.NodePackages(), guest.JavaScript())
 	return prepare.Library{
 		Mounts: []mounts.Library{mounts.NewLibrary("/lib/node", assets.NodePackages()), mounts.NewLibrary("/lib/ijfw", guest.JavaScript())},
 		Digest: digest,
@@ -76,7 +77,7 @@ func typeScriptLibrary() (prepare.Library, error) {
 	if err != nil {
 		return prepare.Library{}, err
 	}
-	digest, err := prepare.Digest(guest.TypeScript())
+	digest, err := treesum.Of(guest.TypeScript())
 	return prepare.Library{
 		Mounts: []mounts.Library{mounts.NewLibrary("/lib/node", compiler), mounts.NewLibrary("/lib/ijfw", guest.TypeScript())},
 		Digest: sum + digest,

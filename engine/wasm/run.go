@@ -121,7 +121,11 @@ func (in *interpreter) execute(p *process) (_ engine.Result, returned bool) {
 		case p.files.DiskRefused():
 			res.Reason = engine.ReasonDisk
 		default:
-			res.Note(hint.Explain(p.files, failure, p.services.Script.Lacked)...)
+			if notice, ok := in.explainPack(failure); ok {
+				res.Note(notice)
+			} else {
+				res.Note(hint.Explain(p.files, failure, p.services.Script.Lacked)...)
+			}
 		}
 	}
 	if res.ExitCode != 0 {

@@ -18,6 +18,7 @@ import (
 // concurrent use, and must be closed before its engine.
 type Session struct {
 	in         *interpreter
+	request    *engine.Request // that opened it
 	process    *process
 	checkpoint *image.Checkpoint // the memory as the last call that was kept left it
 	script     service.Script    // what is the same for every call
@@ -43,15 +44,24 @@ func (e *Engine) Open(ctx context.Context, req *engine.Request, maxValue int) (*
 	if err := capabilities.Refuse(req); err != nil {
 		return nil, err
 	}
-	in, err := e.interpreter(ctx, req.Language)
+	in, err := e.choose(ctx, req, true)
 	if err != nil {
 		return nil, err
 	}
+	s, err := in.open(ctx, req, maxValue)
+	if err == nil {
+		s.process.rest(s.checkpoint.Copies())
+	}
+	return s, err
+}
+
+// open returns a session whose lease is still that of a call in progress.
+func (in *interpreter) open(ctx context.Context, req *engine.Request, maxValue int) (*Session, error) {
 	p, warnings, err := in.start(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{in: in, process: p, script: p.services.Script, warnings: warnings}
+	s := &Session{in: in, request: req, process: p, script: p.services.Script, warnings: warnings}
 	s.script.MaxValue, p.share = maxValue, newShare(true)
 
 	var printed bootOutput
@@ -75,7 +85,6 @@ func (e *Engine) Open(ctx context.Context, req *engine.Request, maxValue int) (*
 	}
 	p.system.Save()
 	p.files.Rest()
-	p.rest(s.checkpoint.Copies())
 	return s, nil
 }
 
@@ -126,6 +135,9 @@ func (s *Session) Execute(ctx context.Context, req *engine.Request) engine.Call 
 
 // Run executes one call.
 func (s *Session) Run(ctx context.Context, req *engine.Request) Call {
+	if s.calls == 1 && s.in.bare != nil {
+		s.preload(ctx, req)
+	}
 	started := clock.Start()
 	res, returned := s.enter(ctx, req)
 	call := Call{Result: res}

@@ -110,6 +110,12 @@ func (s *speaker) remedies(n engine.Notice) []string {
 	case engine.NeedsPackage:
 		return []string{"use the standard library", s.say("pass the folder of a pure-Python package with %s", "pythonPaths"),
 			s.say("run a compiled one with %s", "engine=native")}
+	case engine.NeedsPack:
+		install := "install it with 'ijfw-wasm packages install " + string(n.Setting) + "'"
+		if s.to == Model {
+			install = "ask the user to " + install
+		}
+		return []string{install, "use the standard library", s.say("run with %s", "engine=native")}
 	case engine.NeedsNode:
 		return []string{"do without it", s.say("run with %s", "engine=wasm")}
 	case engine.NeedsWrite:

@@ -22,6 +22,33 @@ func CacheDir() string {
 	return ""
 }
 
+// PackagesDir returns the folder that packs are installed in by default, or "" if there is none.
+func PackagesDir() string {
+	if dir := os.Getenv("IJFW_WASM_PACKAGES"); dir != "" {
+		return dir
+	}
+	var data string
+	switch runtime.GOOS {
+	case "windows":
+		// Not in ijfw-wasm there, which is the cache.
+		if data = os.Getenv("LocalAppData"); data != "" {
+			return filepath.Join(data, "ijfw-wasm-packages")
+		}
+	case "darwin":
+		data, _ = os.UserConfigDir()
+	default:
+		if data = os.Getenv("XDG_DATA_HOME"); !filepath.IsAbs(data) {
+			if data, _ = os.UserHomeDir(); data != "" {
+				data = filepath.Join(data, ".local", "share")
+			}
+		}
+	}
+	if data == "" {
+		return ""
+	}
+	return filepath.Join(data, "ijfw-wasm", "packages")
+}
+
 // Real returns the absolute path of an existing file, with links resolved
 // and each name as its folder lists it.
 func Real(path string) (string, error) {

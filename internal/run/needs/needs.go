@@ -14,6 +14,11 @@ const maxImports = 1000
 // Native returns why a job needs the native engine, or nothing if wasm will do.
 // The answer means nothing if ctx has ended.
 func Native(ctx context.Context, job *engine.Request) (why string) {
+	return NativeBesides(ctx, job, func(string) bool { return false })
+}
+
+// NativeBesides is [Native] where wasm also has the top-level Python modules that are provided.
+func NativeBesides(ctx context.Context, job *engine.Request, provided func(module string) bool) (why string) {
 	if job.Policy.AllowNet {
 		return "the run is granted the network"
 	}
@@ -21,7 +26,7 @@ func Native(ctx context.Context, job *engine.Request) (why string) {
 		return ""
 	}
 	if job.Language == engine.Python {
-		return python(ctx, job)
+		return python(ctx, job, provided)
 	}
 	return javaScript(ctx, job)
 }

@@ -83,7 +83,7 @@ func TestStandardLibraryListIsCurrent(t *testing.T) {
 		Language: ijfw.Python,
 		Script:   `import sys, textwrap; print(textwrap.fill(" ".join(sorted(sys.stdlib_module_names | {"__main__"})), 110))`,
 	})
-	if list, _ := os.ReadFile("stdlib.txt"); err != nil || res.Stdout != string(list) {
+	if list, _ := os.ReadFile("../../pysite/stdlib.txt"); err != nil || res.Stdout != string(list) {
 		t.Errorf("%v; stdlib.txt should be:\n%s", err, res.Stdout)
 	}
 }

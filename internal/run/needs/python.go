@@ -3,7 +3,6 @@ package needs
 import (
 	"bytes"
 	"context"
-	_ "embed"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,11 +16,6 @@ import (
 	"github.com/ijfw/ijfw-wasm/internal/pysite"
 )
 
-// stdlib holds sys.stdlib_module_names of the embedded Python.
-//
-//go:embed stdlib.txt
-var stdlib string
-
 // processNames are the modules and functions that start processes or load compiled code.
 // On wasm, multiprocessing has only threads and ctypes only its data types.
 var processNames = strings.Fields(`multiprocessing pty ctypes os.fork
@@ -34,20 +28,19 @@ var programNames = strings.Fields(`subprocess os.system os.popen
 // threadNames are the parts of those that work with threads alone.
 var threadNames = strings.Fields(`multiprocessing.dummy multiprocessing.pool.ThreadPool multiprocessing.cpu_count`)
 
-var pythonPatterns = sync.OnceValue(func() (p struct{ noise, statement, dotted, handler *regexp.Regexp }) {
+var pythonPatterns = sync.OnceValue(func() (p struct{ noise, dotted, handler *regexp.Regexp }) {
 	p.noise = regexp.MustCompile(`#[^\n]*|(?s:"""(?:\\.|.)*?"""|'''(?:\\.|.)*?''')|"(?:\\(?s:.)|[^"\\\n])*"|'(?:\\(?s:.)|[^'\\\n])*'`)
-	p.statement = regexp.MustCompile(`(?m)(?:^|[;:])[ \t]*(?:from[ \t]+([\pL\d_.]+)[ \t]+)?import\b[ \t]*(\([^)]*\)|[^\n;]+)`)
 	p.dotted = regexp.MustCompile(`\b(?:os|asyncio|concurrent\.futures)\.\w+`)
 	p.handler = regexp.MustCompile(`^except\b[^:]*\b(?:ImportError|ModuleNotFoundError)\b`)
 	return p
 })
 
-func python(ctx context.Context, job *engine.Request) string {
+func python(ctx context.Context, job *engine.Request, provided func(module string) bool) string {
 	p := pythonPatterns()
 	code := withoutNoise(ctx, bytes.TrimPrefix(job.Source, []byte("\ufeff")))
 	code = []byte(strings.NewReplacer("\\\r\n", " ", "\\\n", " ", "\r\n", "\n").Replace(string(code)))
 
-	standard, lacking := strings.Fields(stdlib), processNames
+	lacking := processNames
 	if len(job.Policy.AllowRun) == 0 {
 		lacking = slices.Concat(lacking, programNames)
 	}
@@ -57,7 +50,7 @@ func python(ctx context.Context, job *engine.Request) string {
 		if in := prefixIn(name, lacking); in != "" && prefixIn(name, threadNames) == "" {
 			return "the script imports " + in
 		}
-		if top == "" || slices.Contains(standard, top) || top == "host" && len(job.Functions)+len(job.Tools) > 0 {
+		if top == "" || pysite.IsStandard(top) || provided(top) || top == "host" && len(job.Functions)+len(job.Tools) > 0 {
 			continue
 		}
 		if found, compiled := findPackage(job, top, places); compiled {
@@ -82,33 +75,18 @@ func withoutNoise(ctx context.Context, source []byte) (code []byte) {
 	return append(code, source...)
 }
 
-// pythonImports returns dotted names: "from a import b" gives a.b.
+// pythonImports returns each name that code imports once.
 func pythonImports(ctx context.Context, code []byte) (names []string) {
 	seen := map[string]bool{}
-	for m := range matches(ctx, pythonPatterns().statement, code) {
-		from := clip(string(m.group(1)))
-		for item := range strings.SplitSeq(strings.Trim(string(m.group(2)), "()"), ",") {
-			if len(names) == maxImports || ctx.Err() != nil {
-				return names
-			}
-			words := strings.Fields(item)
-			if len(words) == 0 {
-				continue
-			}
-			name := clip(words[0])
-			if from != "" {
-				name = from + "." + name
-			}
-			if !seen[name] {
-				seen[name], names = true, append(names, name)
-			}
+	for name := range pysite.Imports(code) {
+		if len(names) == maxImports || ctx.Err() != nil {
+			break
+		} else if !seen[name] {
+			seen[name], names = true, append(names, name)
 		}
 	}
 	return names
 }
-
-// clip cuts a name that is too long for any file, since it is copied for each that it leads.
-func clip(name string) string { return name[:min(len(name), 256)] }
 
 // withoutOptional drops the imports that a script can do without: those in a try
 // block that catches ImportError, and those for a type checker.

@@ -48,6 +48,11 @@ func NewLibrary(guest string, fsys fs.FS) Library {
 	return Library{Guest: guest, FS: fsys, shared: vfs.NewLibrary(fsys)}
 }
 
+// NewLargeLibrary returns a library that keeps no file's contents: see [vfs.NewLargeLibrary].
+func NewLargeLibrary(guest string, fsys fs.FS) Library {
+	return Library{Guest: guest, FS: fsys, shared: vfs.NewLargeLibrary(fsys)}
+}
+
 // View is what a run sees.
 type View struct {
 	FS       *vfs.FS

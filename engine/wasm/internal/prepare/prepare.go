@@ -39,6 +39,9 @@ type Config struct {
 
 	// Preparing is called when slow work starts, once for a preparation.
 	Preparing func()
+
+	// Base, if set, has the same module, and lends its compiled code. It must be closed last.
+	Base *Slot
 }
 
 // Prepared is what a run starts from: compiled code and a booted memory.
@@ -100,6 +103,10 @@ func (in *Prepared) loadCached(ctx context.Context) error {
 	go func() {
 		settle := sync.OnceFunc(func() { close(settled) })
 		defer settle()
+		if in.cfg.Base != nil {
+			codeErr <- in.borrowProgram(ctx)
+			return
+		}
 		codeErr <- in.src.cachedProgram(ctx, store, in.cfg, func(p *machine.Program) {
 			in.Program = p
 			settle()
@@ -115,6 +122,14 @@ func (in *Prepared) loadCached(ctx context.Context) error {
 		}, in.openImage)
 	}
 	return cmp.Or(<-codeErr, err)
+}
+
+func (in *Prepared) borrowProgram(ctx context.Context) error {
+	base, err := in.cfg.Base.Get(ctx)
+	if err == nil {
+		in.Program, in.borrowed = base.Program, true
+	}
+	return err
 }
 
 // boot starts the interpreter from nothing and returns its memory.
@@ -157,10 +172,13 @@ func (in *Prepared) openImage(dir string) error {
 
 // build makes in memory whatever the cache did not supply.
 func (in *Prepared) build(ctx context.Context) (err error) {
-	if in.Program == nil {
-		if in.Program, err = in.src.uncachedProgram(ctx, in.cfg.Link); err != nil {
-			return err
-		}
+	if in.Program == nil && in.cfg.Base != nil {
+		err = in.borrowProgram(ctx)
+	} else if in.Program == nil {
+		in.Program, err = in.src.uncachedProgram(ctx, in.cfg.Link)
+	}
+	if err != nil {
+		return err
 	}
 	snapshot, addresses, err := in.boot(ctx)
 	if err != nil {

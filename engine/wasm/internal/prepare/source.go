@@ -3,9 +3,6 @@ package prepare
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
-	"io/fs"
 	"runtime"
 
 	"github.com/ijfw/ijfw-wasm/assets"
@@ -33,26 +30,6 @@ type Source struct {
 type Library struct {
 	Mounts []mounts.Library
 	Digest string // changes when any file does
-}
-
-// Digest returns a sum of the names and contents of all the files in trees.
-func Digest(trees ...fs.FS) (string, error) {
-	sum := sha256.New()
-	for _, tree := range trees {
-		err := fs.WalkDir(tree, ".", func(name string, d fs.DirEntry, err error) error {
-			if err != nil || d.IsDir() {
-				return err
-			}
-			data, err := fs.ReadFile(tree, name)
-			sum.Write(fmt.Appendf(nil, "%q %d\n", name, len(data)))
-			sum.Write(data)
-			return err
-		})
-		if err != nil {
-			return "", err
-		}
-	}
-	return fmt.Sprintf("%x", sum.Sum(nil)), nil
 }
 
 // split returns the module without its data, and the memory that the data would have made.

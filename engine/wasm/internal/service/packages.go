@@ -3,6 +3,7 @@ package service
 import (
 	"path"
 
+	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/vfs"
 	"github.com/ijfw/ijfw-wasm/internal/pysite"
 )
@@ -17,24 +18,42 @@ func packages(s *Session, _ [][]byte) ([]byte, error) {
 		return nil, nil
 	}
 	var fields []string
-	for _, place := range pysite.Find(projectTree{s}, pysite.Roots(s.Request)) {
-		fields = append(fields, place.Module, path.Join(projectDir, place.Path))
+	for _, place := range ProjectPlaces(Tree{Files: s.Files, charge: s.Charge}, s.Request) {
+		fields = append(fields, place.Module, place.Path)
 	}
 	return terminated(fields), nil
 }
 
-type projectTree struct{ *Session }
+// ProjectPlaces is [pysite.Find] for the project of a run, with guest paths.
+func ProjectPlaces(t Tree, req *engine.Request) []pysite.Place {
+	t.root = projectDir
+	places := pysite.Find(t, pysite.Roots(req))
+	for i := range places {
+		places[i].Path = path.Join(projectDir, places[i].Path)
+	}
+	return places
+}
 
-func (t projectTree) List(dir string) (names []string) {
-	entries, _ := t.Files.List(path.Join(projectDir, dir))
+// Tree is a run's files as a [pysite.Tree].
+type Tree struct {
+	Files *vfs.FS
+
+	root   string
+	charge func(units int64)
+}
+
+// List implements [pysite.Tree].
+func (t Tree) List(dir string) (names []string) {
+	entries, _ := t.Files.List(path.Join(t.root, dir))
 	for _, entry := range entries {
 		names = append(names, entry.Name)
 	}
 	return names
 }
 
-func (t projectTree) Read(name string, limit int) string {
-	file, errno := t.Files.Open(projectDir, name, vfs.Flags{Read: true, Follow: true})
+// Read implements [pysite.Tree].
+func (t Tree) Read(name string, limit int) string {
+	file, errno := t.Files.Open("/", path.Join(t.root, name), vfs.Flags{Read: true, Follow: true})
 	if errno != vfs.OK {
 		return ""
 	}
@@ -44,7 +63,9 @@ func (t projectTree) Read(name string, limit int) string {
 		return ""
 	}
 	data := make([]byte, min(stat.Size, int64(limit)))
-	t.Charge(int64(len(data)))
+	if t.charge != nil {
+		t.charge(int64(len(data)))
+	}
 	n, _ := file.ReadAt(data, 0)
 	return string(data[:n])
 }

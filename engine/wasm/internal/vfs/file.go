@@ -14,7 +14,7 @@ type File struct {
 	node *node
 	path string // follows renames
 
-	data []byte // the contents of a library file
+	data io.ReaderAt // the contents of a library file
 
 	host        *os.File
 	appends     bool
@@ -72,10 +72,13 @@ func (file *File) Stat() (Stat, Errno) {
 // ReadAt fills p from a regular file, falling short only at its end. The offset
 // must not be negative.
 func (file *File) ReadAt(p []byte, offset int64) (int, Errno) {
-	if file.host == nil {
-		return copy(p, file.data[min(offset, int64(len(file.data))):]), OK
+	from := file.data
+	if file.host != nil {
+		from = file.host
+	} else if from == nil {
+		return 0, OK
 	}
-	n, err := file.host.ReadAt(p, offset)
+	n, err := from.ReadAt(p, offset)
 	if n > 0 || errors.Is(err, io.EOF) {
 		return n, OK
 	}

@@ -1,6 +1,8 @@
 package vfs
 
 import (
+	"bytes"
+	"io"
 	"io/fs"
 	"slices"
 	"strings"
@@ -18,21 +20,45 @@ type libraryEntry struct {
 	kind     Kind
 	size     int64
 	children func() ([]*libraryEntry, error) // sorted by name
-	contents func() ([]byte, error)
+	contents func() (io.ReaderAt, error)
+	large    bool // it is a file of a large library
 }
 
 // NewLibrary wraps fsys, which must never change. It reads nothing yet.
 func NewLibrary(fsys fs.FS) *Library {
-	return &Library{top: libraryFolder(fsys, ".", ".")}
+	return &Library{top: libraryFolder(libraryTree{FS: fsys}, ".", ".")}
 }
 
-func libraryFolder(fsys fs.FS, path, name string) *libraryEntry {
+// NewLargeLibrary is [NewLibrary] for a tree that is not to be kept in memory. Each
+// of its files must be an [io.ReaderAt] that needs no closing.
+func NewLargeLibrary(fsys fs.FS) *Library {
+	return &Library{top: libraryFolder(libraryTree{FS: fsys, large: true}, ".", ".")}
+}
+
+type libraryTree struct {
+	fs.FS
+	large bool
+}
+
+func (t libraryTree) contents(path string) (io.ReaderAt, error) {
+	if !t.large {
+		data, err := fs.ReadFile(t.FS, path)
+		return bytes.NewReader(data), err
+	}
+	file, err := t.Open(path)
+	if data, ok := file.(io.ReaderAt); ok || err != nil {
+		return data, err
+	}
+	return nil, fs.ErrInvalid
+}
+
+func libraryFolder(fsys libraryTree, path, name string) *libraryEntry {
 	list := func() ([]*libraryEntry, error) { return listLibrary(fsys, path) }
 	return &libraryEntry{name: name, kind: Directory, size: folderSize, children: sync.OnceValues(list)}
 }
 
-func listLibrary(fsys fs.FS, dir string) ([]*libraryEntry, error) {
-	found, err := fs.ReadDir(fsys, dir)
+func listLibrary(fsys libraryTree, dir string) ([]*libraryEntry, error) {
+	found, err := fs.ReadDir(fsys.FS, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -47,8 +73,8 @@ func listLibrary(fsys fs.FS, dir string) ([]*libraryEntry, error) {
 		if err != nil {
 			return nil, err
 		}
-		read := sync.OnceValues(func() ([]byte, error) { return fs.ReadFile(fsys, path) })
-		entries = append(entries, &libraryEntry{name: entry.Name(), kind: Regular, size: info.Size(), contents: read})
+		read := sync.OnceValues(func() (io.ReaderAt, error) { return fsys.contents(path) })
+		entries = append(entries, &libraryEntry{name: entry.Name(), kind: Regular, size: info.Size(), contents: read, large: fsys.large})
 	}
 	return entries, nil
 }

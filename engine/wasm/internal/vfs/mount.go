@@ -1,6 +1,8 @@
 package vfs
 
 import (
+	"bytes"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -51,7 +53,7 @@ func Shared(guest string, lib *Library) Mount {
 
 // Bytes mounts a read-only file.
 func Bytes(guest string, data []byte) Mount {
-	entry := &libraryEntry{kind: Regular, size: int64(len(data)), contents: constant(data)}
+	entry := &libraryEntry{kind: Regular, size: int64(len(data)), contents: constant[io.ReaderAt](bytes.NewReader(data))}
 	return Mount{guest, node{kind: Regular, entry: entry}}
 }
 
