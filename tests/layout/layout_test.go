@@ -27,6 +27,7 @@ var rules = []struct{ why, from, except, to string }{
 	{"engines never import each other", `^engine\b`, `^engine/wasm\b`, `^engine/wasm\b`},
 	{"engines never import each other", `^engine\b`, `^engine/native\b`, `^engine/native\b`},
 	{"engines never import each other", `^engine\b`, `^engine/goja\b`, `^engine/goja\b`},
+	{"only those who ask for the science pack link it", `.`, `^(cmd|bench|science|tests)\b`, `^(science\b|github\.com/(ulikunitz|blakesmith)/)`},
 	{"the policy is a plain value", `^policy$`, ``, `^(engine|internal)\b`},
 	{"the product uses no test tool", `.`, `^tests\b`, `^tests\b`},
 	{"only the wasm engine uses wazero", `.`, `^(engine/wasm|tests)\b`, `^github\.com/tetratelabs/`},
@@ -79,7 +80,7 @@ func TestImportsPointOneWay(t *testing.T) {
 }
 
 func TestTheRulesCatchAWrongImport(t *testing.T) {
-	for _, edge := range [][2]string{{"engine/wasm", "."}, {"engine/goja", "engine/wasm"}, {"internal/serve/batch", "engine/native"}, {".", "internal/service"}} {
+	for _, edge := range [][2]string{{"engine/wasm", "."}, {"engine/goja", "engine/wasm"}, {"internal/serve/batch", "engine/native"}, {".", "internal/service"}, {".", "science"}} {
 		if broken(edge[0], edge[1]) == "" {
 			t.Errorf("%s may import %s", edge[0], edge[1])
 		}
