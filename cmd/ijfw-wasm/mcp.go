@@ -2,21 +2,28 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ijfw/ijfw-wasm/internal/advice"
+	"github.com/ijfw/ijfw-wasm/internal/hide"
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 	"github.com/ijfw/ijfw-wasm/internal/serve/mcpserver"
+	"github.com/ijfw/ijfw-wasm/internal/serve/upstream"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
 type mcpCommand struct {
 	runnerFlags
 	sessionFlags
+	upstreamFile         string
+	upstream             upstream.Config
 	compat, plainReplies bool
 	maxText              string
 }
@@ -52,6 +59,9 @@ defaults of --project, --session-id, --allow-net and --vm-only.`,
 	c.registerBudget(cmd)
 	set.StringVar(&c.maxText, "max-text", "16KiB", "`SIZE` of output in a reply, beyond which its middle is cut")
 	c.sessionFlags.register(cmd)
+	set.StringVar(&c.upstreamFile, "upstream", "", "give scripts the tools of the mcpServers in `FILE`")
+	set.StringArrayVar(&c.upstream.Allow, "allow-tool", nil, "offer only the upstream tools that match `NAME`, with * for any text; repeatable")
+	set.StringArrayVar(&c.upstream.Deny, "deny-tool", nil, "never offer those that match `NAME`; repeatable")
 	set.BoolVar(&c.plainReplies, "plain-replies", false, "send no structured content, for clients that then drop images")
 	set.BoolVar(&c.compat, "compat", false, "serve the one tool ijfw_run instead")
 
@@ -63,6 +73,9 @@ func (c *mcpCommand) config() (cfg mcpserver.Config, err error) {
 	c.applyEnvironment()
 	base, warnings, err := c.baseRequest()
 	if err != nil {
+		return cfg, err
+	}
+	if err := c.readUpstream(&base.Policy); err != nil {
 		return cfg, err
 	}
 	const leastText, mostText = 256, 16 * policy.MiB
@@ -85,11 +98,41 @@ func (c *mcpCommand) config() (cfg mcpserver.Config, err error) {
 		SessionID:    base.SessionID,
 		Warnings:     warnings,
 		Compat:       c.compat,
+		Upstream:     c.upstream,
 		PlainReplies: c.plainReplies,
 		MaxText:      int(maxText),
 		MaxSessions:  c.maxSessions,
 		SessionIdle:  idle,
 	}, nil
+}
+
+// readUpstream also keeps the file from scripts, since it holds credentials and commands.
+func (c *mcpCommand) readUpstream(p *policy.Policy) (err error) {
+	if !c.set.Changed("upstream") {
+		if len(c.upstream.Allow)+len(c.upstream.Deny) > 0 {
+			return errors.New("--allow-tool and --deny-tool choose among the tools of --upstream: add that")
+		}
+		return nil
+	}
+	c.upstream.Log = say
+	if c.upstream.Servers, err = upstream.ReadFile(c.upstreamFile); err != nil {
+		return fmt.Errorf("cannot use --upstream %q: %w", c.upstreamFile, err)
+	}
+	file, err := hostfs.Real(c.upstreamFile)
+	if err != nil { // a pipe, which no grant reaches
+		return nil
+	}
+	if project, err := hostfs.Real(p.ProjectRoot); err == nil && p.ProjectRoot != "" && hostfs.Within(file, project) {
+		rel, _ := filepath.Rel(project, file)
+		p.Hide = append(p.Hide, "/"+hide.Escape(filepath.ToSlash(rel)))
+		return nil
+	}
+	for _, grant := range slices.Concat([]string{p.ProjectRoot}, p.AllowedPaths, p.ReadPaths, p.PythonPaths) {
+		if dir, err := hostfs.Real(grant); err == nil && grant != "" && hostfs.MayBeWithin(file, dir) {
+			return fmt.Errorf("scripts could read --upstream %q, which is in the granted path %q: move the file", c.upstreamFile, grant)
+		}
+	}
+	return nil
 }
 
 // applyEnvironment fills in the flags that were not given.

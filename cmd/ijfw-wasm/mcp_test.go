@@ -26,8 +26,8 @@ func mcpTestCommand(t *testing.T, program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func TestMCPWithTheTypeScriptClient(t *testing.T) {
-	t.Parallel()
+// mcpClientFolder skips the test unless the official TypeScript SDK is installed there.
+func mcpClientFolder(t *testing.T) string {
 	const dir = "../../examples/mcp-client"
 	if _, err := exec.LookPath("node"); err != nil {
 		t.Skip("needs node")
@@ -35,6 +35,20 @@ func TestMCPWithTheTypeScriptClient(t *testing.T) {
 	if _, err := os.Stat(dir + "/node_modules/@modelcontextprotocol/sdk"); err != nil {
 		t.Skip("needs @modelcontextprotocol/sdk: run npm ci --prefix examples/mcp-client")
 	}
+	return dir
+}
+
+func TestCodeModeWithTypeScriptServers(t *testing.T) {
+	t.Parallel()
+	out, err := mcpTestCommand(t, "node", filepath.Join(mcpClientFolder(t), "upstream.test.js")).CombinedOutput()
+	if err != nil || !strings.Contains(string(out), "pass 1\n") {
+		t.Errorf("%v:\n%s", err, out)
+	}
+}
+
+func TestMCPWithTheTypeScriptClient(t *testing.T) {
+	t.Parallel()
+	dir := mcpClientFolder(t)
 	for script, wants := range map[string][]string{
 		"client.js":      {"tools: run_javascript, run_python\n", " entries\n", "[rolled back", "[value]\n285\n", "(image/svg+xml scratch:///bars.svg)"},
 		"server.test.js": {"pass 6\n", "fail 0\n"},

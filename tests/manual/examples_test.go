@@ -70,7 +70,7 @@ func TestExamples(t *testing.T) {
 					r.need(t, need)
 				}
 			}
-			if p.has("console") {
+			if p.has("console") || p.has("file") {
 				t.Run("console", r.typeCommands)
 			}
 			if p.has("go") {

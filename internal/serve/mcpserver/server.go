@@ -17,6 +17,7 @@ import (
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/advice"
+	"github.com/ijfw/ijfw-wasm/internal/serve/upstream"
 	"github.com/ijfw/ijfw-wasm/internal/service"
 	"github.com/ijfw/ijfw-wasm/internal/wire"
 	"github.com/ijfw/ijfw-wasm/policy"
@@ -47,6 +48,9 @@ type Config struct {
 	// Compat serves ijfw_run in place of run_python and run_javascript.
 	Compat bool
 
+	// Upstream, if it has servers, gives scripts their tools.
+	Upstream upstream.Config
+
 	// PlainReplies leaves out structured content, beside which some clients drop images.
 	PlainReplies bool
 
@@ -65,6 +69,10 @@ type server struct {
 	service   *service.Service
 	usual     engine.Capabilities // of the engine that a script gets unless it needs more
 	transport *transport
+	upstream  *upstream.Set // nil without any
+
+	offering sync.Mutex // held while the tools are added
+	offered  string     // their descriptions
 }
 
 // Serve answers one client until in ends or ctx does, neither of which is an
@@ -81,7 +89,18 @@ func Serve(ctx context.Context, cfg Config, in io.Reader, out io.Writer) error {
 		}
 	}
 	protocol := mcp.NewServer(&mcp.Implementation{Name: "ijfw-wasm", Version: s.Version},
-		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
+		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: len(s.Upstream.Servers) > 0}}})
+	if len(s.Upstream.Servers) > 0 {
+		if s.Compat || !s.usual.Honours(engine.Tools) {
+			return engine.Errorf(ijfw.ErrUnsupported, "--upstream needs run_python and run_javascript on the wasm engine: leave out --compat, --engine and --allow-net")
+		}
+		s.offering.Lock()
+		s.upstream = upstream.Connect(s.Upstream, s.Version, func() { _ = s.addTools(protocol) }) // which cannot fail if it did not at first
+		s.offering.Unlock()
+		defer s.upstream.Close()
+		defer s.runner.Close() // first, which ends the calls
+		protocol.AddReceivingMiddleware(s.awaitUpstream)
+	}
 	protocol.AddReceivingMiddleware(s.reportProgress)
 	add := s.addTools
 	if s.Compat {

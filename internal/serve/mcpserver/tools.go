@@ -46,7 +46,27 @@ type arguments struct {
 	ReturnValue bool        `json:"returnValue,omitempty" jsonschema:"Return the last expression as JSON."`
 }
 
+// addTools offers the tools, or offers them anew if their descriptions have changed.
 func (s *server) addTools(to *mcp.Server) error {
+	s.offering.Lock()
+	defer s.offering.Unlock()
+	tools, _ := s.upstreamTools()
+	descriptions, searches := map[ijfw.Language]string{}, false
+	for _, language := range s.languages() {
+		var p prose
+		p.say("%s", s.describe(language))
+		searches = describeTools(&p, language, tools) || searches
+		descriptions[language] = p.String()
+	}
+	if fmt.Sprint(descriptions) == s.offered {
+		return nil
+	}
+	s.offered = fmt.Sprint(descriptions)
+	if !searches {
+		to.RemoveTools(searchTool)
+	} else if err := s.addSearchTool(to); err != nil {
+		return err
+	}
 	output, err := jsonschema.For[reply](nil)
 	if err != nil {
 		return err
@@ -78,7 +98,7 @@ func (s *server) addTools(to *mcp.Server) error {
 		tool := &mcp.Tool{
 			Name:        name,
 			Title:       title,
-			Description: s.describe(language),
+			Description: descriptions[language],
 			InputSchema: offered,
 			Annotations: s.annotations(),
 		}
@@ -98,7 +118,7 @@ func (s *server) addTools(to *mcp.Server) error {
 
 func (s *server) annotations() *mcp.ToolAnnotations {
 	p := &s.Policy
-	open := p.AllowNet || p.AllowDegraded || len(p.AllowHosts) > 0
+	open := p.AllowNet || p.AllowDegraded || len(p.AllowHosts) > 0 || len(s.Upstream.Servers) > 0
 	return &mcp.ToolAnnotations{OpenWorldHint: &open, DestructiveHint: new(open || len(p.AllowedPaths) > 0)}
 }
 
@@ -109,6 +129,8 @@ func (s *server) answer(ctx context.Context, language ijfw.Language, schema *jso
 	if language == ijfw.Python {
 		c.Space = "Python"
 	}
+	var missing []string
+	c.OwnTools, missing = s.upstreamTools()
 	c.Collect = func(scratch fs.FS, made []string) {
 		c.images, c.files, c.made = findImages(ctx, scratch, made), describeFiles(scratch, made, int64(s.MaxText)), len(made)
 	}
@@ -120,6 +142,9 @@ func (s *server) answer(ctx context.Context, language ijfw.Language, schema *jso
 	c.Outcome, err = s.service.Do(ctx, &c.Job)
 	if c.warnings = append(c.warnings, c.Notes...); err != nil {
 		return refusal(c, err)
+	}
+	if !c.OK() {
+		c.warnings = append(c.warnings, missing...)
 	}
 	return s.report(c)
 }
