@@ -190,12 +190,12 @@ func TestARequestReachesNothingButItsHost(t *testing.T) {
 	for request, want := range map[string]string{
 		"GET / HTTP/1.1\nHost: example.org\n\n":                       "EACCES the Host header",
 		"GET / HTTP/1.1\nHost: example.com:81\n\n":                    "EACCES the Host header",
-		"GET / HTTP/1.1\nHost: example.com\nHost: example.org\n\n":    "EPROTO",
+		"GET / HTTP/1.1\nHost: example.com\nHost: example.org\n\n":    "ENOTSUP",
 		"GET http://example.org/ HTTP/1.1\nHost: example.com\n\n":     "EACCES a script cannot use a proxy",
 		"CONNECT example.org:443 HTTP/1.1\n\n":                        "EACCES a script cannot use a proxy",
 		"GET / HTTP/1.1\nConnection: upgrade\nUpgrade: websocket\n\n": "EACCES a script cannot upgrade",
 		"trace / HTTP/1.1\n\n":                                        "EACCES a script cannot use the method",
-		"SSH-2.0-x\n\n":                                               "EPROTO",
+		"SSH-2.0-x\n\n":                                               "ENOTSUP",
 		"GET / HTTP/1.1\nA: " + strings.Repeat("a", maxHead) + "\n\n": "EMSGSIZE",
 	} {
 		wantPrefix(t, request[:10], w.connect("example.com", 80).ask(request), want)

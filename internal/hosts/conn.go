@@ -214,7 +214,7 @@ func (c *conn) next() (*http.Request, error) {
 	case errors.Is(err, io.ErrClosedPipe):
 		return nil, err
 	case err != nil:
-		return nil, fail("EPROTO", "the sandbox has no sockets, and only HTTP/1 requests can be sent: %v", err)
+		return nil, fail("ENOTSUP", "the sandbox has no sockets, and only HTTP/1 requests can be sent: %v", err)
 	}
 	c.head.N = math.MaxInt64
 	c.entry.request = fmt.Sprintf("%.2000q", req.Method+" "+c.scheme()+"://"+c.authority()+req.URL.RequestURI())

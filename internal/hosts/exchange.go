@@ -93,7 +93,7 @@ func (c *conn) respond(asked *http.Request, res *http.Response, more bool) error
 	c.entry.status = res.StatusCode
 	c.client.mu.Unlock()
 	if res.StatusCode < http.StatusOK {
-		return fail("EPROTO", "%s answered with the status %d, and a connection cannot be upgraded", c.target, res.StatusCode)
+		return fail("ENOTSUP", "%s answered with the status %d, and a connection cannot be upgraded", c.target, res.StatusCode)
 	}
 	for _, name := range hopHeaders {
 		delete(res.Header, name)

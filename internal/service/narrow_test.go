@@ -62,6 +62,7 @@ func TestALineMayOnlyNarrow(t *testing.T) {
 	})
 	around := mustCeiling(t, ijfw.EngineWasm, policy.Policy{ProjectRoot: "app", ReadPaths: []string{"."}, Hide: []string{"*.pem"}})
 	writable := mustCeiling(t, ijfw.EngineWasm, policy.Policy{ProjectRoot: "app", AllowedPaths: []string{"."}})
+	web := mustCeiling(t, ijfw.EngineWasm, policy.Policy{AllowHosts: []string{"*.example.com", "example.org:443"}})
 	programs := mustCeiling(t, ijfw.EngineWasm, policy.Policy{AllowRun: []string{"git", "rg"}})
 	for _, c := range []struct {
 		under                  *ceiling
@@ -75,6 +76,10 @@ func TestALineMayOnlyNarrow(t *testing.T) {
 		{tree, `"diskBytes":1`, `"diskBytes":1001`, "diskBytes"},
 		{tree, `"allowNet":false`, `"allowNet":true`, "allowNet"},
 		{programs, `"allowRun":["rg"]`, `"allowRun":["rg","sh"]`, "allowRun"},
+		{web, `"allowHosts":["A.example.com.:443","*.b.example.com"]`, `"allowHosts":["example.com"]`, "allowHosts"},
+		{web, `"allowHosts":["example.org:443"]`, `"allowHosts":["example.org"]`, "allowHosts"},
+		{web, `"engine":"goja"`, `"allowHosts":["*.example.org:443"]`, "allowHosts"},
+		{tree, `"allowHosts":[]`, `"allowHosts":["example.com"]`, "allowHosts"},
 		{tree, `"allowRun":[]`, `"allowRun":["git"]`, "allowRun"},
 		{programs, `"engine":"goja"`, `"sandbox":"firejail"`, "sandbox"},
 		{tree, `"allowDegraded":false`, `"allowDegraded":true`, "allowDegraded"},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path"
@@ -18,6 +19,7 @@ import (
 
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/tests/testbinary"
+	"github.com/ijfw/ijfw-wasm/tests/testweb"
 )
 
 var (
@@ -67,6 +69,12 @@ func TestExamples(t *testing.T) {
 			r := reader{page: p, dir: t.TempDir(), env: testbinary.Env(t.TempDir())}
 			for _, match := range needs.FindAllStringSubmatch(p.prose, -1) {
 				for _, need := range strings.Fields(match[1]) {
+					if need == "site" {
+						site := httptest.NewServer(testweb.Handler())
+						t.Cleanup(site.Close)
+						r.env = append(r.env, "API="+site.Listener.Addr().String())
+						continue
+					}
 					r.need(t, need)
 				}
 			}

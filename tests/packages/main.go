@@ -77,6 +77,10 @@ func run(dir string, patterns []string) (err error) {
 		return err
 	}
 	defer func() { _ = runner.Close() }()
+	site, err := serveWeb(dir)
+	if err != nil {
+		return err
+	}
 	passed, failed := 0, 0
 	for _, lang := range languages {
 		jobs := lang.jobs(patterns)
@@ -88,7 +92,7 @@ func run(dir string, patterns []string) (err error) {
 			return err
 		}
 		for _, job := range jobs {
-			if err := lang.compare(runner, project, filepath.Join(project, job)); err != nil {
+			if err := lang.compare(runner, site, project, filepath.Join(project, job)); err != nil {
 				failed++
 				fmt.Printf("FAIL %s/%s: %v\n", lang.folder, job, err)
 			} else {
@@ -159,7 +163,7 @@ func command(ctx context.Context, words []string, project string) *exec.Cmd {
 }
 
 // expected returns what a job prints outside the sandbox, where it also starts in an empty folder.
-func (l language) expected(project, job string) (string, error) {
+func (l language) expected(project, job string, env []string) (string, error) {
 	scratch, err := os.MkdirTemp("", "job")
 	if err != nil {
 		return "", err
@@ -171,6 +175,7 @@ func (l language) expected(project, job string) (string, error) {
 	cmd := command(ctx, l.reference, project)
 	cmd.Args, cmd.Dir, cmd.Stderr = append(cmd.Args, job), scratch, &stderr
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + scratch, "IJFW_PROJECT_ROOT=" + project, "LANG=C.UTF-8", "TZ=UTC"}
+	cmd.Env = append(cmd.Env, env...)
 	out, err := cmd.Output()
 	if err != nil || len(out) == 0 {
 		return "", errors.Join(fmt.Errorf("it fails or prints nothing on the host too:\n%s%s", out, &stderr), err)
@@ -178,8 +183,9 @@ func (l language) expected(project, job string) (string, error) {
 	return string(out), nil
 }
 
-func (l language) compare(runner *ijfw.Runner, project, job string) error {
-	want, err := l.expected(project, job)
+func (l language) compare(runner *ijfw.Runner, site *web, project, job string) error {
+	p := policy.Policy{ProjectRoot: project, Timeout: jobTimeout, Env: map[string]string{"LANG": "C.UTF-8", "TZ": "UTC"}}
+	want, err := l.expected(project, job, site.offer(job, &p))
 	if err != nil {
 		return err
 	}
@@ -191,7 +197,7 @@ func (l language) compare(runner *ijfw.Runner, project, job string) error {
 		Language: l.engine,
 		Script:   string(source),
 		FileName: job,
-		Policy:   policy.Policy{ProjectRoot: project, Timeout: jobTimeout, Env: map[string]string{"LANG": "C.UTF-8", "TZ": "UTC"}},
+		Policy:   p,
 	})
 	switch {
 	case err != nil:

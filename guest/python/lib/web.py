@@ -33,6 +33,8 @@ def error_of(reply: str) -> OSError:
         error = ssl.SSLCertVerificationError(ssl.SSL_ERROR_SSL, f"[SSL: {code}] {why}")
         vars(error).update(library="SSL", reason=code, verify_code=1, verify_message=why)
         return error
+    if code == "EPROTO":
+        return ssl.SSLError(ssl.SSL_ERROR_SSL, why)
     if code.isupper() and hasattr(errno, code):
         return OSError(getattr(errno, code), why)
     return OSError(errno.ECONNRESET, reply)
