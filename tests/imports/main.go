@@ -9,6 +9,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -16,6 +17,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -48,7 +50,7 @@ func main() {
 
 func run() error {
 	if *packages == "" && *nodeProject == "" || *rounds < 1 {
-		return fmt.Errorf("give -packages or -node-project, and at least one round")
+		return errors.New("give -packages or -node-project, and at least one round")
 	}
 	work, err := os.MkdirTemp("", "ijfw-imports")
 	if err != nil {
@@ -94,8 +96,15 @@ func copyPackages(to string) error {
 	})
 }
 
+// failedAnswer finds a failure in the output of batch, whose own status does not show it.
+var failedAnswer = regexp.MustCompile(`"exitCode":[^0]|"error":`)
+
 func spent(cmd *exec.Cmd) (time.Duration, error) {
-	if out, err := cmd.CombinedOutput(); err != nil {
+	out, err := cmd.CombinedOutput()
+	if err == nil && failedAnswer.Match(out) {
+		err = errors.New("a run failed")
+	}
+	if err != nil {
 		return 0, fmt.Errorf("%w: %.300q", err, out)
 	}
 	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), nil
