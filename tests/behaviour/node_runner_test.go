@@ -4,6 +4,9 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/policy"
 )
 
 // unrepeatable matches the stacks, places and times in a test report.
@@ -61,4 +64,13 @@ func TestNodeTestRunnerSaysWhereATestFailed(t *testing.T) {
 		}
 	}
 	wantFailure(t, js("require('node:test')('a', () => {}); throw new Error('at the top')"), "at the top")
+}
+
+func TestNodeTestRunnerReportsOnEachCallOfASession(t *testing.T) {
+	s := sit(t, runner, ijfw.JavaScript, policy.Policy{})
+	for range 2 {
+		if res := s.try(same(`require('node:test')('a', () => {})`)); !res.OK() || !strings.Contains(res.Stdout, "1..1\n# tests 1\n") {
+			t.Error(res.Stdout, res.Stderr)
+		}
+	}
 }

@@ -7,6 +7,8 @@ const { carry, dropTicks, runTask } = require('./ticks');
 
 /** @type {[Function, unknown[]][]} */
 let completions = [];
+/** @type {Function[]} */
+const idlers = [];
 
 /**
  * Calls back in the next I/O phase. This is how an operation that is really
@@ -16,6 +18,11 @@ let completions = [];
  */
 function queueCompletion(callback, ...args) {
   completions.push([carry(callback), args]);
+}
+
+/** Calls back once nothing is left to do. Unlike `beforeExit`, that also happens in a session's call. @param {Function} callback */
+function whenIdle(callback) {
+  idlers.push(callback);
 }
 
 function isAlive() {
@@ -37,6 +44,7 @@ function runLoop(onIdle) {
     for (const [callback, args] of batch) runTask(callback, args);
     for (const task of dueImmediates()) runTask(task.callback, task.args, task.self);
   }
+  while (idlers.length > 0) runTask(/** @type {Function} */ (idlers.shift()));
   runTask(onIdle);
   return isAlive();
 }
@@ -49,4 +57,4 @@ function dropPending() {
   dropWatches();
 }
 
-module.exports = { dropPending, queueCompletion, runLoop };
+module.exports = { dropPending, queueCompletion, runLoop, whenIdle };

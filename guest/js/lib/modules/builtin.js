@@ -21,6 +21,7 @@ const wrapper = ['(function (exports, require, module, __filename, __dirname) { 
 
 module.exports = Object.assign(Module, {
   Module,
+  SourceMap: require('./source-map').SourceMap,
   builtinModules: builtinNames.filter((name) => !name.startsWith('node:')).sort(),
   createRequire,
   findSourceMap: () => undefined, // as in Node without --enable-source-maps

@@ -4,6 +4,7 @@
 const native = require('ijfw:native');
 const { relative } = require('path');
 const { reportFailure } = require('../core/hints');
+const { whenIdle } = require('../core/loop');
 const process = require('../process/index');
 const { chooseFormat } = require('./formats');
 const { Hook, Suite, Test, failure, running } = require('./tree');
@@ -24,12 +25,12 @@ class Root extends Test {
   #listeners = {
     uncaughtException: (/** @type {unknown} */ error) => this.#caught(error, 'uncaughtException'),
     unhandledRejection: (/** @type {unknown} */ error) => this.#caught(error, 'unhandledRejection'),
-    beforeExit: () => this.#end(),
   };
 
   constructor() {
     super(null, { name: '<root>' });
     this.startTime = native.monotonicClock();
+    whenIdle(() => this.#end());
     // Until then, an error is the script's own.
     this.opening.then(() => {
       for (const [event, listener] of Object.entries(this.#listeners)) process.on(event, listener);

@@ -11,8 +11,6 @@ const { AbortController } = require('../web/abort');
 const { SuiteContext, TestContext } = require('./context');
 
 const MAX_TIMEOUT = 2 ** 31 - 1;
-/** Turns of the microtask queue. */
-const GRACE_TURNS = 24;
 
 /** @typedef {'before' | 'after' | 'beforeEach' | 'afterEach'} HookName */
 /** @typedef {{file: string, line: number, column: number} | undefined} Place */
@@ -260,8 +258,6 @@ class Test {
       }
       this.passed = !this.error;
     });
-    // In Node a subtest that is not awaited has this long to end, which is enough for one that does not wait itself.
-    for (let turn = 0; turn < GRACE_TURNS && this.#active > 0; turn++) await undefined;
     if (this.skip === undefined) await this.attempt(() => parent.runHooks('afterEach', this.context));
     await this.attempt(() => this.runHooks('after'));
   }

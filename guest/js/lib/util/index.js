@@ -46,6 +46,6 @@ const extend = (target, source) => (legacy.isObject(source) ? Object.assign(targ
 
 module.exports = {
   ...functions, ...legacy, TextDecoder, TextEncoder, _extend: extend, aborted, debug: functions.debuglog,
-  ...require('./arguments'), ...require('./text'),
+  ...require('./arguments'), ...require('./mime'), ...require('./text'),
   format, formatWithOptions, inspect, isDeepStrictEqual, log, toUSVString, types,
 };

@@ -11,6 +11,10 @@ test('timeout', { timeout: 5 }, () => new Promise((resolve) => setTimeout(resolv
 test('uncaught', () => new Promise(() => setTimeout(() => { throw new Error('in a timer'); })));
 test('rejection', () => new Promise(() => Promise.reject(new Error('unhandled'))));
 test('late', () => { setTimeout(() => { throw new Error('afterwards'); }, 5); });
+test('subtests that are not awaited', (t) => {
+  t.test('ends in time', () => {});
+  t.test('is too late', () => {});
+});
 test('parent', async (t) => {
   await t.test('child', () => { throw new Error('child'); });
   t.test('left behind', () => new Promise((resolve) => setTimeout(resolve, 20)));

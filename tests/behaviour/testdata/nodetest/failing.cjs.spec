@@ -53,6 +53,12 @@
   Error: unhandled
 
 ✔ late
+▶ subtests that are not awaited
+  ✔ ends in time
+  ✖ is too late
+    'test did not finish before its parent and was cancelled'
+
+✖ subtests that are not awaited
 ▶ parent
   ✖ child
     Error: child
@@ -84,11 +90,11 @@
   'Promise resolution is still pending but the event loop has already resolved'
 
 ℹ Error: Test "late" generated asynchronous activity after the test ended. This activity created the error "Error: afterwards" and would have caused the test to fail, but instead triggered an uncaughtException event.
-ℹ tests 17
+ℹ tests 20
 ℹ suites 2
-ℹ pass 1
-ℹ fail 10
-ℹ cancelled 6
+ℹ pass 2
+ℹ fail 11
+ℹ cancelled 7
 ℹ skipped 0
 ℹ todo 0
 ℹ 
@@ -148,6 +154,9 @@
 
 ✖ rejection
   Error: unhandled
+
+✖ is too late
+  'test did not finish before its parent and was cancelled'
 
 ✖ child
   Error: child
