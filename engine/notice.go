@@ -24,6 +24,7 @@ const (
 	NeedsProcess  NoticeKind = "process"  // the script tried to start one
 	NeedsNetwork  NoticeKind = "network"  // it tried to reach a host
 	NeedsHost     NoticeKind = "host"     // it tried one that is not among those allowed
+	NeedsSocket   NoticeKind = "socket"   // it wanted more than HTTP
 	NeedsCompiled NoticeKind = "compiled" // it imported machine code
 	NeedsPackage  NoticeKind = "package"  // it imported a Python package that it cannot see
 	NeedsPack     NoticeKind = "pack"     // it imported one of the [Pack] that Setting names, which has to be installed

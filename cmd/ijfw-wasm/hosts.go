@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ijfw/ijfw-wasm/internal/hosts"
+	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
 
@@ -36,18 +37,25 @@ func parseHostHeaders(entries, allowHosts []string) (headers []policy.HostHeader
 		if !allowed.Meets(target) {
 			return nil, fmt.Errorf("--host-header %d is for a host and port that no --allow-host covers: allow it, or correct the header's", i+1)
 		}
-		missing := ""
-		value = regexp.MustCompile(`\$\{\w+\}`).ReplaceAllStringFunc(value, func(reference string) string {
-			text := strings.TrimSpace(os.Getenv(reference[2 : len(reference)-1]))
-			if text == "" {
-				missing = reference
-			}
-			return text
-		})
-		if missing != "" {
-			return nil, fmt.Errorf("--host-header %d needs %s, which is empty or not set", i+1, missing)
+		if value, err = expandSecret(value); err != nil {
+			return nil, fmt.Errorf("--host-header %d %w", i+1, err)
 		}
 		headers = append(headers, policy.HostHeader{Host: strings.TrimSpace(host), Name: strings.TrimSpace(name), Value: value})
 	}
 	return headers, nil
+}
+
+// expandSecret puts the host's variable in place of each ${NAME}. Any other "$" is itself.
+func expandSecret(value string) (_ string, err error) {
+	value = regexp.MustCompile(`\$\{\w+\}`).ReplaceAllStringFunc(value, func(reference string) string {
+		name := reference[2 : len(reference)-1]
+		text := strings.TrimSpace(os.Getenv(name))
+		if text == "" {
+			err = fmt.Errorf("needs %s, which is empty or not set", reference)
+		} else if len(resolve.HostEnv([]string{name + "="})) > 0 {
+			err = fmt.Errorf("uses %s, which scripts inherit: keep the secret in a variable with TOKEN or KEY in its name", reference)
+		}
+		return text
+	})
+	return value, err
 }

@@ -103,6 +103,8 @@ func (s *speaker) remedies(n engine.Notice) []string {
 	case engine.NeedsNetwork:
 		return []string{"put the data in the script or in a file", s.say("allow HTTP requests with %s", cmp.Or(n.Setting, engine.AllowHosts)),
 			s.say("run with %s and %s", "engine=native", engine.AllowNet)}
+	case engine.NeedsSocket:
+		return []string{"use an HTTP client", s.say("run with %s and %s instead", "engine=native", engine.AllowNet)}
 	case engine.NeedsHost:
 		return []string{"use one that is", s.say("allow it with %s", n.Setting)}
 	case engine.NeedsCompiled:

@@ -42,7 +42,7 @@ func TestEachAudienceHasItsOwnWords(t *testing.T) {
 
 func TestAModelHearsFirstWhatItCanDoItself(t *testing.T) {
 	for _, kind := range []engine.NoticeKind{engine.NeedsProcess, engine.NeedsNetwork, engine.NeedsCompiled, engine.NeedsPackage,
-		engine.NeedsNode, engine.NeedsWrite, engine.NeedsRead, engine.WrongFolder} {
+		engine.NeedsSocket, engine.NeedsNode, engine.NeedsWrite, engine.NeedsRead, engine.WrongFolder} {
 		got := words(Model, engine.Notice{Kind: kind, Fact: "fact"})
 		remedies := strings.Split(strings.TrimPrefix(got[0], "fact: "), ", or ")
 		if len(remedies) < 2 || strings.Contains(remedies[0], "--") || got[len(got)-1] != OperatorNote {

@@ -114,7 +114,7 @@ func (w *world) connect(host string, port int) *script {
 }
 
 func (s *script) step() {
-	if line, _ := s.from.ReadString('\n'); line != "\n" {
+	if line, _ := s.from.ReadString('\n'); line != "\n" && !strings.HasPrefix(line, "{") {
 		s.err = errors.New(line)
 	}
 }

@@ -72,6 +72,9 @@ func newConn(client *Client, t Target, first *entry) (_ *conn, to *io.PipeWriter
 	var reader *io.PipeReader
 	reader, c.out = io.Pipe()
 	return c, to, scriptEnd{reader, func() {
+		client.mu.Lock()
+		client.write(c.entry, failureOf(context.Canceled, t).Error()) // now, to keep the log in the script's order
+		client.mu.Unlock()
 		c.cancel()
 		_, _ = reader.Close(), c.in.Close()
 	}}
@@ -146,7 +149,7 @@ func (c *conn) open() error {
 	if err == nil {
 		c.dialled.Store(&conn)
 	}
-	if err := c.report(err); err != nil {
+	if err := c.report("", err); err != nil {
 		return err
 	}
 	c.head.N = maxHead
@@ -155,8 +158,8 @@ func (c *conn) open() error {
 		return context.Canceled
 	}
 	if c.secure = first[0] == startTLS; c.secure {
-		if line, err := c.reader.ReadString('\n'); err != nil || !c.isTarget(line[1:len(line)-1]) {
-			return c.report(fail(denied, "the server name for TLS must be %s, as for the connection", c.target.Host))
+		if line, err := c.reader.ReadString('\n'); err != nil || len(line) > 2 && !c.isTarget(line[1:len(line)-1]) {
+			return c.report("", fail(denied, "the server name for TLS must be %s, as for the connection", c.target.Host))
 		}
 	}
 	protected, err := c.protect(conn, public)
@@ -164,20 +167,19 @@ func (c *conn) open() error {
 		c.dialled.Store(&protected)
 	}
 	if c.secure {
-		return c.report(err)
+		return c.report(describeTLS(protected), err)
 	}
 	return err
 }
 
-// report tells the script how a step of opening went, in a line that is empty for success.
-func (c *conn) report(failure error) error {
-	line := "\n"
+// report tells the script how a step of opening went, in one line.
+func (c *conn) report(line string, failure error) error {
 	if failure != nil {
 		failure = c.shown(failure)
 		c.finish(failure)
-		line = failure.Error() + line
+		line = failure.Error()
 	}
-	_, err := io.WriteString(c.out, line)
+	_, err := io.WriteString(c.out, line+"\n")
 	return cmp.Or(failure, err)
 }
 

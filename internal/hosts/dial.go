@@ -1,10 +1,14 @@
 package hosts
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"net"
 	"net/netip"
 	"slices"
@@ -91,7 +95,47 @@ func (c *Client) secure(ctx context.Context, conn net.Conn, t Target) (net.Conn,
 	}
 	_ = conn.Close()
 	if invalid, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return nil, fail("CERTIFICATE_VERIFY_FAILED", "certificate verify failed for %s: %v", t.Host, invalid.Err)
+		return nil, fail("CERTIFICATE_VERIFY_FAILED", "certificate verify failed for %s, and the sandbox always verifies: %v", t.Host, invalid.Err)
 	}
 	return nil, fail("EPROTO", "the TLS handshake with %s failed: %v", t, err)
+}
+
+// describeTLS returns the version and the certificate as JSON, in the terms of Python's ssl
+// module, since some clients compare the names again. It is "{}" if that would be too long.
+func describeTLS(conn net.Conn) string {
+	secured, ok := conn.(*tls.Conn)
+	if !ok {
+		return ""
+	}
+	state := secured.ConnectionState()
+	cert := state.PeerCertificates[0]
+	var names [][2]string
+	for _, name := range cert.DNSNames {
+		names = append(names, [2]string{"DNS", name})
+	}
+	for _, address := range cert.IPAddresses {
+		names = append(names, [2]string{"IP Address", address.String()})
+	}
+	const layout = "Jan _2 15:04:05 2006 GMT"
+	text, err := json.Marshal(map[string]any{
+		"tls": strings.Replace(tls.VersionName(state.Version), " ", "v", 1), "der": cert.Raw,
+		"subject": attributes(cert.Subject), "issuer": attributes(cert.Issuer), "subjectAltName": names,
+		"version": cert.Version, "serialNumber": fmt.Sprintf("%X", cert.SerialNumber.Bytes()),
+		"notBefore": cert.NotBefore.UTC().Format(layout), "notAfter": cert.NotAfter.UTC().Format(layout),
+	})
+	if err != nil || len(text) >= maxHead {
+		return "{}"
+	}
+	return string(text)
+}
+
+func attributes(name pkix.Name) (list [][1][2]string) {
+	labels := map[string]string{
+		"2.5.4.3": "commonName", "2.5.4.6": "countryName", "2.5.4.7": "localityName",
+		"2.5.4.8": "stateOrProvinceName", "2.5.4.10": "organizationName", "2.5.4.11": "organizationalUnitName",
+	}
+	for _, a := range name.Names {
+		list = append(list, [1][2]string{{cmp.Or(labels[a.Type.String()], a.Type.String()), fmt.Sprint(a.Value)}})
+	}
+	return list
 }

@@ -164,7 +164,6 @@ func TestAScriptCannotChangeHowCertificatesAreVerified(t *testing.T) {
 	const node = "const https = require('https'), options = {}; %s; https.get(process.env.SITE + '/bytes/1', options, (r) => console.log(r.resume().statusCode))"
 	for wish, script := range map[string]both{
 		"turning verification off":       {python: "c = ssl._create_unverified_context()"},
-		"verification off":               {python: "c.check_hostname = False"},
 		"the script's own certificates":  {python: "c.load_verify_locations('a.pem')"},
 		"a client certificate":           {python: "c.load_cert_chain('a.pem')"},
 		"rejectUnauthorized: false":      {js: "options.agent = new https.Agent({rejectUnauthorized: false})"},
@@ -182,6 +181,9 @@ func TestAScriptCannotChangeHowCertificatesAreVerified(t *testing.T) {
 	}
 	wantOutput(t, under(s.allowed(), python(fmt.Sprintf(py, "pass"))), "200\n")
 	wantOutput(t, under(s.allowed(), js(fmt.Sprintf(node, ""))), "200\n")
+
+	// urllib3 1 compares the names itself, and gives none for an address.
+	wantOutput(t, under(s.allowed(), python(fmt.Sprintf(py, "c.check_hostname = False; c.wrap_socket = lambda s, **_: ssl.SSLContext.wrap_socket(c, s)"))), "200\n")
 }
 
 func TestAllowedHostsGiveNoSocketOrProxy(t *testing.T) {
@@ -195,7 +197,10 @@ func TestAllowedHostsGiveNoSocketOrProxy(t *testing.T) {
 	} {
 		wantFailure(t, under(s.allowed(), python("import os, socket, urllib.request as r; site = os.environ['SITE']; at = '127.0.0.1', int(site.split(':')[2])\n"+script)), want)
 	}
-	wantFailure(t, under(s.allowed(), js("require('net').connect(new URL(process.env.SITE).port, '127.0.0.1')")), "not available")
+	res := wantFailure(t, under(s.allowed(), js("require('net').connect(new URL(process.env.SITE).port, '127.0.0.1')")), "not available")
+	if len(res.Warnings) != 1 || !strings.Contains(res.Warnings[0], "but has no sockets") || strings.Contains(res.Warnings[0], "AllowHosts") {
+		t.Errorf("the hint is %q", res.Warnings)
+	}
 	wantFailure(t, under(s.allowed(), js("require('http').get(process.env.SITE, {headers: {Host: 'a.invalid'}})")), "the Host header must be")
 	if got := s.values("Host"); got != nil {
 		t.Errorf("%d requests were made", len(got))

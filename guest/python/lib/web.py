@@ -40,6 +40,13 @@ def error_of(reply: str) -> OSError:
     return OSError(errno.ECONNRESET, reply)
 
 
+def outcome(line: bytes) -> bytes:
+    """Returns the host's report of a step of connecting, or raises the failure in it."""
+    if not line.startswith((b"\n", b"{")):
+        raise error_of(line.decode(errors="replace").strip() or "the connection was closed")
+    return line
+
+
 def _plain(number: int) -> OSError:
     return OSError(number, os.strerror(number))
 
@@ -67,16 +74,17 @@ class Link:
         self.peer = host, port
         links[self.reader] = self
 
-    def answer(self) -> None:
+    def answer(self) -> bytes:
         """Waits for the outcome of a step of connecting, which the host writes as one line."""
         if not waiting.ready(self._open(self.reader), self.timeout or None):
             raise TimeoutError("timed out")
-        if (line := self.receive(_MOST_READ)) != b"\n":
-            raise error_of(line.decode(errors="replace").strip())
+        return outcome(self.receive(_MOST_READ))
 
     def _open(self, fd: int) -> int:
         if fd < 0:
-            raise _plain(errno.EBADF if self.closed else errno.EPIPE if self.peer else errno.ENOTCONN)
+            raise _plain(
+                errno.EBADF if self.closed else errno.EPIPE if self.peer else errno.ENOTCONN
+            )
         return fd
 
     def _wait(self, fd: int, *, writing: bool) -> None:

@@ -1,6 +1,8 @@
 """What ssl wraps a connection in. It asks the host for TLS, and then passes bytes as they are."""
 
 import _ssl
+import base64
+import json
 import ssl
 import sys
 from collections.abc import Buffer
@@ -14,11 +16,14 @@ _ALWAYS = "the sandbox always verifies certificates, against its host's own auth
 
 
 def _check(context: Any, server_side: bool) -> None:
-    """Refuses a context that asks for other than what the host does."""
+    """Refuses a context that asks for other than what the host does.
+
+    check_hostname is not held against it: urllib3 1 turns that off to compare the names itself.
+    """
     settings = context._settings
     if server_side:
         wish = "a TLS server"
-    elif context.verify_mode == ssl.CERT_NONE or not context.check_hostname:
+    elif context.verify_mode == ssl.CERT_NONE:
         wish = "turning verification off"
     elif "cert_chain" in settings:
         wish = "a client certificate"
@@ -37,8 +42,12 @@ def _usual_authorities() -> set[str]:
         return {file.read()}
 
 
+def _tuples(value: Any) -> Any:
+    return tuple(map(_tuples, value or ())) if isinstance(value, list | None) else value
+
+
 class _Session:
-    """The common part of what _ssl calls _SSLSocket. The details of TLS stay with the host."""
+    """The common part of what _ssl calls _SSLSocket."""
 
     server_side = session_reused = False
     session = None
@@ -48,14 +57,25 @@ class _Session:
     ) -> None:
         _check(context, server_side)
         self.context, self.server_hostname = context, server_hostname
-        self._hello = _START_TLS + str(server_hostname).encode() + b"\n"
-        self._secured = False
+        self._hello = _START_TLS + (server_hostname or "").encode() + b"\n"
+        self._secured = b""  # the host's description of the handshake
 
     def _unknown(self, *_args: object) -> None:
         return None
 
-    cipher = compression = get_channel_binding = getpeercert = _unknown
-    selected_alpn_protocol = shared_ciphers = shutdown = version = _unknown
+    cipher = compression = get_channel_binding = _unknown
+    selected_alpn_protocol = shared_ciphers = shutdown = _unknown
+
+    def version(self) -> str | None:
+        return json.loads(self._secured).get("tls") if self._secured else None
+
+    def getpeercert(self, binary_form: bool = False, /) -> Any:
+        if not self._secured:
+            raise ValueError("handshake not done yet")
+        fields = json.loads(self._secured)
+        if binary_form:
+            return base64.b64decode(fields.get("der", ""))
+        return {name: _tuples(fields[name]) for name in fields.keys() - {"der", "tls"}}
 
     def pending(self) -> int:
         return 0
@@ -84,8 +104,7 @@ class _OverSocket(_Session):
     def do_handshake(self) -> None:
         if not self._secured:
             self._link.send(self._hello)
-            self._link.answer()
-            self._secured = True
+            self._secured = self._link.answer()
 
     def _receive(self, size: int) -> bytes:
         try:
@@ -108,9 +127,7 @@ class _OverBuffers(_Session):
             return
         self._outgoing.write(self._hello)
         self._hello = b""
-        if (line := self._receive(-1)) != b"\n":
-            raise web.error_of(line.decode(errors="replace").strip())
-        self._secured = True
+        self._secured = web.outcome(self._receive(-1))
 
     def _receive(self, size: int) -> bytes:
         if not (self._incoming.pending or self._incoming.eof):
@@ -124,7 +141,7 @@ class _OverBuffers(_Session):
 
 def install() -> None:
     """Lets a context wrap connections."""
-    refuse(_OverSocket, "getpeercert get_unverified_chain get_verified_chain", "sockets")
+    refuse(_Session, "get_unverified_chain get_verified_chain", "OpenSSL")
     context: Any = _ssl._SSLContext
     context._wrap_socket = lambda *args, **options: _OverSocket(*args, **options)
     context._wrap_bio = lambda *args, **options: _OverBuffers(*args, **options)

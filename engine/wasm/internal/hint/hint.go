@@ -23,6 +23,7 @@ const (
 	Process  Kind = "process"
 	Program  Kind = "program" // the name of one that the run does not allow
 	Network  Kind = "network"
+	Socket   Kind = "socket"   // the network, in a run that allows hosts
 	NoHosts  Kind = "no-hosts" // the entry that would allow a host, in a run that allows none
 	Host     Kind = "host"     // the same, in a run that allows others
 	Memory   Kind = "memory"   // an allocation failed, perhaps one too large to reach the host
@@ -33,6 +34,8 @@ const (
 	Database Kind = "database" // SQLite would not write to a read-only database
 	File     Kind = "file"     // an absolute guest path
 )
+
+func (k Kind) isNetwork() bool { return k == Network || k == Socket }
 
 // Trouble is a guest's report. Its text is the script's to choose.
 type Trouble struct {
@@ -74,7 +77,7 @@ func explain(files *vfs.FS, failure *Trouble, lacked []Trouble) (hints []engine.
 	switch {
 	case failure == nil:
 		for _, trouble := range lacked {
-			if trouble.Kind == Network && wanted >= 0 { // the hint that names the host says more
+			if trouble.Kind.isNetwork() && wanted >= 0 { // the hint that names the host says more
 				continue
 			}
 			add(forLack(trouble))
@@ -85,7 +88,7 @@ func explain(files *vfs.FS, failure *Trouble, lacked []Trouble) (hints []engine.
 				add(forRefusal(files, refusal))
 			}
 		}
-	case failure.Kind == Network && wanted >= 0:
+	case failure.Kind.isNetwork() && wanted >= 0:
 		add(forLack(lacked[wanted]))
 	case failure.Kind == Database:
 		add(forDatabase(files, refusals))
@@ -112,6 +115,8 @@ func forLack(t Trouble) engine.Notice {
 		return n
 	case Network:
 		return notice(engine.NeedsNetwork, "the wasm engine has no network")
+	case Socket:
+		return notice(engine.NeedsSocket, "the script can make HTTP requests, but has no sockets")
 	case Host, NoHosts:
 		return forHost(t)
 	case Compiled:

@@ -83,13 +83,21 @@ func warn(s *Session, args [][]byte) ([]byte, error) {
 }
 
 func failed(s *Session, args [][]byte) ([]byte, error) {
-	s.Script.Failure = &hint.Trouble{Kind: hint.Kind(line(args[0])), Detail: line(args[1])}
+	s.Script.Failure = new(s.trouble(args))
 	return nil, nil
 }
 
 func lacked(s *Session, args [][]byte) ([]byte, error) {
-	s.Script.Lacked = appendNew(s.Script.Lacked, hint.Trouble{Kind: hint.Kind(line(args[0])), Detail: line(args[1])})
+	s.Script.Lacked = appendNew(s.Script.Lacked, s.trouble(args))
 	return nil, nil
+}
+
+func (s *Session) trouble(args [][]byte) hint.Trouble {
+	t := hint.Trouble{Kind: hint.Kind(line(args[0])), Detail: line(args[1])}
+	if t.Kind == hint.Network && s.Hosts.Client != nil {
+		t.Kind = hint.Socket
+	}
+	return t
 }
 
 func appendNew[T comparable](list []T, item T) []T {

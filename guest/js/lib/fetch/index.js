@@ -152,6 +152,8 @@ async function follow(request) {
     if (!moved || request.redirect === 'manual' || request.redirect === 'follow' && !response.headers.has('location')) {
       return { ...response, url: url.href.replace(/#.*/, ''), redirected: hops > 0 };
     }
+    // Reading a short body keeps the connection for the next hop.
+    if (Number(response.headers.get('content-length') ?? Infinity) < READ_AHEAD) await response.body?.read().catch(() => {});
     response.drop();
     if (request.redirect === 'error') throw new Error('unexpected redirect');
     if (hops === MAX_REDIRECTS) throw new Error('redirect count exceeded');

@@ -42,7 +42,7 @@ function checkTLSOptions(options) {
   const { env } = /** @type {any} */ (require('../process/object'));
   const wish = ['ca', 'cert', 'key', 'pfx', 'crl', 'secureContext', 'checkServerIdentity'].find((name) => options[name])
     ?? (options.rejectUnauthorized === false ? 'rejectUnauthorized: false' : undefined)
-    ?? (env.NODE_TLS_REJECT_UNAUTHORIZED === '0' ? 'NODE_TLS_REJECT_UNAUTHORIZED=0' : env.NODE_EXTRA_CA_CERTS && 'NODE_EXTRA_CA_CERTS');
+    ?? (env.NODE_TLS_REJECT_UNAUTHORIZED === '0' && 'NODE_TLS_REJECT_UNAUTHORIZED=0');
   if (wish) throw nodeError(Error, UNSUPPORTED, `${wish} is not supported: the sandbox always verifies certificates, against its host's own authorities`);
 }
 
@@ -135,7 +135,7 @@ class Connection {
     let failure = await this.#readTo('\n');
     if (secure && !failure) {
       await this.write(Buffer.from(`\x16${host}\n`));
-      failure = await this.#readTo('\n');
+      failure = (await this.#readTo('\n')).replace(/^\{[^]*/, '');
     }
     if (failure) throw errorOf(Buffer.from(failure, 'latin1').toString());
     this.isNew = false;

@@ -48,6 +48,10 @@ for method, path, status, size in [("HEAD", "/orders", 200, 0), ("DELETE", "/sta
     connection.request(method, path)
     response = connection.getresponse()
     assert (response.status, len(response.read())) == (status, size) and connection.sock
+if secure:
+    certificate = connection.sock.getpeercert()
+    assert ("IP Address", "127.0.0.1") in certificate["subjectAltName"] and certificate["subject"] == ((("organizationName", "Acme Co"),),)
+    assert ssl.cert_time_to_seconds(certificate["notBefore"]) == 0 and connection.sock.version() == "TLSv1.3"
 connection.close()
 
 context = ssl.create_default_context() if secure else None
