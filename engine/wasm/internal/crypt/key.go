@@ -151,7 +151,7 @@ func Parse(format string, der []byte, charge Charge) (Key, error) {
 		}
 	}
 	if err != nil {
-		return Key{}, fmt.Errorf("%.200s", err)
+		return Key{}, errKey // The library's message may quote much of the input.
 	}
 	if private != nil {
 		return privateKey(private, charge)
