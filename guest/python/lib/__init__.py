@@ -4,6 +4,7 @@ boot() runs once, for the memory image. The two steps that it returns run on
 every copy of that image, where each page they touch has to be copied first.
 """
 
+import sys
 from collections.abc import Callable
 
 from _ijfw import call
@@ -38,6 +39,8 @@ def boot() -> tuple[Start, Finish]:
     concurrency.apply()
     preload.import_modules()
     bytecode.apply()
+    if "_ijfw_extension" in sys.builtin_module_names:
+        repairs.load_as("_extension", "/lib/ijfw-extension/__init__.py").boot()
     rehearsal.perform()
     heap.seal()
     return _start, _finish

@@ -8,6 +8,7 @@ import platform
 import posix
 import sys
 import time
+from types import ModuleType
 
 from . import alarms, identity, time_format, xz_presets
 from .standins import add_constants, system
@@ -29,7 +30,7 @@ def apply() -> None:
         if function.__name__ not in os.__all__:
             os.__all__.append(function.__name__)
     for name in _UNIX_MODULES:
-        _load_as(name, f"{os.path.dirname(__file__)}/unix_{name}.py")
+        load_as(name, f"{os.path.dirname(__file__)}/unix_{name}.py")
     system.install()
     alarms.install()
     time_format.install()
@@ -46,12 +47,14 @@ def after_environment() -> None:
         time.tzset()
 
 
-def _load_as(name: str, path: str) -> None:
+def load_as(name: str, path: str) -> ModuleType:
+    """Imports a file that is not on sys.path."""
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec and spec.loader
     sys.modules[name] = module = importlib.util.module_from_spec(spec)
     add_constants(module)
     spec.loader.exec_module(module)
+    return module
 
 
 def _correct_file_status() -> None:
