@@ -1,0 +1,44 @@
+"""What has to change in the packages as they are imported. Their files stay as Debian made them."""
+
+import os
+from importlib.machinery import SourceFileLoader
+from types import ModuleType
+
+from .loader import PACK
+
+_ZONES = "/lib/zoneinfo"
+# It has matplotlib's settings, and the list of fonts, which takes seconds to make.
+_MATPLOTLIB = f"{os.path.dirname(__file__)}/matplotlib"
+
+# Debian writes the places of data into the source. No edit adds or removes a line.
+EDITS = {
+    "pytz": {"/usr/share/zoneinfo": _ZONES, "'/usr','share',": "'/lib',"},
+    "dateutil.tz.tz": {'["/usr/share/zoneinfo",': f'["{_ZONES}",'},
+    "matplotlib": {
+        "'/usr/share/matplotlib/": f"'{PACK}/usr/share/matplotlib/",
+        "_get_config_or_cache_dir(_get_xdg_config_dir)": repr(_MATPLOTLIB),
+        "_get_config_or_cache_dir(_get_xdg_cache_dir)": repr(_MATPLOTLIB),
+    },
+}
+
+# Pillow goes by these names to tell what it can do. The pack lacks the libraries behind them.
+_ABSENT_FROM_PILLOW = ("libtiff_", "jpeg2k_", "jp2klib_", "grabscreen_")
+
+
+class EditingLoader(SourceFileLoader):
+    def get_data(self, path: str) -> bytes:
+        data = super().get_data(path)
+        for old, new in EDITS[self.name].items() if path == self.path else ():
+            if old.encode() not in data:
+                raise ImportError(f"{path} is not the version that the science pack pins")
+            data = data.replace(old.encode(), new.encode())
+        return data
+
+
+def adjust_extension(module: ModuleType) -> None:
+    if module.__name__ == "PIL._imaging":
+        for name in [name for name in vars(module) if name.startswith(_ABSENT_FROM_PILLOW)]:
+            delattr(module, name)
+        vars(module).update(HAVE_LIBIMAGEQUANT=False, HAVE_XCB=False)
+    elif module.__name__ == "PIL._imagingft":
+        vars(module).update(HAVE_RAQM=False, HAVE_FRIBIDI=False, HAVE_HARFBUZZ=False)

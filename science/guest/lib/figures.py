@@ -1,0 +1,26 @@
+"""matplotlib's backend in the sandbox: Agg, with a show() that saves each figure as a PNG."""
+
+import itertools
+import os
+from typing import Any
+
+from matplotlib._pylab_helpers import Gcf
+from matplotlib.backend_bases import FigureManagerBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+
+class FigureManager(FigureManagerBase):  # type: ignore[misc]
+    def show(self) -> None:
+        paths = (f"/scratch/figure-{number}.png" for number in itertools.count(1))
+        self.canvas.figure.savefig(next(path for path in paths if not os.path.lexists(path)))
+
+    @classmethod
+    def pyplot_show(cls, *, block: Any = None) -> None:
+        """Closes the figures too, as a user would close their windows."""
+        for manager in sorted(Gcf.get_all_fig_managers(), key=lambda manager: manager.num):
+            manager.show()
+        Gcf.destroy_all()
+
+
+class FigureCanvas(FigureCanvasAgg):  # type: ignore[misc]
+    manager_class = FigureManager
