@@ -167,6 +167,7 @@ func TestAScriptCannotChangeHowCertificatesAreVerified(t *testing.T) {
 		"the script's own certificates":  {python: "c.load_verify_locations('a.pem')"},
 		"a client certificate":           {python: "c.load_cert_chain('a.pem')"},
 		"rejectUnauthorized: false":      {js: "options.agent = new https.Agent({rejectUnauthorized: false})"},
+		"checkServerIdentity":            {js: "options.checkServerIdentity = () => {}"},
 		"ca":                             {js: "options.ca = 'x'"},
 		"NODE_TLS_REJECT_UNAUTHORIZED=0": {js: "process.env.NODE_TLS_REJECT_UNAUTHORIZED = '0'"},
 	} {
@@ -180,7 +181,7 @@ func TestAScriptCannotChangeHowCertificatesAreVerified(t *testing.T) {
 		t.Errorf("%d requests were made", len(got))
 	}
 	wantOutput(t, under(s.allowed(), python(fmt.Sprintf(py, "pass"))), "200\n")
-	wantOutput(t, under(s.allowed(), js(fmt.Sprintf(node, ""))), "200\n")
+	wantOutput(t, under(s.allowed(), js(fmt.Sprintf(node, "options.checkServerIdentity = require('tls').checkServerIdentity"))), "200\n")
 
 	// urllib3 1 compares the names itself, and gives none for an address.
 	wantOutput(t, under(s.allowed(), python(fmt.Sprintf(py, "c.check_hostname = False; c.wrap_socket = lambda s, **_: ssl.SSLContext.wrap_socket(c, s)"))), "200\n")
@@ -201,6 +202,9 @@ func TestAllowedHostsGiveNoSocketOrProxy(t *testing.T) {
 	if len(res.Warnings) != 1 || !strings.Contains(res.Warnings[0], "but has no sockets") || strings.Contains(res.Warnings[0], "AllowHosts") {
 		t.Errorf("the hint is %q", res.Warnings)
 	}
+	const wrapped = "const s = new (require('tls').TLSSocket)(new (require('stream').PassThrough)()); "
+	wantOutput(t, js(wrapped+"console.log(typeof s._handle._parentWrap.constructor)"), "function\n")
+	wantFailure(t, js(wrapped+"s.write('x')"), "tls.TLSSocket is not available")
 	wantFailure(t, under(s.allowed(), js("require('http').get(process.env.SITE, {headers: {Host: 'a.invalid'}})")), "the Host header must be")
 	if got := s.values("Host"); got != nil {
 		t.Errorf("%d requests were made", len(got))

@@ -37,10 +37,14 @@ function noteWanted({ host, port }) {
   native.call('http.connect', host, String(port));
 }
 
+/** Packages such as got pass Node's own by default. */
+const usualCheck = () => require('../registry').requireBuiltin('tls').checkServerIdentity;
+
 /** @param {any} options of a request or its agent */
 function checkTLSOptions(options) {
   const { env } = /** @type {any} */ (require('../process/object'));
-  const wish = ['ca', 'cert', 'key', 'pfx', 'crl', 'secureContext', 'checkServerIdentity'].find((name) => options[name])
+  const wish = ['ca', 'cert', 'key', 'pfx', 'crl', 'secureContext'].find((name) => options[name])
+    ?? (options.checkServerIdentity && options.checkServerIdentity !== usualCheck() ? 'checkServerIdentity' : undefined)
     ?? (options.rejectUnauthorized === false ? 'rejectUnauthorized: false' : undefined)
     ?? (env.NODE_TLS_REJECT_UNAUTHORIZED === '0' && 'NODE_TLS_REJECT_UNAUTHORIZED=0');
   if (wish) throw nodeError(Error, UNSUPPORTED, `${wish} is not supported: the sandbox always verifies certificates, against its host's own authorities`);

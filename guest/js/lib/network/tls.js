@@ -8,8 +8,12 @@ const { lacking } = require('../core/hints');
 const net = require('./net');
 
 const TLSSocket = oldClass('TLSSocket', net.Socket, function (socket) {
-  if (socket) throw lacking('network', 'tls.TLSSocket');
   net.Socket.call(this);
+  if (socket) {
+    // http2-wrapper, and so got, makes one when it loads, only to find the class of this wrap.
+    const refuse = () => this.destroy(lacking('network', 'tls.TLSSocket'));
+    Object.assign(this, { _handle: { _parentWrap: new net.Socket() }, _read: refuse, _write: refuse });
+  }
   Object.assign(this, { encrypted: true, authorized: false, authorizationError: null });
 });
 
