@@ -119,6 +119,9 @@ func (r *Runner) Warm(ctx context.Context, languages ...Language) error {
 	return nil
 }
 
+// Pack returns what [WithPack] gave the runner, or nil.
+func (r *Runner) Pack() *Pack { return r.config.pack }
+
 // WarmPack prepares the images of the pack that [WithPack] gave, which must be installed. It
 // calls progress, unless that is nil, as it starts on each.
 func (r *Runner) WarmPack(ctx context.Context, progress func(done, total int)) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ijfw/ijfw-wasm/assets"
 	"github.com/ijfw/ijfw-wasm/internal/licenses"
+	"github.com/ijfw/ijfw-wasm/science"
 )
 
 // version returns the module version that the go command stamped on the binary.
@@ -42,6 +43,11 @@ func newLicensesCommand() *cobra.Command {
 		Short:             "Print the licences of everything in this program",
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(*cobra.Command, []string) error { return licenses.Write(os.Stdout) },
+		RunE: func(*cobra.Command, []string) error {
+			if err := licenses.Write(os.Stdout); err != nil {
+				return err
+			}
+			return science.WriteLicenses(os.Stdout, "")
+		},
 	}
 }

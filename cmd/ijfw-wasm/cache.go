@@ -14,6 +14,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/internal/run/rundir"
 	"github.com/ijfw/ijfw-wasm/internal/run/runlog"
 	"github.com/ijfw/ijfw-wasm/internal/size"
+	"github.com/ijfw/ijfw-wasm/science"
 )
 
 func newWarmCommand() *cobra.Command {
@@ -34,7 +35,10 @@ func newWarmCommand() *cobra.Command {
 			for _, arg := range args {
 				languages = append(languages, ijfw.Language(arg))
 			}
-			return runner.Warm(cmd.Context(), languages...)
+			if err = runner.Warm(cmd.Context(), languages...); err == nil && len(args) == 0 && science.Pack("").Installed() {
+				err = warmScience(cmd.Context())
+			}
+			return err
 		},
 	}
 }

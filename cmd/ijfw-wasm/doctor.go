@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/science"
 )
 
 func newDoctorCommand() *cobra.Command {
@@ -28,7 +29,8 @@ func newDoctorCommand() *cobra.Command {
 				return err
 			}
 			defer runner.Close()
-			report, err := runner.Doctor(cmd.Context())
+			report := doctorReport{Packs: []science.Status{science.Check("")}}
+			report.Report, err = runner.Doctor(cmd.Context())
 			switch {
 			case err != nil:
 			case asJSON:
@@ -47,7 +49,12 @@ func newDoctorCommand() *cobra.Command {
 	return cmd
 }
 
-func printReport(out io.Writer, report ijfw.Report) error {
+type doctorReport struct {
+	ijfw.Report
+	Packs []science.Status `json:"packs"`
+}
+
+func printReport(out io.Writer, report doctorReport) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	row := func(cells ...string) { _, _ = fmt.Fprintln(table, strings.Join(cells, "\t")) }
 	var problems []string
@@ -85,6 +92,9 @@ func printReport(out io.Writer, report ijfw.Report) error {
 	row("platform", report.Platform)
 	row("cache", cmp.Or(report.Cache.Path, "none"))
 	row("logs", cmp.Or(report.Logs.Path, "none"))
+	for _, pack := range report.Packs {
+		row(pack.Name, describePack(pack))
+	}
 	note("cache", report.Cache.Problem, "")
 	note("logs", report.Logs.Problem, "")
 

@@ -73,7 +73,7 @@ func (f *runnerFlags) newRunner(more ...ijfw.Option) (*ijfw.Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := f.options()
+	options := append(f.options(), withScience())
 	if f.set.Changed("memory-budget") {
 		budget, err := parseSize(f.memoryBudget)
 		if err != nil {

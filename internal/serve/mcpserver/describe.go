@@ -80,7 +80,12 @@ func (s *server) describeLanguage(p *prose, language ijfw.Language) {
 		p.say("Runs the host's Node.js, with subprocesses.")
 	case python:
 		p.say("Runs Python %s in a sandbox, with the standard library (json, csv, re, sqlite3, zlib and so on).", assets.Python().Version)
-		if !s.mayMove() {
+		switch pack := s.runner.Pack(); {
+		case pack.Installed() && s.mayMove():
+			p.say("%s", pack.About)
+		case pack.Installed():
+			p.say("%s There is no pip%s or other compiled package.", pack.About, s.unlessPrograms(", subprocess"))
+		case !s.mayMove():
 			p.say("There is no pip%s or compiled package, so no numpy, pandas or matplotlib.", s.unlessPrograms(", subprocess"))
 		}
 	default:
