@@ -17,7 +17,7 @@ import (
 )
 
 func measures() []string {
-	return []string{report.First, report.Start, report.Warm, report.Throughput, report.Memory, report.Kernels, report.Tasks}
+	return []string{report.First, report.Start, report.Warm, report.Throughput, report.Memory, report.Kernels, report.Tasks, report.Pandas, report.Operations}
 }
 
 func passes(filter []string, name string) bool {
@@ -72,6 +72,8 @@ func (s *session) workloads(measure string, lang ijfw.Language) ([]workload.Work
 	switch measure {
 	case report.Kernels, report.Tasks:
 		return workload.Load(s.files, measure, lang)
+	case report.Pandas, report.Operations:
+		return s.scienceWorkloads(measure, lang)
 	case report.Script:
 		script, err := os.ReadFile(s.Script)
 		return []workload.Workload{{Name: filepath.Base(s.Script), Script: string(script)}}, err
@@ -85,6 +87,9 @@ func (s *session) workloads(measure string, lang ijfw.Language) ([]workload.Work
 
 // takesPart reports whether a measure means anything for a subject.
 func takesPart(measure, name string) bool {
+	if needsPack(measure) {
+		return name == subject.Wasm || name == subject.Bwrap
+	}
 	switch name {
 	case subject.Wasm:
 		return true
@@ -116,6 +121,10 @@ func (s *session) plan(ctx context.Context) error {
 	chosen := slices.DeleteFunc(measures(), func(measure string) bool { return !passes(s.Measures, measure) })
 	if s.Script != "" {
 		chosen = []string{report.Script}
+	}
+	chosen, err := s.withoutMissingPack(chosen)
+	if err != nil {
+		return err
 	}
 	for _, measure := range chosen {
 		for _, lang := range s.languages {

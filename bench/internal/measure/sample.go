@@ -25,8 +25,11 @@ func (s *session) prepare(ctx context.Context, g group) (err error) {
 	switch g[0].Measure {
 	case report.Script:
 		s.learnOutput(ctx, g)
-	case report.Tasks:
+	case report.Tasks, report.Pandas:
 		for _, c := range g {
+			if c.work.Want != "" { // it reads no file
+				continue
+			}
 			if s.wanted[c.Workload] == "" {
 				if s.wanted[c.Workload], err = workload.WriteFixtures(s.Fixtures, c.Workload); err != nil {
 					return fmt.Errorf("writing the files of %s: %w", c.Workload, err)
@@ -57,6 +60,10 @@ func (s *session) sample(ctx context.Context, c *cell) (float64, error) {
 		return s.compute(ctx, c, subject.Job{Dir: s.empty, InProject: true, Booted: true})
 	case report.Tasks:
 		return s.compute(ctx, c, subject.Job{Dir: s.Fixtures, InProject: true, Booted: true})
+	case report.Pandas:
+		return s.withImports(ctx, c)
+	case report.Operations:
+		return s.operation(ctx, c)
 	case report.Script:
 		job = s.scriptJob()
 	case report.Throughput:

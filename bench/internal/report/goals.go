@@ -52,6 +52,8 @@ func ForGoals(k Key) bool {
 		return k.Language == python && is(subject.Wasm, subject.Compile)
 	case Start, Warm:
 		return is(subject.Wasm, subject.Logged, subject.Bwrap)
+	case Pandas, Operations:
+		return is(subject.Wasm, subject.Bwrap)
 	case Kernels:
 		return is(subject.Wasm, subject.Unmetered, native(k.Language))
 	case Tasks:
@@ -125,5 +127,30 @@ func (r *Result) goals() (all []Goal) {
 		value := r.find(Key{Memory, language, oneLine, subject.Wasm}).Median
 		add("Memory of an instance, "+title(language), "at most 3 MiB", value, value <= 3<<20, quantity(value, Bytes), "")
 	}
+
+	small, large := Key{Pandas, python, "small", subject.Bwrap}, Key{Pandas, python, "csv-group", subject.Wasm}
+	value = r.ratio(small, small.on(subject.Wasm))
+	add("Warm Run, a small pandas script", "10× faster than bwrap", value, value >= 10, times(value), "")
+	atMost("Grouping a CSV of 100,000 rows", 1, "bwrap", r.ratio(large, large.on(subject.Bwrap)), "")
+	mean, worst, slowest := r.operations()
+	atMost("Operations, in the mean", 15, "native", mean, "")
+	atMost("Operations, the slowest", 100, "native", worst, slowest)
 	return all
+}
+
+// OperationCount is how many operations there are. Fewer meet no goal.
+const OperationCount = 12
+
+// operations returns the geometric mean and the largest of their times over native, and which has that.
+func (r *Result) operations() (mean, worst float64, slowest string) {
+	mean, n, _ := r.meanRatio(Operations, python, subject.Wasm, subject.Bwrap)
+	if n != OperationCount {
+		return 0, 0, ""
+	}
+	for _, s := range r.Series {
+		if ratio := r.ratio(s.Key, s.on(subject.Bwrap)); s.Measure == Operations && ratio > worst {
+			worst, slowest = ratio, s.Workload
+		}
+	}
+	return mean, worst, slowest
 }

@@ -25,6 +25,8 @@ const (
 	Memory     = "memory"
 	Kernels    = "kernels"
 	Tasks      = "tasks"
+	Pandas     = "pandas"
+	Operations = "operations"
 	Script     = "script"
 )
 

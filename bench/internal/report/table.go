@@ -92,7 +92,7 @@ func (r *Result) section(p *page, all []*Series) {
 			engines = append(engines, s.Engine)
 		}
 	}
-	if (measure != Kernels && measure != Tasks) || all[0].Workload == all[len(all)-1].Workload {
+	if (measure != Kernels && measure != Tasks && measure != Operations) || all[0].Workload == all[len(all)-1].Workload {
 		return
 	}
 	label := "geometric mean"

@@ -28,6 +28,10 @@ func heading(measure string) string {
 		return "Kernels, less start-up"
 	case Tasks:
 		return "Tasks, less start-up"
+	case Pandas:
+		return "Scripts that use pandas, with their imports"
+	case Operations:
+		return "Operations of numpy and pandas"
 	}
 	return "Script, with start-up"
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm"
 	"github.com/ijfw/ijfw-wasm/policy"
+	"github.com/ijfw/ijfw-wasm/science"
 )
 
 // library is one of our engines, behind the API that users have.
@@ -27,6 +28,7 @@ func (s Subject) engine() ijfw.Engine {
 
 func openLibrary(s Subject) (backend, error) {
 	options := []ijfw.Option{ijfw.WithMaxCapture(policy.DefaultMaxOutput), ijfw.WithPython(s.Interpreter), ijfw.WithNode(s.Interpreter)}
+	options = append(options, ijfw.WithPack(science.Pack("")))
 	if s.Name == Logged {
 		options = append(options, ijfw.WithLog())
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
 
 // The subjects' names.
@@ -93,6 +94,8 @@ func (s Subject) Lacks(failure error) bool {
 		signs = []string{"ReferenceError", "could not load module", "has no modules"}
 	case Wazero: // it has no temp folder for SQLite to sort in
 		signs = []string{"sqlite3.OperationalError: disk I/O error"}
+	case Bwrap:
+		signs = []string{"No module named 'numpy'", "No module named 'pandas'"}
 	case Monty: // part of the language
 		signs = []string{"NotImplementedError", "ModuleNotFoundError", "AttributeError: module", "NameError"}
 	}
@@ -109,7 +112,7 @@ func cleanEnv() []string { return []string{"LANG=C.UTF-8"} }
 
 // env is the environment of a worker or of our command.
 func (s Subject) env() []string {
-	env := append(cleanEnv(), "IJFW_WASM_CACHE="+s.Cache, "IJFW_COMPUTE_LOG_ROOT="+s.Logs)
+	env := append(cleanEnv(), "IJFW_WASM_CACHE="+s.Cache, "IJFW_COMPUTE_LOG_ROOT="+s.Logs, "IJFW_WASM_PACKAGES="+hostfs.PackagesDir())
 	for _, name := range []string{"PATH", "HOME", "TMPDIR", "TEMP", "TMP", "USERPROFILE"} {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)

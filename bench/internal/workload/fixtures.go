@@ -29,7 +29,11 @@ func WriteFixtures(dir, task string) (want string, err error) {
 	case "logs":
 		return writeLog(dir, random)
 	case "csv-join", "sqlite":
-		return writeTables(dir, random)
+		byCountry, _, err := writeTables(dir, random)
+		return byCountry, err
+	case "csv-group":
+		_, byQuantity, err := writeTables(dir, random)
+		return byQuantity, err
 	case "tree-walk":
 		return writeTree(dir, random)
 	case "hash":
@@ -87,19 +91,20 @@ func writeLarge(dir string, random *rand.Rand) (sum string, err error) {
 	return fmt.Sprintf("%x", sha256.Sum256(log)), os.WriteFile(filepath.Join(dir, "large.log"), log, 0o644)
 }
 
-func writeTables(dir string, random *rand.Rand) (string, error) {
+func writeTables(dir string, random *rand.Rand) (byCountry, byQuantity string, err error) {
 	people, countries := []byte("id,name,country\n"), make([]string, customers)
 	for id := range countries {
 		countries[id] = pick(random, "BR", "CA", "DE", "FR", "IN", "JP", "KE", "US")
 		people = fmt.Appendf(people, "%d,Customer %d,%s\n", id, id, countries[id])
 	}
-	sales, revenue := []byte("id,customer,quantity,cents\n"), map[string]int{}
+	sales, revenue, prices := []byte("id,customer,quantity,cents\n"), map[string]int{}, map[string]int{}
 	for id := range orders {
 		customer, quantity, cents := random.IntN(customers), 1+random.IntN(9), 100+random.IntN(9900)
 		sales = fmt.Appendf(sales, "%d,%d,%d,%d\n", id, customer, quantity, cents)
 		revenue[countries[customer]] += quantity * cents
+		prices[fmt.Sprint(quantity)] += cents
 	}
-	return totals(revenue), errors.Join(
+	return totals(revenue), totals(prices), errors.Join(
 		os.WriteFile(filepath.Join(dir, "customers.csv"), people, 0o644),
 		os.WriteFile(filepath.Join(dir, "orders.csv"), sales, 0o644))
 }
