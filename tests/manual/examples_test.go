@@ -18,6 +18,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/science"
 	"github.com/ijfw/ijfw-wasm/tests/testbinary"
 	"github.com/ijfw/ijfw-wasm/tests/testweb"
 )
@@ -73,6 +75,13 @@ func TestExamples(t *testing.T) {
 						site := httptest.NewServer(testweb.Handler())
 						t.Cleanup(site.Close)
 						r.env = append(r.env, "API="+site.Listener.Addr().String())
+						continue
+					}
+					if need == "science" {
+						if !science.Pack("").Installed() {
+							t.Skip("the science pack is not installed")
+						}
+						r.env = append(r.env, "IJFW_WASM_PACKAGES="+hostfs.PackagesDir())
 						continue
 					}
 					r.need(t, need)
