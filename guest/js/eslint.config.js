@@ -15,5 +15,6 @@ module.exports = [
       'strict': ['error', 'global'],
     },
   },
-  { files: ['**/bundle/**', '**/examples/**', '**/locales/**'], languageOptions: { globals: globals.node } },
+  { files: ['**/bundle/**', '**/examples/**', '**/locales/**', '**/sdk/**'], languageOptions: { globals: globals.node } },
+  { files: ['**/sdk/**/*.mjs'], languageOptions: { sourceType: 'module' } },
 ];

@@ -1,0 +1,149 @@
+"""Carries messages to and from a server, and knows nothing of what they say."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import queue
+import subprocess
+import sys
+import threading
+import weakref
+from collections.abc import Callable, Sequence
+from typing import IO, Protocol, cast
+
+from ._messages import ComputeError
+
+_NAME = "ijfw-wasm.exe" if sys.platform == "win32" else "ijfw-wasm"
+BUNDLED = os.path.join(os.path.dirname(os.path.abspath(__file__)), "bin", _NAME)
+
+_CHUNK = 1 << 16
+_STDERR_KEPT = 2000
+_PATIENCE = 5  # seconds for a child to end by itself
+
+
+class Transport(Protocol):
+    """What a connection needs. Any thread may call it."""
+
+    def start(self, receive: Callable[[bytes], None], ended: Callable[[str], None]) -> None:
+        """Passes each message to receive from one thread, and at last the cause to ended."""
+
+    def send(self, message: bytes) -> None:
+        """Sends a whole message after the earlier ones, without waiting."""
+
+    def close(self) -> None:
+        """Ends the conversation after what has been sent."""
+
+
+class ChildProcess:
+    """A transport on the stdin and stdout of `ijfw-wasm batch`."""
+
+    def __init__(self, command: str | None, flags: Sequence[str], cwd: str) -> None:
+        command = command or os.environ.get("IJFW_WASM_BIN")
+        self._command = command or (BUNDLED if os.path.exists(BUNDLED) else _NAME)
+        # The child is kept from the terminal's Ctrl-C, which a program may catch and outlive.
+        creation = 0
+        if sys.platform == "win32":
+            creation = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+        try:
+            self._child = child = subprocess.Popen(
+                [self._command, "batch", *flags],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                bufsize=0,  # a buffer has a lock, which a fork or an exit could find taken
+                cwd=cwd,
+                start_new_session=True,
+                creationflags=creation,
+            )
+        except OSError as error:
+            raise ComputeError(
+                f"cannot start {self._command} ({error}): install the wheel for this platform, "
+                "put ijfw-wasm on PATH, or set IJFW_WASM_BIN",
+                "COMPUTE_START_FAILED",
+            ) from error
+        self._pipes = cast("list[IO[bytes]]", [child.stdin, child.stdout, child.stderr])
+        self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._stderr = b""
+        _children.add(self)
+
+    def start(self, receive: Callable[[bytes], None], ended: Callable[[str], None]) -> None:
+        stdin, stdout, stderr = self._pipes
+        complaints = _thread(lambda: self._keep_stderr(stderr))
+        # In a thread of its own a write blocks no event loop, and Ctrl-C cannot cut it short.
+        _thread(lambda: self._write(stdin))
+
+        def read() -> None:
+            try:
+                _read_lines(stdout, receive)
+            finally:
+                self.close()
+                complaints.join(_PATIENCE)
+                ended(self._ending())
+
+        _thread(read)
+
+    def send(self, message: bytes) -> None:
+        self._outbox.put(message + b"\n")
+
+    def close(self) -> None:
+        self._outbox.put(None)
+        try:
+            self._child.wait(_PATIENCE)
+        except subprocess.TimeoutExpired:
+            self._child.kill()
+            self._child.wait()
+
+    def _write(self, stdin: IO[bytes]) -> None:
+        with contextlib.suppress(OSError), stdin:  # the reader reports a child that has gone
+            while line := self._outbox.get():
+                rest = memoryview(line)
+                while rest:
+                    rest = rest[stdin.write(rest) :]
+
+    def _keep_stderr(self, stderr: IO[bytes]) -> None:
+        with stderr:
+            while chunk := stderr.read(_CHUNK):
+                self._stderr = (self._stderr + chunk)[-_STDERR_KEPT:]
+
+    def _ending(self) -> str:
+        status = self._child.returncode
+        how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+        said = self._stderr.decode(errors="replace")
+        return f"{self._command} {how} before it answered\n{said}".strip()
+
+    def disown(self) -> None:
+        """Leaves the child to the process that this one was forked from."""
+        self._child.returncode = 0
+        for pipe in self._pipes:
+            pipe.close()
+
+
+def _read_lines(stream: IO[bytes], receive: Callable[[bytes], None]) -> None:
+    held: list[bytes] = []
+    with stream:
+        while chunk := stream.read(_CHUNK):
+            *ends, rest = chunk.split(b"\n")
+            for end in ends:
+                line = b"".join((*held, end))
+                held.clear()
+                receive(line)
+            held.append(rest)
+
+
+def _thread(work: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=work, name="ijfw-wasm", daemon=True)
+    thread.start()
+    return thread
+
+
+_children: weakref.WeakSet[ChildProcess] = weakref.WeakSet()
+
+
+def _disown_all() -> None:
+    for child in _children:
+        child.disown()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_disown_all)
