@@ -7,6 +7,7 @@ import (
 	"compress/gzip"
 	"errors"
 	"io/fs"
+	"path"
 	"time"
 )
 
@@ -23,7 +24,7 @@ func packTar(folder string, modified time.Time, members []member) ([]byte, error
 	compressed := gzip.NewWriter(&out)
 	archive := tar.NewWriter(compressed)
 	for _, m := range members {
-		header := tar.Header{Name: folder + "/" + m.name, Mode: int64(m.mode), Size: int64(len(m.data)), ModTime: modified}
+		header := tar.Header{Name: path.Join(folder, m.name), Mode: int64(m.mode), Size: int64(len(m.data)), ModTime: modified}
 		if err := archive.WriteHeader(&header); err != nil {
 			return nil, err
 		}
@@ -40,7 +41,7 @@ func packZip(folder string, modified time.Time, members []member) ([]byte, error
 	var out bytes.Buffer
 	archive := zip.NewWriter(&out)
 	for _, m := range members {
-		header := zip.FileHeader{Name: folder + "/" + m.name, Method: zip.Deflate, Modified: modified.UTC()}
+		header := zip.FileHeader{Name: path.Join(folder, m.name), Method: zip.Deflate, Modified: modified.UTC()}
 		header.SetMode(m.mode)
 		file, err := archive.CreateHeader(&header)
 		if err != nil {

@@ -166,9 +166,12 @@ func (r reader) typeCommands(t *testing.T) {
 	for _, s := range steps {
 		script += s.command + "separate\n"
 	}
-	if strings.Contains(script, "examples/") {
+	for _, folder := range []string{"examples/", "sdk/"} {
+		if !strings.Contains(script, folder) {
+			continue
+		}
 		for _, name := range files(t, "") {
-			if strings.HasPrefix(name, "examples/") {
+			if strings.HasPrefix(name, folder) {
 				must(t, os.MkdirAll(filepath.Join(r.dir, path.Dir(name)), 0o755))
 				must(t, os.WriteFile(filepath.Join(r.dir, name), []byte(read(t, name)), 0o644))
 			}
