@@ -96,7 +96,7 @@ func open(folder string) (*engine.PackContents, error) {
 		Wasm:     interpreter,
 		SHA256:   manifest.Files["python-science.wasm"],
 		Trees:    map[string]fs.FS{"/lib/science": archive, "/lib/ijfw-extension": subtree("guest/lib")},
-		Preloads: []engine.Preload{preload("pandas", "numpy pandas"), preload("pyplot", "matplotlib mpl_toolkits pylab")},
+		Preloads: []engine.Preload{preload("numpy", "numpy"), preload("pandas", "pandas"), preload("pyplot", "matplotlib mpl_toolkits pylab")},
 		Digest:   debs.Science().Digest + ours,
 	}, nil
 }

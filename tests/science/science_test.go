@@ -158,7 +158,7 @@ func TestLimitsHoldInsideCompiledCode(t *testing.T) {
 
 func TestALowMemoryLimitGetsASmallerImage(t *testing.T) {
 	needPack(t)
-	wantOutput(t, "import numpy; print(numpy.ones(3).sum())", policy.Policy{Memory: 64 * policy.MiB}, "3.0\n")
+	wantOutput(t, "def unused(): import pandas\nimport numpy; print(numpy.ones(3).sum())", policy.Policy{Memory: 64 * policy.MiB}, "3.0\n")
 }
 
 func TestTheBudgetHoldsSeveralRuns(t *testing.T) {
