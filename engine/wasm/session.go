@@ -90,11 +90,12 @@ func (in *interpreter) open(ctx context.Context, req *engine.Request, maxValue i
 
 // Fork implements [engine.Forker].
 func (s *Session) Fork(ctx context.Context, req *engine.Request) (engine.Session, error) {
-	p, _, err := s.in.start(ctx, req)
+	in := *s.in // which notes the compilers that one session has loaded
+	p, _, err := in.start(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	fork := &Session{in: s.in, process: p, script: s.script, calls: s.calls}
+	fork := &Session{in: &in, request: req, process: p, script: s.script, calls: s.calls}
 	p.share = newShare(true)
 	if err := fork.copyFrom(ctx, s); err != nil {
 		fork.Close()

@@ -131,11 +131,20 @@ func TestAMissingPackIsNamedAndFoundOnceInstalled(t *testing.T) {
 
 func TestASessionCanImportFromThePackInAnyCall(t *testing.T) {
 	pack := newStandInPack(t)
+	t.Run("itself", func(t *testing.T) { importInAnyCall(t, pack, false) })
+	t.Run("its forks", func(t *testing.T) { importInAnyCall(t, pack, true) })
+}
+
+func importInAnyCall(t *testing.T, pack *standInPack, forks bool) {
 	for first, want := range map[string]string{"x = 1": "bare", "import tables; x = 1": "preloaded"} {
 		session, err := pack.Open(t.Context(), ijfw.SessionConfig{Language: ijfw.Python})
 		must(t, err)
 		var res ijfw.CallResult
-		for _, script := range []string{first, "x += given", "import os; x = 0; os._exit(1)", whichImage + "import tables, units; x"} {
+		for i, script := range []string{first, "x += given", "import os; x = 0; os._exit(1)", whichImage + "import tables, units; x"} {
+			if forks && i%2 == 0 {
+				session, err = session.Fork(t.Context())
+				must(t, err)
+			}
 			res, err = session.Run(t.Context(), ijfw.Call{Script: script, Inputs: map[string]any{"given": 2}})
 			must(t, err)
 		}
