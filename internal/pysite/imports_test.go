@@ -27,3 +27,12 @@ func TestImports(t *testing.T) {
 		}
 	}
 }
+
+func TestFollowingTooManyImportsEndsInDoubt(t *testing.T) {
+	for count, unsure := range map[int]bool{maxImports - 1: false, maxImports: true} {
+		script := strings.Repeat("import os\n", count) + "import numpy"
+		if got := Follow([]byte(script), []string{"numpy"}, nil); got.Unsure != unsure || len(got.Found) != 1 {
+			t.Errorf("after %d imports: %+v", count, got)
+		}
+	}
+}

@@ -12,7 +12,7 @@ import (
 const (
 	maxFollowed = 100
 	maxText     = 2 << 20
-	maxLooks    = 2000
+	maxImports  = 5000
 )
 
 // importers are the standard modules that import what their callers or their data name.
@@ -52,14 +52,18 @@ type follower struct {
 	open    func() (Tree, []Place)
 	pending []module
 
-	listings     map[string][]string
-	queued       []string
-	text, looked int
+	listings      map[string][]string
+	queued        []string
+	text, imports int
 }
 
 func (f *follower) scan(m module) {
 	computes := calls(m.code, "__import__") || calls(m.code, "exec") || calls(m.code, "eval")
 	for name := range Imports(m.code) {
+		if f.imports++; f.imports > maxImports {
+			computes = true
+			break
+		}
 		switch top, _, _ := strings.Cut(name, "."); {
 		case slices.Contains(f.sought, top):
 			f.find(top)
@@ -102,9 +106,6 @@ func calls(code []byte, function string) bool {
 
 // follow queues the files that an import in the folder dir runs, and reports whether it found the first.
 func (f *follower) follow(dir, name string) bool {
-	if f.looked++; f.looked > maxLooks {
-		return false
-	}
 	if rest := strings.TrimLeft(name, "."); rest != name {
 		dir = path.Join(dir, strings.Repeat("../", len(name)-len(rest)-1))
 		inPackage := f.descend(dir, "__init__")
