@@ -17,8 +17,8 @@ import (
 )
 
 // processNames are the modules and functions that start processes or load compiled code.
-// On wasm, multiprocessing has only threads and ctypes only its data types.
-var processNames = strings.Fields(`multiprocessing pty ctypes os.fork
+// On wasm, multiprocessing has only threads.
+var processNames = strings.Fields(`multiprocessing pty os.fork
 	concurrent.futures.process concurrent.futures.ProcessPoolExecutor`)
 
 // programNames start programs, which a script on wasm can do if it is allowed some.
@@ -28,10 +28,11 @@ var programNames = strings.Fields(`subprocess os.system os.popen
 // threadNames are the parts of those that work with threads alone.
 var threadNames = strings.Fields(`multiprocessing.dummy multiprocessing.pool.ThreadPool multiprocessing.cpu_count`)
 
-var pythonPatterns = sync.OnceValue(func() (p struct{ noise, dotted, handler *regexp.Regexp }) {
+var pythonPatterns = sync.OnceValue(func() (p struct{ noise, dotted, handler, library *regexp.Regexp }) {
 	p.noise = regexp.MustCompile(`#[^\n]*|(?s:"""(?:\\.|.)*?"""|'''(?:\\.|.)*?''')|"(?:\\(?s:.)|[^"\\\n])*"|'(?:\\(?s:.)|[^'\\\n])*'`)
 	p.dotted = regexp.MustCompile(`\b(?:os|asyncio|concurrent\.futures)\.\w+`)
 	p.handler = regexp.MustCompile(`^except\b[^:]*\b(?:ImportError|ModuleNotFoundError)\b`)
+	p.library = regexp.MustCompile(`\b(?:(?:C|Py|Win|Ole)DLL|(?:c|py|win|ole)dll|pythonapi|find_library|LibraryLoader)\b`)
 	return p
 })
 
@@ -43,6 +44,10 @@ func python(ctx context.Context, job *engine.Request, provided func(module strin
 	lacking := processNames
 	if len(job.Policy.AllowRun) == 0 {
 		lacking = slices.Concat(lacking, programNames)
+	}
+	for range matches(ctx, p.library, code) { // the rest of ctypes works on wasm
+		lacking = slices.Concat(lacking, []string{"ctypes"})
+		break
 	}
 	places := sync.OnceValue(func() []pysite.Place { return pysite.OnHost(job) })
 	for _, name := range pythonImports(ctx, withoutOptional(ctx, code)) {
