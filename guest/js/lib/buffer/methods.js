@@ -171,12 +171,14 @@ methods.inspect = methods[Symbol.for('nodejs.util.inspect.custom')];
 methods.toLocaleString = methods.toString;
 
 for (const encoding of ['ascii', 'base64', 'base64url', 'hex', 'latin1', 'ucs2', 'utf8']) {
-  methods[`${encoding}Slice`] = function (start, end) {
-    return Reflect.apply(methods.toString, this, [encoding, start, end]);
-  };
-  methods[`${encoding}Write`] = function (text, offset, length) {
-    return methods.write.call(this, text, offset, length, encoding);
-  };
+  Object.assign(methods, /** @type {typeof methods} */ ({
+    [`${encoding}Slice`](...args) {
+      return Reflect.apply(methods.toString, this, [encoding, args[0], args[1]]);
+    },
+    [`${encoding}Write`](...args) {
+      return methods.write.call(this, args[0], args[1], args[2], encoding);
+    },
+  }));
 }
 
 module.exports = { MAX_LENGTH, MAX_STRING_LENGTH, methods, settings, validateBytes };

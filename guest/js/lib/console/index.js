@@ -57,4 +57,8 @@ Object.defineProperty(globalConsole, Symbol.toStringTag, { value: 'console', con
 /** A task only labels stacks in a debugger. */
 const createTask = () => ({ run: (/** @type {() => unknown} */ work) => work() });
 
-module.exports = Object.assign(globalConsole, { Console, createTask });
+/** Its console writes only to a debugger, which is also all that shows its one argument. */
+const context = () => Reflect.construct(Console, [{ write: () => true }]);
+Object.defineProperty(context, 'length', { value: 1 });
+
+module.exports = Object.assign(globalConsole, { Console, context, createTask });

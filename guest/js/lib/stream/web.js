@@ -18,6 +18,24 @@ for (const Type of [ReadableStream, WritableStream]) {
   });
 }
 
+// The package keeps its state in plain properties, which would all be printed.
+for (const [Type, details] of /** @type {[any, (stream: any) => object][]} */ ([
+  [ReadableStream, (stream) => ({
+    locked: stream.locked, state: stream._state, supportsBYOB: stream._readableStreamController instanceof standard.ReadableByteStreamController,
+  })],
+  [WritableStream, (stream) => ({ locked: stream.locked, state: stream._state })],
+  [TransformStream, (stream) => ({ readable: stream.readable, writable: stream.writable, backpressure: stream._backpressure })],
+])) {
+  Object.defineProperty(Type.prototype, Symbol.for('nodejs.util.inspect.custom'), {
+    writable: true,
+    configurable: true,
+    /** @type {(this: object, depth: number, options: any, inspect: Function) => unknown} */
+    value(depth, options, inspect) {
+      return depth < 0 ? this : `${Type.name} ${inspect(details(this), { ...options, depth: options.depth === null ? null : options.depth - 1 })}`;
+    },
+  });
+}
+
 /**
  * The package tells only the holder of a stream's lock that it has ended, so this watches its state.
  * @param {any} stream

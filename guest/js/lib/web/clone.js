@@ -96,10 +96,10 @@ function markAsUntransferable(value) {
   if (Object(value) === value) untransferable.add(value);
 }
 
-/** @type {(value: unknown, options?: {transfer?: Iterable<any>}) => unknown} */
-function structuredClone(value, options = undefined) {
-  if (arguments.length === 0) throw nodeError(TypeError, 'ERR_MISSING_ARGS', 'The "value" argument must be specified');
-  return cloneWithTransfer(value, [...options?.transfer ?? []]).copy;
-}
+/** @type {(...args: [value?: unknown, options?: {transfer?: Iterable<any>}]) => unknown} */
+const structuredClone = (...args) => {
+  if (args.length === 0) throw nodeError(TypeError, 'ERR_MISSING_ARGS', 'The "value" argument must be specified');
+  return cloneWithTransfer(args[0], [...args[1]?.transfer ?? []]).copy;
+};
 
 module.exports = { COPY, MOVE, cloneWithTransfer, markAsUntransferable, structuredClone };
