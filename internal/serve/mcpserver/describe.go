@@ -172,6 +172,9 @@ func (s *server) describeSandbox(p *prose) {
 		p.say("Code starts there, and can write to %s, an empty temporary folder.", scratch)
 	} else {
 		p.say("Code starts in %s, an empty temporary folder that it can write to.", scratch)
+		if pol.ProjectRoot != "" {
+			p.say("To use the project's relative paths or its git repository, chdir to it first.")
+		}
 	}
 	p.list("Writable, and kept", s.scriptPaths(pol.AllowedPaths))
 	p.list("Also readable", s.scriptPaths(pol.ReadPaths))
