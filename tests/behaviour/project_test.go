@@ -134,6 +134,43 @@ func TestASessionFindsWhatIsInstalledBetweenCalls(t *testing.T) {
 	s.want(same("import late; late.WORD"), "2")
 }
 
+func TestPytestDoesWithoutCompiledPlugins(t *testing.T) {
+	project := folder(t, site+"_pytest/__init__.py", "", site+"_pytest/config.py", `
+from importlib.metadata import entry_points
+class PytestPluginManager:
+    blocked, plugins = set(), {}
+    is_blocked, set_blocked, get_plugin = blocked.__contains__, blocked.add, plugins.get
+    def load_setuptools_entrypoints(self, group, name=None):
+        self.plugins.update((e.name, e.load()) for e in entry_points(group=group) if e.name not in self.blocked)`,
+		site+"plugins-1.dist-info/METADATA", "Name: plugins\n",
+		site+"plugins-1.dist-info/entry_points.txt", "[pytest11]\nfast = fast\nhypothesispytest = _hypothesis_pytestplugin\n",
+		site+"_hypothesis_pytestplugin.py", "def pytest_terminal_summary(terminalreporter): print('summary')",
+		site+"fast/__init__.py", "import fast.core", site+"fast/core.so", "")
+	req := inProject(`
+import sys
+from _pytest.config import PytestPluginManager as Manager
+Manager().load_setuptools_entrypoints("pytest11")
+for name, plugin in Manager.plugins.items():
+    plugin.pytest_terminal_summary(None)
+    print(name)
+    sys.modules["hypothesis"] = sys
+    plugin.pytest_terminal_summary(None)`, project)
+	if res := run(t, req); res.Stdout != "hypothesispytest\nsummary\n" || !strings.Contains(res.Stderr, "without the plugin fast: it needs fast.core") {
+		t.Error(describe(res))
+	}
+	wantFailure(t, inProject("import fast", project), "ImportError: fast.core is compiled code")
+	addFile(t, project, site+"fast/__init__.py", "import absent")
+	wantFailure(t, req, "No module named 'absent'")
+}
+
+func TestInlineModuleCanCallRequire(t *testing.T) {
+	req := js("const { word } = require('./word'); console.log(await word, require.resolve('./word'))")
+	req.Policy.ProjectRoot = folder(t, "word.js", "exports.word = 'here'")
+	wantOutput(t, req, "here /project/word.js\n")
+	wantOutput(t, js("import { createRequire } from 'module'; const require = createRequire(import.meta.url); console.log(require('path').sep)"), "/\n")
+	wantOutput(t, js("console.log(await typeof require)"), "undefined\n")
+}
+
 // The real pytest is among the jobs of tests/packages.
 func TestPytestsCacheLeavesAReadOnlyProject(t *testing.T) {
 	req := inProject("from _pytest.cacheprovider import Cache; print(Cache.cache_dir_from_config('/project'))", folder(t,

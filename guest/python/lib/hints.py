@@ -52,6 +52,12 @@ def report(error: BaseException) -> None:
                 return
 
 
+def compiled_module(error: BaseException) -> str:
+    """Names the compiled module that an import failed for want of, if that was the cause."""
+    troubles = (_missing_module(link) for link in chain(error) if isinstance(link, ImportError))
+    return next((name for kind, name in filter(None, troubles) if kind == "compiled"), "")
+
+
 def _classify(error: BaseException) -> Trouble | None:
     if isinstance(error, MemoryError):
         # The parser's limit on nesting raises it too, and more memory would not help.

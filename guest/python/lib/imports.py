@@ -17,6 +17,7 @@ _LIBRARY = os.path.dirname(os.__file__)
 # adjust each once it has run.
 ADJUSTED = {
     "_pytest.cacheprovider": ("libraries", "move_pytest_cache"),
+    "_pytest.config": ("libraries", "skip_compiled_plugins"),
     "certifi.core": ("libraries", "use_own_bundle"),
     "joblib._multiprocessing_helpers": ("libraries", "keep_joblib_serial"),
     "multiprocessing.connection": ("standins.connections", "adjust_connection"),
@@ -61,6 +62,19 @@ class SandboxFinder:
     iter_modules = find_distributions
 
 
+class CompiledLoader(machinery.ExtensionFileLoader):
+    """Refuses by name, where the interpreter would say only that it lacks dlopen."""
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        try:
+            return super().create_module(spec)
+        except ImportError as error:
+            if error.msg != "dlopen not implemented":
+                raise
+        text = f"{spec.name} is compiled code, and the sandbox has no shared libraries"
+        raise ImportError(text, name=spec.name, path=self.path)
+
+
 def _adjusting(spec: ModuleSpec | None) -> ModuleSpec | None:
     if spec and isinstance(spec.loader, SourceFileLoader):
         file, function = ADJUSTED[spec.name]
@@ -82,7 +96,7 @@ def install() -> None:
     sys.path_hooks[-1] = machinery.FileFinder.path_hook(
         (SourceFileLoader, machinery.SOURCE_SUFFIXES),
         (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
-        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
+        (CompiledLoader, machinery.EXTENSION_SUFFIXES),
     )
     sockets.install()
     standins.add_constants(importlib.import_module("_signal"))

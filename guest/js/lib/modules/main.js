@@ -6,7 +6,7 @@ const { asked } = require('../data/index');
 const { ending, onUncaught } = require('../process/exit');
 const process = require('../process/object');
 const { builtinNames, requireBuiltin } = require('../registry');
-const { Module, evaluate, locate, main } = require('./commonjs');
+const { Module, evaluate, locate, main, makeRequire } = require('./commonjs');
 const { compileCommonJs, compileEither } = require('./compile');
 const { compileSource } = require('./esm');
 const { declaredFormat, folderOf, toUrl, typedExtension } = require('./files');
@@ -15,6 +15,7 @@ const { script } = require('./resolve');
 const { bySyntax, showSource, translate, translateFile } = require('./typescript');
 
 const COMMONJS_NAME = /^(require|module|exports|__filename|__dirname) is not defined$/;
+const CALLS_REQUIRE = /\brequire\(/;
 
 /** Inline code and stdin can use builtins without requiring them. This is then the prototype of the globals. */
 const builtinsAsGlobals = {};
@@ -94,8 +95,14 @@ function runInline(name, source, syntax) {
     showSource(translation.format === 'module' ? url() : name, translation);
     return compile(translation.code, name, url, translation.format);
   });
-  if (body) evaluate(locate(new Module(name), `${folder}/${name}`), body, name, '.');
-  else runModule(url());
+  const module = locate(new Module(name), `${folder}/${name}`);
+  if (body) {
+    evaluate(module, body, name, '.');
+    return;
+  }
+  // One `await` makes a module of a snippet that was written with `require`. A session's cell may mix them too.
+  if (CALLS_REQUIRE.test(source)) Object.defineProperty(builtinsAsGlobals, 'require', { value: makeRequire(module), writable: true, configurable: true });
+  runModule(url());
 }
 
 /**
