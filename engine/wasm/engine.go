@@ -144,11 +144,11 @@ func (e *Engine) interpreter(ctx context.Context, id engine.Language) (*interpre
 
 // load returns an interpreter for one run or session.
 func (e *Engine) load(ctx context.Context, lang language) (*interpreter, error) {
-	return e.loadFrom(ctx, e.pools[lang.image.Name], lang)
+	return e.loadFrom(ctx, e.pools[lang.image.Name], lang, (*prepare.Slot).Get)
 }
 
-func (e *Engine) loadFrom(ctx context.Context, pool *pool, lang language) (*interpreter, error) {
-	prepared, err := pool.slot.Get(ctx)
+func (e *Engine) loadFrom(ctx context.Context, pool *pool, lang language, get func(*prepare.Slot, context.Context) (*prepare.Prepared, error)) (*interpreter, error) {
+	prepared, err := get(pool.slot, ctx)
 	if err != nil {
 		return nil, engine.Errorf(engine.CodeStartFailed, "preparing %s: %w", lang.title, err)
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/prepare"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/service"
 	"github.com/ijfw/ijfw-wasm/internal/pysite"
+	"github.com/ijfw/ijfw-wasm/internal/run/budget"
 	"github.com/ijfw/ijfw-wasm/internal/size"
 )
 
@@ -101,7 +102,7 @@ func (e *Engine) PreparePack(ctx context.Context, begun func(done, total int)) e
 		if begun != nil {
 			begun(i, len(images))
 		}
-		in, err := e.loadFrom(ctx, image.pool, image.language)
+		in, err := e.loadFrom(ctx, image.pool, image.language, (*prepare.Slot).GetMapped)
 		if err != nil {
 			return err
 		} else if in.CacheErr != nil {
@@ -149,7 +150,11 @@ func worthUsing(images []*packImage, modules []string) []*packImage {
 }
 
 func (e *Engine) loadPack(ctx context.Context, image *packImage) (*interpreter, error) {
-	in, err := e.loadFrom(ctx, image.pool, image.language)
+	get := (*prepare.Slot).Get
+	if image.modules != nil && budget.From(ctx).Limits(budget.Memory) { // copies of these would take much that no lease counts
+		get = (*prepare.Slot).GetMapped
+	}
+	in, err := e.loadFrom(ctx, image.pool, image.language, get)
 	if err == nil {
 		in.bare = e.pack.images[0]
 	}

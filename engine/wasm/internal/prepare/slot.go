@@ -33,8 +33,13 @@ type preparation struct {
 func NewSlot(src Source, cfg Config) *Slot { return &Slot{src: src, cfg: cfg} }
 
 // Get returns the prepared image, which stays the slot's.
-func (s *Slot) Get(ctx context.Context) (*Prepared, error) {
-	p, err := s.begin()
+func (s *Slot) Get(ctx context.Context) (*Prepared, error) { return s.get(ctx, true) }
+
+// GetMapped is Get, but never makes the detached copy, which the OS could not page out.
+func (s *Slot) GetMapped(ctx context.Context) (*Prepared, error) { return s.get(ctx, false) }
+
+func (s *Slot) get(ctx context.Context, detach bool) (*Prepared, error) {
+	p, err := s.begin(detach)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +47,7 @@ func (s *Slot) Get(ctx context.Context) (*Prepared, error) {
 }
 
 // begin returns the preparation to wait for, and starts it if there is none or the last failed.
-func (s *Slot) begin() (*preparation, error) {
+func (s *Slot) begin(detach bool) (*preparation, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
@@ -51,6 +56,9 @@ func (s *Slot) begin() (*preparation, error) {
 	if s.first == nil || s.first.failed() {
 		s.first = startPreparation(func(ctx context.Context) (*Prepared, error) { return prepare(ctx, s.src, s.cfg) })
 		s.detached = nil
+		return s.first, nil
+	}
+	if !detach {
 		return s.first, nil
 	}
 	if first := s.first; s.detached == nil || s.detached.failed() {
