@@ -80,7 +80,7 @@ func (r *patternReader) readings(line string) ([]string, error) {
 	if text = strings.TrimSpace(text); len(text) > 2 && text[0] == text[len(text)-1] && strings.ContainsAny(text[:1], `"'`) {
 		text = text[1 : len(text)-1]
 	}
-	if separator.MatchString(text) {
+	if before, _, ok := strings.Cut(text, `\`); ok && (separator.MatchString(text) || r.isFolder(before)) {
 		text = separators.ReplaceAllString(text, "/")
 	}
 	switch {
@@ -99,6 +99,17 @@ func (r *patternReader) readings(line string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	if strings.Contains(text, ",") && !strings.ContainsAny(text, `[\`) && r.target(filepath.Join(r.Policy.ProjectRoot, text)) == "" {
+		for item := range strings.SplitSeq(text, ",") { // a list, as many commands take
+			if item = strings.TrimSpace(item); item != "" && item[0] != '!' {
+				others, err := r.readings(item)
+				if err != nil {
+					return nil, err
+				}
+				found = append(found, others...)
+			}
+		}
+	}
 	for _, pattern := range found {
 		fixed, wild := fixedStart(pattern)
 		if spelled := filepath.Join(r.Policy.ProjectRoot, fixed); r.target(spelled) != spelled {
@@ -113,6 +124,11 @@ func (r *patternReader) readings(line string) ([]string, error) {
 		return err != nil
 	}
 	return append([]string{line}, slices.DeleteFunc(found, func(other string) bool { return other == line || malformed(other) })...), nil
+}
+
+func (r *patternReader) isFolder(name string) bool {
+	info, err := os.Stat(filepath.Join(r.Policy.ProjectRoot, name))
+	return err == nil && info.IsDir() && name != "" && !strings.HasSuffix(name, "/") && r.Policy.ProjectRoot != ""
 }
 
 func wholeProject(line string) error {

@@ -34,6 +34,8 @@ func TestHidePatternsMeanWhatTheirAuthorsMeant(t *testing.T) {
 		"\ufeff/config\r\n": secrets, "# a file\n/project/config/secrets.json\n!main.py": secrets,
 		"config/[id]/key": "config/[id]/key", `config/\[id]/key`: "config/[id]/key", `\*.py`: "*.py", `\{a,b}`: "{a,b}",
 		"~$*": "~$a.docx", "$RECYCLE.BIN/": "$RECYCLE.BIN/a", "config\n !config": secrets, "config\n'!config'": secrets,
+		".env,secrets.json": secrets, ".env, /project/config,": secrets, "config,!config": secrets, "a,b.txt": "a,b.txt",
+		`config\?ecrets.json`: secrets, `config\[s]ecrets.json`: secrets, `/project/page\[1\].txt`: "page[1].txt",
 	} {
 		r, err := host.Policy(policy.Policy{ProjectRoot: "project", Hide: []string{pattern}})
 		if err != nil {
