@@ -2,6 +2,7 @@
 'use strict';
 
 const { AsyncLocalStorage, AsyncResource } = require('node:async_hooks');
+const { setMaxListeners } = require('node:events');
 const { format } = require('node:util');
 const { ComputeError, packFiles, resultOf } = require('./messages');
 
@@ -79,6 +80,7 @@ function exchange(connection, { tools, onStdout, onStderr, signal, ...fields }, 
     /** @param {Record<string, any>} event */
     async function serve({ call, name, args }) {
       const context = { signal: (forTools ??= new AbortController()).signal };
+      setMaxListeners(Infinity, context.signal); // overlapping calls share it
       try {
         const result = await calling.run(frame, () => served?.get(name)?.call.apply(context, args));
         connection.send({ reply: call, result: result ?? null });

@@ -20,6 +20,8 @@ const SPIN = 'console.log("up"); setInterval(() => {}, 10)';
 const LONG = 300_000;
 const posix = { skip: process.platform === 'win32' && 'needs POSIX signals and sh' };
 
+process.on('warning', (warning) => { if (warning.name !== 'ExperimentalWarning') throw warning; });
+
 const newClient = (options) => new Client({ log: false, returnValue: true, ...options });
 const client = newClient();
 const lastChild = () => spawned.calls.at(-1).result;
@@ -111,7 +113,8 @@ test('ten calls overlap in both languages', async () => {
     let arrived = 0;
     async function slow({ n }) {
       arrived++;
-      await sleep(200);
+      await sleep(200, null, { signal: this.signal });
+      this.signal.addEventListener('abort', () => {});
       while (arrived < 10) await sleep(10, null, { signal: this.signal });
       return n;
     }

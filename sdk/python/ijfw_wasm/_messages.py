@@ -5,16 +5,17 @@ from __future__ import annotations
 import base64
 import dataclasses
 import enum
+import functools
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Union
 
 if TYPE_CHECKING:
     from ._tools import Tool
 
-    Path = str | os.PathLike[str]
-    Function = Callable[..., Any] | Tool
+    Path = Union[str, os.PathLike[str]]
+    Function = Union[Callable[..., Any], Tool]
 
 
 class ComputeError(Exception):
@@ -77,7 +78,7 @@ class ScriptException:
     traceback: str
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass
 class Result:
     """How a script ended. raw is the whole answer, with any field that a later release adds."""
 
@@ -112,6 +113,7 @@ class Result:
         return self.exit_code == 0
 
 
+@functools.lru_cache
 def _camel(name: str) -> str:
     first, *rest = name.split("_")
     return first + "".join(map(str.capitalize, rest))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import queue
+import select
 import subprocess
 import sys
 import threading
@@ -64,6 +65,8 @@ class ChildProcess:
             ) from error
         self._pipes = cast("list[IO[bytes]]", [child.stdin, child.stdout, child.stderr])
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._sending = threading.Lock()
+        self._queued = self._written = 0  # lines that the outbox has had, and has sent
         self._stderr = b""
         _children.add(self)
 
@@ -84,7 +87,13 @@ class ChildProcess:
         _thread(read)
 
     def send(self, message: bytes) -> None:
-        self._outbox.put(message + b"\n")
+        line, stdin = message + b"\n", self._pipes[0]
+        with self._sending, contextlib.suppress(OSError, ValueError):  # the child has gone
+            if self._queued == self._written and _takes_at_once(stdin, len(line)):
+                stdin.write(line)  # which spares waking the writer
+            else:
+                self._queued += 1
+                self._outbox.put(line)
 
     def close(self) -> None:
         self._outbox.put(None)
@@ -100,6 +109,7 @@ class ChildProcess:
                 rest = memoryview(line)
                 while rest:
                     rest = rest[stdin.write(rest) :]
+                self._written += 1
 
     def _keep_stderr(self, stderr: IO[bytes]) -> None:
         with stderr:
@@ -117,6 +127,15 @@ class ChildProcess:
         self._child.returncode = 0
         for pipe in self._pipes:
             pipe.close()
+
+
+def _takes_at_once(pipe: IO[bytes], size: int) -> bool:
+    """Reports whether a write would go through whole, and without waiting."""
+    if sys.platform != "win32" and hasattr(select, "poll") and size <= select.PIPE_BUF:
+        poll = select.poll()
+        poll.register(pipe, select.POLLOUT)
+        return bool(poll.poll(0))
+    return False
 
 
 def _read_lines(stream: IO[bytes], receive: Callable[[bytes], None]) -> None:
