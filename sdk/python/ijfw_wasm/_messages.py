@@ -8,7 +8,7 @@ import enum
 import functools
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Union
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class Options(TypedDict, total=False):
     return_value: bool
     return_files: bool
 
-    tools: Iterable[Function] | Mapping[str, Function]
+    tools: Sequence[Function] | Mapping[str, Function]
     on_stdout: Callable[[str], object]
     on_stderr: Callable[[str], object]
 

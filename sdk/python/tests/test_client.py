@@ -362,6 +362,18 @@ class Child(Case):
         self.assertEqual(child.wait(20), 0)
 
     @posix
+    def test_a_script_ends_with_the_program(self):
+        program = f"""
+import ijfw_wasm, threading
+client, up = ijfw_wasm.Client(timeout_ms={LONG}, on_stdout=lambda _: up.set()), threading.Event()
+threading.excepthook = lambda _: None
+threading.Thread(target=client.run, args=[{SPIN!r}], daemon=True).start()
+up.wait()
+print(client._connection._transport._child.pid)
+"""
+        self.assertRaises(ProcessLookupError, os.kill, int(python(program)), 0)
+
+    @posix
     def test_ctrl_c_stops_the_script_and_keeps_the_session(self):
         program = f"""
 import ijfw_wasm, os, signal
