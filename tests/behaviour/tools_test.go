@@ -137,6 +137,26 @@ func TestAToolsOwnWaitDoesNotUseUpTheScriptsTime(t *testing.T) {
 	}
 }
 
+func TestTheClockRunsAgainOnceAToolsWaitHasEnded(t *testing.T) {
+	stall := func(ctx context.Context, _ []json.RawMessage) (any, error) {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}
+	// The other call keeps the guest waiting for the host, and nothing wakes it.
+	req := python(`
+import asyncio, host, time
+other = asyncio.ensure_future(host.stall())
+try:
+    await asyncio.wait_for(host.approve(), 0.05)
+except TimeoutError:
+    time.sleep(20)`)
+	req.Tools = map[string]ijfw.Tool{"stall": {Async: true, Call: stall}, "approve": {Async: true, Wait: time.Hour, Call: stall}}
+	req.Policy.Timeout = time.Second
+	if res := run(t, req); res.Reason != ijfw.ReasonTimeout {
+		t.Error(describe(res))
+	}
+}
+
 func TestAToolShowsItsSignature(t *testing.T) {
 	for req, want := range map[*ijfw.Request]string{
 		new(python("import host; help(host.double)")): "async double(*, n: int) -> int\n    Doubles n.\n\n    n: any number\n",

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/ijfw/ijfw-wasm/engine"
@@ -52,7 +51,7 @@ type Functions struct {
 
 	// The calls' goroutines share these. They may outlive the run.
 	places  chan struct{} // a token for each call to a tool that is under way
-	patient *atomic.Int32 // how many of those have a time limit of their own
+	patient *patience     // those that have a time limit of their own
 	broken  chan string   // warnings
 }
 
@@ -61,7 +60,7 @@ func NewFunctions(ctx context.Context, req *engine.Request) Functions {
 	f := Functions{ctx: ctx, byName: req.Functions, tools: req.Tools, maxCalls: req.Policy.MaxHostCalls, maxPayload: req.Policy.MaxHostPayload}
 	if f.any() {
 		f.language, f.deterministic = req.Language, req.Policy.Deterministic
-		f.places, f.patient = make(chan struct{}, max(req.Policy.MaxHostOverlap, 1)), new(atomic.Int32)
+		f.places, f.patient = make(chan struct{}, max(req.Policy.MaxHostOverlap, 1)), new(patience)
 		f.broken = make(chan string, maxWarnings)
 	}
 	return f

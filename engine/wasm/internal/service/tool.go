@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"sync"
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/meter"
@@ -63,13 +64,13 @@ func startTool(s *Session, args [][]byte) ([]byte, error) {
 	s.Functions.calls++
 	patient := s.Functions.patient
 	if c.Wait > 0 {
-		patient.Add(1)
+		patient.add(1)
 	}
 	go func() {
 		defer writer.Close()
 		result, err := c.run(ctx)
 		if c.Wait > 0 {
-			patient.Add(-1)
+			patient.add(-1)
 		}
 		if err != nil {
 			_, _ = io.WriteString(writer, "!"+err.Error())
@@ -92,11 +93,45 @@ func (c cancelling) CloseWithError(err error) error {
 	return c.PipeReader.CloseWithError(err)
 }
 
+// patience counts the calls under way that have a time limit of their own.
+type patience struct {
+	mu     sync.Mutex
+	calls  int
+	resume func() // set while the script's clock stands still for them
+}
+
+// add starts the clock again when the last call ends, since nothing may wake the guest then.
+func (p *patience) add(calls int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.calls += calls; p.calls == 0 {
+		p.end()
+	}
+}
+
+// end needs the lock.
+func (p *patience) end() {
+	if p.resume != nil {
+		p.resume()
+		p.resume = nil
+	}
+}
+
 // Idle is called as the guest begins to sleep. The script's clock stands still until
-// awake is called, if a tool with a limit of its own is at work.
+// awake is called, for as long as a tool with a limit of its own is at work.
 func (f *Functions) Idle() (awake func()) {
-	if f.patient == nil || f.patient.Load() == 0 {
+	p := f.patient
+	if p == nil {
 		return func() {}
 	}
-	return budget.From(f.ctx).Pause()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.calls > 0 {
+		p.resume = budget.From(f.ctx).Pause()
+	}
+	return func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.end()
+	}
 }
