@@ -22,6 +22,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/internal/wire"
 )
 
 const (
@@ -188,8 +189,12 @@ func (s *Server) RoundTrip(req *http.Request) (*http.Response, error) {
 // conceal takes the server's secrets out of JSON or text that it has sent.
 func (s *Server) conceal(text string) string {
 	for _, secret := range s.secrets {
-		quoted, _ := json.Marshal(secret)
-		text = strings.NewReplacer(secret, "[secret]", string(quoted[1:len(quoted)-1]), "[secret]", url.QueryEscape(secret), "[secret]").Replace(text)
+		ours, _ := json.Marshal(secret)
+		plain, _ := wire.Marshal(secret) // with & and < as they are
+		for _, quoted := range []string{string(ours), string(plain), strings.ReplaceAll(string(plain), "/", `\/`)} {
+			text = strings.ReplaceAll(text, quoted[1:len(quoted)-1], "[secret]")
+		}
+		text = strings.NewReplacer(secret, "[secret]", url.QueryEscape(secret), "[secret]").Replace(text)
 	}
 	return text
 }

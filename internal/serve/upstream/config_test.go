@@ -1,12 +1,17 @@
 package upstream
 
 import (
+	"context"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"unicode/utf16"
 )
 
@@ -71,6 +76,44 @@ func TestUpstreamSecretsAreConcealed(t *testing.T) {
 	}
 	if _, err := client.Get(own.URL + "/away"); err == nil {
 		t.Error("a redirect to another origin was followed")
+	}
+}
+
+func TestASecretIsConcealedInTheJSONThatAServerWrote(t *testing.T) {
+	const secret = "abc/def&12345678"
+	l := link{Server: Server{secrets: []string{secret}}}
+	for _, spelled := range []string{secret, `abc\/def&12345678`, `abc/def\u002612345678`} {
+		content := []mcp.Content{&mcp.TextContent{Text: `{"key":"` + spelled + `","other":"kept"}`}}
+		for _, structured := range []any{nil, map[string]any{"key": secret, "other": "kept"}} {
+			got, err := l.outcome(&mcp.CallToolResult{Content: content, StructuredContent: structured})
+			if text := fmt.Sprintf("%s", got); err != nil || strings.Contains(text, "12345678") || !strings.Contains(text, "kept") {
+				t.Errorf("%s gave %s, %v", spelled, text, err)
+			}
+		}
+	}
+}
+
+func TestAServersOwnErrorKeepsItsText(t *testing.T) {
+	server := mcp.NewServer(&mcp.Implementation{Name: "up"}, nil)
+	server.AddTool(&mcp.Tool{Name: "get", InputSchema: map[string]any{"type": "object"}}, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return nil, &jsonrpc.Error{Code: -32000, Message: "the quota is used up"}
+	})
+	site := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
+	defer site.Close()
+	set := Connect(Config{Servers: map[string]Server{"up": {URL: site.URL}}, Log: t.Logf}, "1", func() {})
+	defer set.Close()
+	set.Wait(t.Context())
+	tools, missing := set.Tools()
+	if missing != nil {
+		t.Fatal("it did not connect")
+	}
+	if _, err := tools["up_get"].Call(t.Context(), nil); err == nil || err.Error() != "the quota is used up" {
+		t.Errorf("got %v", err)
+	}
+	_ = site.Listener.Close()
+	site.CloseClientConnections()
+	if _, err := tools["up_get"].Call(t.Context(), nil); err == nil || !strings.HasPrefix(err.Error(), `the server "up" `) {
+		t.Errorf("once it had gone, got %v", err)
 	}
 }
 

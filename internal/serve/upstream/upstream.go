@@ -24,6 +24,9 @@ const (
 	maxTools = 10_000 // of all servers together, and the pages of one
 	maxName  = 64
 
+	// notDelivered is the code of the SDK's own error, for a request that its transport failed to send.
+	notDelivered = -32005
+
 	// patience is how long a server has to connect, or to list its tools.
 	patience = time.Minute
 	// startup is how long the first callers wait for servers that are slow to start.
@@ -264,8 +267,7 @@ func (s *Set) call(ctx context.Context, l *link, name string, args []json.RawMes
 		return nil, fmt.Errorf("the server %q is down, and this call was not made", l.name)
 	}
 	res, err := session.CallTool(ctx, params)
-	// Its own range of codes is the SDK's, whose text can hold the server's address.
-	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && (refusal.Code > -32000 || refusal.Code < -32099) {
+	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && refusal.Code != notDelivered {
 		return nil, errors.New(l.conceal(refusal.Message))
 	} else if err != nil {
 		if ctx.Err() == nil {
@@ -273,9 +275,15 @@ func (s *Set) call(ctx context.Context, l *link, name string, args []json.RawMes
 		}
 		return nil, fmt.Errorf("the server %q gave no answer, and may or may not have acted", l.name)
 	}
+	return l.outcome(res)
+}
+
+// outcome returns what a script gets of a result.
+func (l *link) outcome(res *mcp.CallToolResult) (any, error) {
 	text, onlyText := textOf(res.Content)
-	if res.IsError {
-		return nil, errors.New(l.conceal(text))
+	// Before it is quoted again, since the text may itself be JSON.
+	if text = l.conceal(text); res.IsError {
+		return nil, errors.New(text)
 	}
 	result, err := json.Marshal(valueOf(res, text, onlyText))
 	return json.RawMessage(l.conceal(string(result))), err
