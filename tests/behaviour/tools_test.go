@@ -157,6 +157,14 @@ except TimeoutError:
 	}
 }
 
+func TestATracebackStartsInTheScriptThatAwaits(t *testing.T) {
+	req := python("import host\nawait host.fail()")
+	req.Tools = map[string]ijfw.Tool{"fail": {Async: true, Call: func(context.Context, []json.RawMessage) (any, error) { return nil, context.Canceled }}}
+	if res := run(t, req); !strings.HasPrefix(res.Stderr, "Traceback (most recent call last):\n  File \"<string>\", line 2") {
+		t.Error(describe(res))
+	}
+}
+
 func TestAToolShowsItsSignature(t *testing.T) {
 	for req, want := range map[*ijfw.Request]string{
 		new(python("import host; help(host.double)")): "async double(*, n: int) -> int\n    Doubles n.\n\n    n: any number\n",

@@ -33,6 +33,7 @@ def chain(error: BaseException) -> Iterator[BaseException]:
 
 def drop_our_frames(error: BaseException) -> None:
     """Leaves only the frames of the script and its libraries in the tracebacks."""
+    error.__traceback__ = _skip_our_loop(_skip_ours(error.__traceback__))
     for link in chain(error):
         entry = link.__traceback__ = _skip_ours(link.__traceback__)
         while entry:
@@ -40,6 +41,15 @@ def drop_our_frames(error: BaseException) -> None:
             if following is not entry.tb_next:  # setting it walks the rest of the list
                 entry.tb_next = following
             entry = following
+
+
+def _skip_our_loop(first: TracebackType | None) -> TracebackType | None:
+    """Passes the event loop that runs a script which awaits outside any function."""
+    entry = first
+    while entry and "/asyncio/" in entry.tb_frame.f_code.co_filename:
+        if (entry := entry.tb_next) and entry.tb_frame.f_code.co_name == "<module>":
+            return entry if first and first.tb_frame.f_code.co_name == "run" else first
+    return first
 
 
 def _skip_ours(entry: TracebackType | None) -> TracebackType | None:
