@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing/fstest"
@@ -14,7 +15,10 @@ import (
 	"github.com/spf13/cobra"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/internal/hide"
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
+	"github.com/ijfw/ijfw-wasm/internal/run/resolve"
+	"github.com/ijfw/ijfw-wasm/policy"
 )
 
 // dataFlags pass data into one run, and out of it.
@@ -47,11 +51,21 @@ func (f *dataFlags) apply(req *ijfw.Request, asJSON bool) error {
 		}
 		req.Inputs[name] = json.RawMessage(value)
 	}
-	files := hostFiles{fstest.MapFS{}, map[string]string{}}
+	if len(f.files) == 0 {
+		return nil
+	}
+	hidden, err := hiddenBy(req.Policy)
+	if err != nil {
+		return err
+	}
+	files := hostFiles{fstest.MapFS{}, map[string]string{}, hidden}
 	for _, path := range f.files {
 		info, err := os.Stat(path)
 		if err != nil {
 			return fmt.Errorf("cannot use --file %q: %w", path, hostfs.Cause(err))
+		}
+		if hidden(path, info.IsDir()) {
+			return fmt.Errorf("--file %q is hidden by --hide: leave one out", path)
 		}
 		abs, _ := filepath.Abs(path)
 		name := filepath.Base(abs)
@@ -63,10 +77,44 @@ func (f *dataFlags) apply(req *ijfw.Request, asJSON bool) error {
 	return nil
 }
 
+// hiddenBy returns a test of whether p hides a host path from the script.
+func hiddenBy(p policy.Policy) (func(path string, isDir bool) bool, error) {
+	host := resolve.Host{MaxTimeout: policy.DefaultMaxTimeout, MaxOutput: policy.DefaultMaxOutput}
+	resolved, err := host.Policy(p)
+	if err != nil {
+		return nil, err
+	}
+	project := resolved.Policy.ProjectRoot
+	patterns, err := hide.Parse(resolved.Policy.Hide)
+	return func(path string, isDir bool) bool {
+		if patterns.Empty() {
+			return false
+		}
+		path, err := hostfs.Real(path)
+		if err != nil || path == project || !hostfs.Within(path, project) {
+			return false
+		}
+		rel, err := filepath.Rel(project, path)
+		return err != nil || patterns.Covers(filepath.ToSlash(rel), isDir)
+	}, err
+}
+
 // hostFiles is a tree that has each of some host paths under its last name.
 type hostFiles struct {
-	top   fstest.MapFS
-	paths map[string]string
+	top    fstest.MapFS
+	paths  map[string]string
+	hidden func(path string, isDir bool) bool
+}
+
+// ReadDir leaves out what is hidden.
+func (h hostFiles) ReadDir(name string) ([]fs.DirEntry, error) {
+	first, rest, _ := strings.Cut(name, "/")
+	if h.paths[first] == "" {
+		return h.top.ReadDir(name)
+	}
+	dir := h.paths[first] + string(filepath.Separator) + filepath.FromSlash(rest) // not cleaned, since .. may follow a link
+	entries, err := os.ReadDir(dir)
+	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return h.hidden(dir+string(filepath.Separator)+e.Name(), e.IsDir()) }), err
 }
 
 func (h hostFiles) Open(name string) (fs.File, error) {
