@@ -2,6 +2,7 @@
 'use strict';
 
 const native = require('ijfw:native');
+const { types } = require('../console/inspect-bindings');
 const { UTF8, encodingNumber, isEncoding } = require('../buffer/encodings');
 const { Buffer } = require('../buffer/index');
 const { invalidType, nodeError, validateString } = require('../core/errors');
@@ -53,7 +54,7 @@ function toBytes(value, name, encoding) {
   if (typeof value === 'string') return new Uint8Array(native.encode(value, isEncoding(encoding) ? encodingNumber(encoding) : UTF8));
   if (value instanceof Uint8Array) return value;
   if (ArrayBuffer.isView(value)) return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
-  if (value instanceof ArrayBuffer || value instanceof SharedArrayBuffer) return new Uint8Array(value);
+  if (types.isAnyArrayBuffer(value)) return new Uint8Array(value);
   throw invalidType(name, 'of type string or an instance of ArrayBuffer, Buffer, TypedArray, or DataView', value);
 }
 

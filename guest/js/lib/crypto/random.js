@@ -2,6 +2,7 @@
 'use strict';
 
 const native = require('ijfw:native');
+const { types } = require('../console/inspect-bindings');
 const { Buffer } = require('../buffer/index');
 const { invalidType, outOfRange, validateFunction, validateInteger } = require('../core/errors');
 const { queueCompletion } = require('../core/loop');
@@ -12,7 +13,7 @@ const INT_RANGE = 2 ** 48;
 
 /** @type {(target: any, offset?: number, size?: number) => any} offset and size count elements */
 function randomFillSync(target, offset = 0, size = undefined) {
-  const view = target instanceof ArrayBuffer ? new Uint8Array(target) : target;
+  const view = types.isAnyArrayBuffer(target) ? new Uint8Array(target) : target;
   if (!ArrayBuffer.isView(view)) throw invalidType('buf', 'an instance of ArrayBuffer or ArrayBufferView', target);
   const width = target.BYTES_PER_ELEMENT ?? 1;
   const length = view.byteLength / width;

@@ -3,11 +3,24 @@
 
 const native = require('ijfw:native');
 const { invalidType, nodeError, unsupported, validateInteger, validateString } = require('../core/errors');
+const { defineMethods } = require('../language/methods');
 const { withoutShebang } = require('./compile');
 
 /** @typedef {string | Record<string, any>} Options a file name, or Node's options */
 
 const DEFAULT_NAME = 'evalmachine.<anonymous>';
+
+/**
+ * QuickJS has no locales of its own, so a new realm would format every number and date as C does.
+ * @param {any} global the realm's
+ */
+function shareLocales(global) {
+  for (const Type of [BigInt, Date, Number, String]) {
+    const names = Object.getOwnPropertyNames(Type.prototype).filter((name) => name.startsWith('toLocale') || name === 'localeCompare');
+    defineMethods(global[Type.name].prototype, Object.fromEntries(names.map((name) => [name, Reflect.get(Type.prototype, name)])));
+  }
+  defineMethods(global, { Intl: require('../intl/index') });
+}
 
 class Context {
   /** Names that lead to the object. @type {Map<PropertyKey, () => unknown>} */
@@ -23,6 +36,7 @@ class Context {
     // V8 gives a context a console that prints nothing.
     const silent = Object.fromEntries(Object.keys(require('console')).map((name) => [name, () => {}]));
     Object.defineProperty(this.#global, 'console', { value: silent, writable: true, configurable: true });
+    shareLocales(this.#global);
     this.#standard = new Set(Reflect.ownKeys(this.#global));
   }
 

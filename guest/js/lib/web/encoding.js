@@ -20,7 +20,7 @@ class TextEncoder {
   /** @type {(source: string, destination: Uint8Array) => {read: number, written: number}} */
   encodeInto(source, destination) {
     validateString(source, 'src');
-    if (!(destination instanceof Uint8Array)) throw invalidType('dest', 'an instance of Uint8Array', destination);
+    if (native.classOf(destination) !== 'Uint8Array') throw invalidType('dest', 'an instance of Uint8Array', destination);
     const written = native.encodeInto(source, UTF8, destination);
     return { read: native.decode(destination, UTF8, 0, written).length, written };
   }

@@ -2,6 +2,7 @@
 'use strict';
 
 const native = require('ijfw:native');
+const { types } = require('../console/inspect-bindings');
 const { Buffer } = require('../buffer/index');
 const { invalidType, nodeError, outOfRange, validateInteger } = require('../core/errors');
 const constants = require('./constants');
@@ -27,7 +28,7 @@ function zlibSettings(kind, options) {
   numberOption(options, 'memLevel', 1, 9, 8);
   numberOption(options, 'strategy', 0, 4, 0);
   const dictionary = options?.dictionary;
-  if (dictionary !== undefined && !ArrayBuffer.isView(dictionary) && !(dictionary instanceof ArrayBuffer)) {
+  if (dictionary !== undefined && !ArrayBuffer.isView(dictionary) && !types.isAnyArrayBuffer(dictionary)) {
     throw invalidType('options.dictionary', 'an instance of Buffer, TypedArray, DataView, or ArrayBuffer', dictionary);
   }
   return [level < 0 ? USUAL_LEVEL : level, windowBits, dictionary ?? ''];

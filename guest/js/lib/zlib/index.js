@@ -2,6 +2,7 @@
 'use strict';
 
 const native = require('ijfw:native');
+const { types } = require('../console/inspect-bindings');
 const { Buffer } = require('../buffer/index');
 const { invalidType, nodeError, validateFunction, validateInteger } = require('../core/errors');
 const { deliver } = require('../fs/deferred');
@@ -15,7 +16,7 @@ const MAX_CHUNK_SIZE = 1 << 20;
 
 /** @param {unknown} data */
 function toInput(data) {
-  if (typeof data === 'string' || data instanceof ArrayBuffer) return Buffer.from(data);
+  if (typeof data === 'string' || types.isAnyArrayBuffer(data)) return Buffer.from(data);
   if (ArrayBuffer.isView(data)) return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
   throw invalidType('buffer', 'of type string or an instance of Buffer, TypedArray, DataView, or ArrayBuffer', data);
 }
