@@ -29,6 +29,9 @@ module.exports = {
     ['super(getMessage(code, message, args))', "return require('ijfw:errors').nodeError(Base, code, getMessage(code, message, args))"],
     ["const { format, inspect } = require('./util/inspect')", "const { format, inspect } = require('ijfw:inspect')"],
   ],
+  'pipeline.js': [
+    ['finishImpl(new AbortError())', 'finishImpl(new AbortError(undefined, { cause: outerSignal?.reason }))'],
+  ],
   'readable.js': [CHECKED_ENCODING, ...ANY_VIEW],
   'writable.js': [
     CHECKED_ENCODING,
