@@ -99,6 +99,9 @@ func (s *server) describeLanguage(p *prose, language ijfw.Language) {
 	case s.usual.Reach == engine.ReachNothing:
 	case python:
 		p.list("Packages can be imported from", s.importPaths())
+		if s.usual.Reach == engine.ReachFiles && s.Policy.ProjectRoot != "" {
+			p.say("sys.executable cannot be started: call pytest.main([...]) or runpy.run_module instead.")
+		}
 	case s.Policy.ProjectRoot != "":
 		p.say("Packages in the project's node_modules can be imported.")
 	}
