@@ -1,6 +1,7 @@
 """Corrects what gives wrong answers on WASI, and adds what scripts expect of Unix."""
 
 import _locale
+import functools
 import importlib
 import importlib.util
 import os
@@ -8,7 +9,9 @@ import platform
 import posix
 import sys
 import time
-from types import ModuleType
+from collections.abc import Callable, Sized
+from types import FunctionType, ModuleType
+from typing import Any
 
 from . import alarms, identity, time_format, xz_presets
 from .standins import add_constants, system
@@ -39,6 +42,7 @@ def apply() -> None:
     platform.libc_ver = libc_ver
     _correct_file_status()
     _correct_sysconfig()
+    _sample_long_ranges()
 
 
 def after_environment() -> None:
@@ -87,6 +91,31 @@ def _correct_sysconfig() -> None:
         return path[1:] if path.startswith("//") else path
 
     sysconfig["_subst_vars"] = substitute_below_root
+
+
+def _sample_long_ranges() -> None:
+    # len() ends at 32 bits, and the ten-digit numbers are already more than that.
+    random = vars(importlib.import_module("random"))
+
+    def length(items: Sized) -> int:
+        if isinstance(items, range):
+            return items.index(items[-1]) + 1 if items else 0
+        return len(items)
+
+    def widen(usual: Any) -> Callable[..., Any]:
+        wide = FunctionType(usual.__code__, {**random, "len": length}, None, usual.__defaults__)
+        wide.__kwdefaults__ = usual.__kwdefaults__
+
+        @functools.wraps(usual)
+        def method(self: Any, /, population: Any, *args: Any, **options: Any) -> Any:
+            chosen = wide if type(population) is range else usual
+            return chosen(self, population, *args, **options)
+
+        return method
+
+    for name in ("choices", "sample"):
+        setattr(random["Random"], name, widen(getattr(random["Random"], name)))
+        random[name] = getattr(random["_inst"], name)
 
 
 def libc_ver(

@@ -4,6 +4,7 @@
 const { unsupported } = require('../core/errors');
 const { defineMethods, defineTag } = require('../language/methods');
 const { createCollation } = require('./collation');
+const { dataFile, localeData } = require('./data');
 const { dateRangeParts } = require('./date-ranges');
 const { DateFormatter } = require('./dates');
 const { Locale } = require('./locale');
@@ -125,7 +126,12 @@ function callable(Class) {
 
 /** @param {unknown} key */
 function supportedValuesOf(key) {
-  throw unsupported(`Intl.supportedValuesOf('${key}')`);
+  const kind = `${key}`;
+  if (kind === 'timeZone') return [...new Set(Object.values(dataFile('zones')))].filter((id) => id.includes('/') && !id.startsWith('Etc/')).sort();
+  if (kind === 'unit') return Object.keys(localeData('en', 'units')).flatMap((name) => /^long (?!.*per-)(?!per$)(.*)/.exec(name)?.[1] ?? []).sort();
+  // Node's other lists name much that cannot be used here.
+  if (['calendar', 'collation', 'currency', 'numberingSystem'].includes(kind)) throw unsupported(`Intl.supportedValuesOf('${kind}')`);
+  throw new RangeError(`Invalid key : ${kind}`);
 }
 
 const intl = {};
