@@ -56,12 +56,24 @@ func TestTheLastExpressionIsReturned(t *testing.T) {
 		{js("if (false) 1; else new Date(0)"), `"1970-01-01T00:00:00.000Z"`},
 		{js("new Promise((resolve) => setTimeout(resolve, 1, 'late'))"), `"late"`},
 		{js("let x = 1"), "null"},
+		{js("const a = [7, 8]\n[1]"), "null"},
+		{js("const a = 1;\nif (!a)\na"), "null"},
+		{js("const a = 1\na // a; 2"), "1"},
+		{js("let\na = 1"), "null"},
+		{js("const a = await 1;\n({\n  a,\n});\n"), `{"a":1}`},
 		{js("console.log('')"), "null"},
 		{ts, "[2]"},
 	} {
 		if res := run(t, returning(c.req)); string(res.Returned) != c.want {
 			t.Errorf("%q gave %s, want %s: %s", c.req.Script, res.Returned, c.want, describe(res))
 		}
+	}
+}
+
+func TestAPlainLastLineIsReturnedWithoutTheParser(t *testing.T) {
+	plain, nested := run(t, returning(js("const a = 1\na + 1"))), run(t, returning(js("const a = 1\nif (a) a + 1")))
+	if string(plain.Returned) != "2" || string(nested.Returned) != "2" || plain.FuelUsed > nested.FuelUsed/10 {
+		t.Errorf("got %s for %d fuel, and with the parser %s for %d", plain.Returned, plain.FuelUsed, nested.Returned, nested.FuelUsed)
 	}
 }
 
