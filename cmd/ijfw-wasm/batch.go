@@ -106,7 +106,7 @@ func (c *batchCommand) config() (config batch.Config, err error) {
 		return config, fmt.Errorf("--jobs %d is out of range: give a number from 1 to %d", c.jobs, maxJobs)
 	}
 	config.MaxSessions = c.maxSessions
-	if config.SessionIdle, err = c.sessionFlags.idle(); err != nil {
+	if config.SessionIdle, err = c.idle(); err != nil {
 		return config, err
 	}
 	if c.set.Changed("max-tool-wait") {

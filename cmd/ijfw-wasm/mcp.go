@@ -86,7 +86,7 @@ func (c *mcpCommand) config() (cfg mcpserver.Config, err error) {
 	if maxText < leastText || maxText > mostText {
 		return cfg, fmt.Errorf("--max-text %q is out of range: give a size from 256 to 16MiB", c.maxText)
 	}
-	idle, err := c.sessionFlags.idle()
+	idle, err := c.idle()
 	if err != nil {
 		return cfg, err
 	}

@@ -125,7 +125,7 @@ func (c *runCommand) request(args []string) (req ijfw.Request, warnings []string
 	if req, warnings, err = c.baseRequest(); err != nil {
 		return req, nil, err
 	}
-	if err := c.dataFlags.apply(&req, c.asJSON); err != nil {
+	if err := c.apply(&req, c.asJSON); err != nil {
 		return req, nil, err
 	}
 	if c.set.Changed("patch") {
