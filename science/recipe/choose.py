@@ -12,12 +12,14 @@ from instructions import Flow
 from library import ALWAYS, Library, find_helpers, read_pack
 from translate import block
 
-# An instruction costs about 15 bytes of the module, and the time to compile them.
-BUDGET = 330_000
+# An instruction costs about 19 bytes of the module, and the time to compile them.
+BUDGET = 400_000
 # A function that has no more instructions than this is taken whole, tried or not.
 SMALL = 250
 # A function is not worth it if its instructions ran fewer times than this on average.
 LEAST_HEAT = 3
+# A function with a loop of this many rounds will be far hotter on real data than in training.
+LONG_LOOP, LOOP_BONUS = 20, 10
 
 BY_CALL, BY_SWITCH, COUNT_SHIFT = 1 << 1, 1 << 2, 3
 
@@ -45,7 +47,7 @@ class Survey:
         """Returns the addresses in each block that a function reaches."""
         blocks: dict[int, list[int]] = {}
         pending, size = [entry], 0
-        while pending and not (whole and size > 4 * SMALL):
+        while pending and not (whole and size > 2 * SMALL):
             start = pending.pop()
             how = self.arrivals.get(start, 0)
             if start in blocks or (start != entry and how & BY_CALL) or not (how or whole):
@@ -68,7 +70,9 @@ class Survey:
     def candidate(self, entry: int) -> Candidate:
         blocks = self._explore(entry, whole=False)
         work = sum((self.arrivals[a] >> COUNT_SHIFT) * len(body) for a, body in blocks.items())
-        whole = self._explore(entry, whole=True)
+        if max(self.arrivals[a] for a in blocks) >= LONG_LOOP * self.arrivals[entry]:
+            work *= LOOP_BONUS
+        whole = self._explore(entry, whole=True) if _size(blocks) < SMALL else blocks
         if _size(whole) <= SMALL:
             blocks |= whole
         size = _size(blocks)

@@ -4,7 +4,7 @@ exercises.py train FILE      writes what the interpreter counted, for choose.py
 exercises.py compare SEED N  does every Nth exercise translated and interpreted, and compares
 
 An exercise is an expression, tried with every kind of data in its list. Many pairs make no sense,
-and their errors count as results. The data is small: a loop needs few rounds to look hot.
+and their errors count as results. The data is small, so that interpreting it takes a minute.
 """
 
 import io
@@ -20,7 +20,9 @@ import matplotlib.figure
 import numpy as np
 import openpyxl
 import pandas as pd
-from PIL import Image
+import yaml
+from lxml import etree, html
+from PIL import Image, ImageDraw, ImageFilter
 
 SIZE = 24
 COUNT = SIZE * SIZE
@@ -101,7 +103,7 @@ pd.to_datetime(d.astype(str)); pd.to_datetime(d.dt.strftime("%d/%m/%Y"), format=
 d.values.astype("M8[D]"); pd.bdate_range("2020", periods=99); pd.to_numeric(t.x.astype(str)); w.str.upper()
 w.str.contains("1"); w.str.len(); w.str.split("y", expand=True); w.str.replace("k", "c"); w.str[:2]
 w.str.extract(r"(\\d+)"); pd.get_dummies(w); pd.crosstab(w, t.number); t.melt("key"); t.to_dict("records")
-pd.DataFrame(t.to_dict("records")); list(t.itertuples()); t[:99].apply(lambda row: row.x, axis=1)
+pd.DataFrame(t.to_dict("records")); list(t.itertuples(name=None)); t[:99].apply(lambda row: row.x, axis=1)
 t.groupby("key").x.apply(len); t.groupby(["key", "number"]).x.mean().unstack().stack(); t.x.apply(abs)
 pd.merge_asof(t, t, on="when"); t.set_index(["key", "number"]).sort_index(); t.query("x > 0")
 [t.loc[i, "x"] + t.iloc[i].number for i in range(50)]; t.x.astype("Float64").sum(); w.astype("string").isna()
@@ -224,7 +226,7 @@ def compare(seed: int, step: int) -> None:
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     matplotlib.rcParams["svg.hashsalt"] = "fixed"
-    if sys.argv[1] == "train":
-        train(sys.argv[2])
-    else:
+    if sys.argv[1] == "compare":
         compare(*map(int, sys.argv[2:]))
+    else:
+        train(sys.argv[2])

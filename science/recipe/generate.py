@@ -14,8 +14,7 @@ from library import HELPERS, Library, find_helpers, read_pack
 from translate import Function
 
 INSTRUCTIONS_IN_A_FILE = 12_000
-# Of zlib, what takes only its own structures: its file functions take Linux's flags.
-_LINKED = re.compile(r"_?Py|FT_|inflate|deflate|crc32$|zlibVersion$")
+_LINKED = re.compile(r"_?Py|FT_|lzma_|inflate|deflate|gz|crc32$|zlibVersion$")
 _VARIADIC = re.compile(r"PyAPI_FUNC\([^)]*\)\s*(?:_Py_NO_RETURN\s+)?(\w+)\s*\(([^;()]*)\.\.\.\s*\)")
 
 

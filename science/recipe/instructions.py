@@ -69,7 +69,7 @@ class _Decoder:
         return f"(base + {self.address + 8}u)" if number == PC else f"r{number}"
 
     def emit(self, code: str) -> None:
-        self.out.code += code
+        self.out.code += code + " "
 
     def assign(self, number: int, value: str) -> None:
         if number == PC:
@@ -96,13 +96,15 @@ class _Decoder:
         elif group == 4:
             known = self.transfer_many()
         elif group == 5:
-            self.branch()
+            known = self.branch()
         else:
             known = False
         return self.out if known else Instruction(ALWAYS, flow=Flow.UNKNOWN)
 
-    def branch(self) -> None:
+    def branch(self) -> bool:
         target, links = branch_target(self.address, self.word), self.bit(24)
+        if not 0 <= target < self.library.code_end:
+            return False
         slot = self.library.slot_of(target)
         if helper := self.library.helper_at(target):
             self.emit(f"HELPER_{helper}")
@@ -117,6 +119,7 @@ class _Decoder:
         else:
             self.emit(f"t = base + {target}u;" if links else "")
             self.out.flow, self.out.target = Flow.CALL if links else Flow.BRANCH, target
+        return True
 
     def shifted(self) -> tuple[str, str | None]:
         """Returns a shifted register, and the carry that comes out of it, if any."""

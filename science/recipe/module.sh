@@ -8,6 +8,11 @@ FREETYPE_SOURCES=(
 	autofit/autofit.c truetype/truetype.c type1/type1.c cff/cff.c psaux/psaux.c psnames/psnames.c
 	pshinter/pshinter.c sfnt/sfnt.c smooth/smooth.c raster/raster.c
 )
+# Those with compiled code, or with its notice.
+TRANSLATED_PACKAGES=(
+	python3-{numpy,pandas-lib,matplotlib,pil,contourpy,kiwisolver,lxml,yaml}
+	lib{blas3,lapack3,jpeg62-turbo,qhull-r8.0,xml2,xslt1.1,yaml-0-2} gcc-14-base
+)
 SCIENCE_BUILD=$BUILD/science
 FREETYPE_FLAGS=(
 	"-I$SCIENCE/guest/freetype" "-I$SRC/freetype/include"
@@ -76,7 +81,7 @@ build_science_generated() {
 		echo "$listed" >pack/unpacked
 	fi
 	llvm-nm-22 --defined-only --extern-only --format=just-symbols \
-		"$PYTHON_BUILD/libpython3.13.a" "$LIBRARIES/lib/libz.a" guest/*.o freetype/*.o >defined 2>/dev/null
+		"$PYTHON_BUILD/libpython3.13.a" "$LIBRARIES"/lib/lib{z,lzma}.a guest/*.o freetype/*.o >defined 2>/dev/null
 	mkdir -p generated
 	recipe_python generate.py pack "$SCIENCE/recipe/profile.txt" "$SRC/python3.13/Include" defined generated
 }
@@ -97,7 +102,13 @@ build_science_module() {
 }
 
 build_science_manifest() {
+	local package
 	cd "$ASSETS" || exit
+	for package in "${TRANSLATED_PACKAGES[@]}"; do
+		printf '==> %s, parts of which are translated into the interpreter <==\n\n' "$package"
+		cat "$SCIENCE_BUILD/pack/usr/share/doc/$package/copyright"
+		echo
+	done >translated-license.txt
 	{
 		echo '{'
 		echo "freetype ${FREETYPE_VERSION%+dfsg*}" | json_object versions

@@ -13,6 +13,7 @@ from library import ALWAYS, Library
 decode = cache(instructions.decode)
 
 
+@cache
 def needs_flags(library: Library, start: int) -> bool:
     """Reports whether the code at an address may use flags that it has not set.
 

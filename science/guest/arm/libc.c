@@ -147,7 +147,7 @@ static const char *without_long_double(const char *format, char copy[LONGEST_FOR
 
 #define FORMAT without_long_double(format, (char[LONGEST_FORMAT]){0})
 
-// With traits, the last parameter gets the "..."; without, a va_list. The two are the same here.
+// The last parameter gets the "..." of a function whose traits say so.
 static int print_bounded(char *out, size_t size, const char *format, va_list rest) {
     return vsnprintf(out, size, FORMAT, rest);
 }
@@ -169,6 +169,20 @@ static int print_to_checked(FILE *file, int flag, const char *format, va_list re
 }
 
 static int print_checked(int flag, const char *format, va_list rest) { return vprintf(FORMAT, rest); }
+
+// Traits go by a function's address, so those that take a va_list need addresses of their own.
+
+static int print_list_bounded(char *out, size_t size, const char *format, va_list list) {
+    return print_bounded(out, size, format, list);
+}
+
+static int print_list_bounded_checked(char *out, size_t size, int flag, size_t room, const char *format, va_list list) {
+    return print_bounded(out, size, format, list);
+}
+
+static int print_list_to_checked(FILE *file, int flag, const char *format, va_list list) {
+    return print_to(file, format, list);
+}
 
 // Files
 
@@ -268,10 +282,10 @@ const arm_export arm_libc[] = {
     // Numbers and formats
     ISO(strtol), ISO(strtoul), ISO(strtoll), ISO(strtoull), FALLIBLE(strtod), FALLIBLE(strtof),
     {"strtold_l", strtod, SETS_ERRNO}, {"__strtod_l", strtod, SETS_ERRNO}, {"__strtof_l", strtof, SETS_ERRNO},
-    {"snprintf", print_bounded, 3}, {"vsnprintf", print_bounded},
-    {"__snprintf_chk", print_bounded_checked, 5}, {"__vsnprintf_chk", print_bounded_checked},
+    {"snprintf", print_bounded, 3}, {"vsnprintf", print_list_bounded},
+    {"__snprintf_chk", print_bounded_checked, 5}, {"__vsnprintf_chk", print_list_bounded_checked},
     {"sprintf", print_unbounded, 2}, {"__sprintf_chk", print_unbounded_checked, 4},
-    {"fprintf", print_to, 2}, {"__fprintf_chk", print_to_checked, 3}, {"__vfprintf_chk", print_to_checked},
+    {"fprintf", print_to, 2}, {"__fprintf_chk", print_to_checked, 3}, {"__vfprintf_chk", print_list_to_checked},
     {"__printf_chk", print_checked, 2},
     {"__isoc23_sscanf", sscanf, 2}, {"__isoc99_sscanf", sscanf, 2}, {"__isoc23_fscanf", fscanf, 2},
 

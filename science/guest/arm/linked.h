@@ -1,4 +1,4 @@
-// Declares what the recipe's linked.c may name: CPython's API, FreeType's and zlib's.
+// Declares what the recipe's linked.c may name: CPython's API, FreeType's, liblzma's and zlib's.
 #include <Python.h>
 #include <frameobject.h>
 #include <marshal.h>
@@ -13,6 +13,10 @@
 #include <freetype/ftstroke.h>
 #include <freetype/t1tables.h>
 #include <freetype/tttables.h>
+#include <lzma.h>
 #include <zlib.h>
 
 #include "calls.h"
+
+// zlib defines this, but declares it only for glibc.
+gzFile gzopen64(const char *path, const char *mode);

@@ -22,7 +22,32 @@ static PyObject *set_from_errno_with_filename_object(PyObject *type, PyObject *n
     return PyErr_SetFromErrnoWithFilenameObject(type, name);
 }
 
+// To our CPython's arrays the format l has 8 bytes, and to ARM code 4.
+static void correct_format(Py_buffer *view) {
+    if (view->format && view->itemsize == sizeof(long long)) {
+        view->format = !strcmp(view->format, "l") ? "q" : !strcmp(view->format, "L") ? "Q" : view->format;
+    }
+}
+
+static int get_buffer(PyObject *object, Py_buffer *view, int flags) {
+    int outcome = PyObject_GetBuffer(object, view, flags);
+    if (outcome == 0) {
+        correct_format(view);
+    }
+    return outcome;
+}
+
+static PyObject *memory_view_of(PyObject *object) {
+    PyObject *view = PyMemoryView_FromObject(object);
+    if (view) {
+        correct_format(PyMemoryView_GET_BUFFER(view));
+    }
+    return view;
+}
+
 const arm_export arm_python_api[] = {
+    {"PyObject_GetBuffer", get_buffer},
+    {"PyMemoryView_FromObject", memory_view_of},
     {"PyComplex_FromCComplex", from_c_complex},
     {"PyErr_SetFromErrno", set_from_errno},
     {"PyErr_SetFromErrnoWithFilename", set_from_errno_with_filename},

@@ -4,7 +4,7 @@ import importlib
 import os
 import sys
 
-from _sandbox import display, preload  # type: ignore[import-not-found]
+from _sandbox import display, preload
 
 from . import importer
 

@@ -10,8 +10,16 @@ _ZONES = "/lib/zoneinfo"
 # It has matplotlib's settings, and the list of fonts, which takes seconds to make.
 _MATPLOTLIB = f"{os.path.dirname(__file__)}/matplotlib"
 
-# Debian writes the places of data into the source. No edit adds or removes a line.
+_WIDE_TYPE = "t._type_.replace('l', 'q').replace('L', 'Q')"
+
+# No edit adds or removes a line.
 EDITS = {
+    # To our ctypes a long has 8 bytes, and to numpy 4.
+    "numpy._core._dtype_ctypes": {
+        "+ t._type_)": f"+ {_WIDE_TYPE})",
+        "np.dtype(t._type_)": f"np.dtype({_WIDE_TYPE})",
+    },
+    # Debian writes the places of data into the source.
     "pytz": {"/usr/share/zoneinfo": _ZONES, "'/usr','share',": "'/lib',"},
     "dateutil.tz.tz": {'["/usr/share/zoneinfo",': f'["{_ZONES}",'},
     "matplotlib": {
@@ -20,6 +28,9 @@ EDITS = {
         "_get_config_or_cache_dir(_get_xdg_cache_dir)": repr(_MATPLOTLIB),
     },
 }
+
+# Extension modules that are nothing without a library that the pack lacks.
+UNUSABLE = {"PIL._webp", "PIL._imagingcms", "matplotlib.backends._tkagg"}
 
 # Pillow goes by these names to tell what it can do. The pack lacks the libraries behind them.
 _ABSENT_FROM_PILLOW = ("libtiff_", "jpeg2k_", "jp2klib_", "grabscreen_")

@@ -31,6 +31,8 @@ class ArmLoader(ExtensionFileLoader):
     """Loads an extension module that was compiled for armel."""
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
+        if spec.name in adjustments.UNUSABLE:
+            raise ModuleNotFoundError(f"the science pack lacks {spec.name}", name=spec.name)
         name = "PyInit_" + spec.name.rpartition(".")[2]
         module = _arm.create_module(loader.load_extension(self.path)[name], spec)
         # An old-style module knows only the last part of its name.
