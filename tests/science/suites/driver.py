@@ -1,0 +1,58 @@
+"""driver.py FILE EVERY [PATTERN...]: runs one file of a package's own tests, inside the sandbox.
+
+It runs every EVERYth test, less those that match a pattern. Stdout gets a line for each: its
+outcome, then its name. The first line is "collected" and their number.
+"""
+
+import os
+import sys
+from fnmatch import fnmatchcase
+from typing import Any
+
+import pytest
+
+SITE = "/lib/science/usr/lib/python3/dist-packages"
+
+
+class Reporter:
+    def __init__(self, every: int, patterns: list[str]) -> None:
+        self.every, self.patterns = every, patterns
+        self.events = os.fdopen(os.dup(1), "w", buffering=1)
+        self.outcome = ""
+
+    @pytest.hookimpl(trylast=True)  # type: ignore[untyped-decorator]
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        sample = items[:: self.every]
+        listed = {i for i in sample if any(fnmatchcase(i.nodeid, p) for p in self.patterns)}
+        items[:] = [item for item in sample if item not in listed]
+        print("collected", len(sample), file=self.events)
+        for item in listed:
+            print("listed", item.nodeid, file=self.events)
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if report.failed:
+            print("broken", report.nodeid, file=self.events)
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if report.when == "setup" or (self.outcome != "failed" and not report.passed):
+            self.outcome = report.outcome
+        if report.when == "teardown":
+            print(self.outcome, report.nodeid, file=self.events)
+
+
+def main(file: str, every: str, *patterns: str) -> None:
+    reporter = Reporter(int(every), list(patterns))
+    os.dup2(2, 1)
+    options = ["-q", "--tb=short", "--assert=plain", "--capture=sys", "-p", "no:cacheprovider"]
+    options += [
+        "-m",
+        "not slow and not network",
+        "--rootdir",
+        SITE,
+        "-W",
+        "ignore::pytest.PytestUnknownMarkWarning",
+    ]
+    pytest.main([*options, f"{SITE}/{file}"], [reporter])
+
+
+main(*sys.argv[1:])

@@ -1,0 +1,156 @@
+// Command suites runs the test suites of numpy, pandas and matplotlib on the science pack, one
+// run for each file. They come in the pack itself. run.sh fetches pytest and starts this.
+//
+// Tests that a suite skips or marks as slow, and those in skipped.txt, do not apply. Of the rest
+// 99% must pass. When a run ends early, the tests that it did not finish count as failed.
+package main
+
+import (
+	"context"
+	_ "embed"
+	"flag"
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/policy"
+	"github.com/ijfw/ijfw-wasm/science"
+)
+
+const (
+	requiredPercent = 99
+	site            = "usr/lib/python3/dist-packages"
+)
+
+// The files that are run unless others are named. Debian ships pandas's tests without their data
+// files, and matplotlib's images hold for another FreeType, so those parts are left out.
+var usualFiles = []string{
+	"numpy/_core/tests/*", "numpy/lib/tests/*", "numpy/linalg/tests/*", "numpy/fft/tests/*", "numpy/random/tests/*",
+	"pandas/tests/test_algos.py", "pandas/tests/test_nanops.py", "pandas/tests/test_sorting.py", "pandas/tests/libs/*",
+	"pandas/tests/tslibs/*", "pandas/tests/groupby/*", "pandas/tests/reshape/*", "pandas/tests/reshape/merge/*",
+	"pandas/tests/window/*", "pandas/tests/resample/*", "pandas/tests/strings/*", "pandas/tests/series/methods/*",
+	"pandas/tests/frame/methods/*", "pandas/tests/io/parser/test_c_parser_only.py",
+	"matplotlib/tests/test_bezier.py", "matplotlib/tests/test_category.py", "matplotlib/tests/test_cbook.py",
+	"matplotlib/tests/test_dates.py", "matplotlib/tests/test_ft2font.py", "matplotlib/tests/test_mlab.py",
+	"matplotlib/tests/test_path.py", "matplotlib/tests/test_scale.py", "matplotlib/tests/test_ticker.py",
+	"matplotlib/tests/test_transforms.py", "matplotlib/tests/test_triangulation.py",
+}
+
+var (
+	//go:embed driver.py
+	driver string
+	//go:embed skipped.txt
+	skipList string
+
+	tools = flag.String("tools", "", "the `folder` that holds pytest and hypothesis")
+	logs  = flag.String("logs", os.TempDir(), "the `folder` that gets the log of each file with a failure")
+	every = flag.Int("every", 1, "run only every `n`th test of each file")
+)
+
+type tally struct{ passed, failed, skipped, listed int }
+
+func (t tally) String() string {
+	return fmt.Sprintf("%d passed, %d failed, %d skipped, %d listed", t.passed, t.failed, t.skipped, t.listed)
+}
+
+func main() {
+	log.SetFlags(0)
+	flag.Parse()
+	patterns := flag.Args()
+	if len(patterns) == 0 {
+		patterns = usualFiles
+	}
+	if err := run(patterns); err != nil {
+		log.Fatal("suites: ", err)
+	}
+}
+
+func run(patterns []string) error {
+	pack := science.Pack("")
+	contents, err := pack.Open()
+	if err != nil {
+		return err
+	}
+	runner, err := ijfw.New(ijfw.WithPack(pack))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = runner.Close() }()
+	var total tally
+	for _, pattern := range patterns {
+		names, err := fs.Glob(contents.Trees["/lib/science"], path.Join(site, pattern))
+		if err != nil || len(names) == 0 {
+			return fmt.Errorf("no file of the pack matches %q", pattern)
+		}
+		for _, name := range names {
+			if isTest, _ := path.Match("test_*.py", path.Base(name)); !isTest {
+				continue
+			}
+			t, err := runFile(runner, strings.TrimPrefix(name, site+"/"))
+			if err != nil {
+				return err
+			}
+			total = tally{total.passed + t.passed, total.failed + t.failed, total.skipped + t.skipped, total.listed + t.listed}
+		}
+	}
+	percent := 100 * float64(total.passed) / float64(max(1, total.passed+total.failed))
+	fmt.Printf("\n%s\n%.2f%% of the applicable tests passed; logs are in %s\n", total, percent, *logs)
+	if percent < requiredPercent {
+		return fmt.Errorf("fewer than %d%% passed", requiredPercent)
+	}
+	return nil
+}
+
+func runFile(runner *ijfw.Runner, file string) (tally, error) {
+	// The import chooses the image that has the package loaded.
+	library, _, _ := strings.Cut(file, "/")
+	res, err := runner.Run(context.Background(), ijfw.Request{
+		Language: ijfw.Python,
+		Script:   "import " + library + "\n" + driver,
+		Args:     append([]string{file, strconv.Itoa(*every)}, skipPatterns()...),
+		Policy: policy.Policy{
+			PythonPaths: []string{*tools}, Timeout: 5 * time.Minute, Fuel: 1 << 50,
+			Memory: 2 * policy.GiB, MaxOutput: 64 * policy.MiB,
+		},
+	})
+	if err != nil {
+		return tally{}, err
+	}
+	t := count(res.Stdout)
+	fmt.Printf("%-60s %s, %s in %s\n", file, t, res.Reason, res.Duration.Round(time.Second))
+	if t.failed > 0 {
+		err = os.WriteFile(filepath.Join(*logs, strings.ReplaceAll(file, "/", ".")+".log"), []byte(res.Stdout+res.Stderr), 0o600)
+	}
+	return t, err
+}
+
+// count reads what driver.py printed. A file that cannot be loaded is one failure.
+func count(events string) tally {
+	seen, collected := map[string]int{}, 1
+	for line := range strings.Lines(events) {
+		kind, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+		seen[kind]++
+		if kind == "collected" {
+			collected, _ = strconv.Atoi(rest)
+		}
+	}
+	t := tally{passed: seen["passed"], skipped: seen["skipped"], listed: seen["listed"]}
+	t.failed = collected - t.passed - t.skipped - t.listed + seen["broken"]
+	return t
+}
+
+func skipPatterns() (patterns []string) {
+	for line := range strings.Lines(skipList) {
+		if fields := strings.Fields(line); len(fields) > 0 && !strings.HasPrefix(line, "#") {
+			patterns = append(patterns, fields[0])
+		}
+	}
+	return patterns
+}
