@@ -7,11 +7,16 @@ outcome, then its name. The first line is "collected" and their number.
 import os
 import sys
 from fnmatch import fnmatchcase
+from types import ModuleType
 from typing import Any
 
 import pytest
 
 SITE = "/lib/science/usr/lib/python3/dist-packages"
+
+
+def _compares_with_an_image(item: Any) -> bool:
+    return item.nodeid.startswith("matplotlib/") and "extension" in item.fixturenames
 
 
 class Reporter:
@@ -24,6 +29,7 @@ class Reporter:
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
         sample = items[:: self.every]
         listed = {i for i in sample if any(fnmatchcase(i.nodeid, p) for p in self.patterns)}
+        listed |= {item for item in sample if _compares_with_an_image(item)}
         items[:] = [item for item in sample if item not in listed]
         print("collected", len(sample), file=self.events)
         for item in listed:
@@ -43,6 +49,9 @@ class Reporter:
 def main(file: str, every: str, *patterns: str) -> None:
     reporter = Reporter(int(every), list(patterns))
     os.dup2(2, 1)
+    # This package would refuse to load without the images, which the pack leaves out.
+    sys.modules["matplotlib.tests"] = tests = ModuleType("matplotlib.tests")
+    tests.__path__ = [f"{SITE}/matplotlib/tests"]
     options = ["-q", "--tb=short", "--assert=plain", "--capture=sys", "-p", "no:cacheprovider"]
     options += [
         "-m",
