@@ -76,7 +76,7 @@ edited.write(name + '\n'); edited.flush(); db.execute('insert into t values (?)'
 lines.read(2), [x for x, in db.execute('select x from t')], nameless.read(), os.read(r, 9), os.stat('d').st_mode & 0o777, os.stat('d/e').st_mtime, [n for n in os.listdir('/tmp') if n[0] == '.']`
 	for name, s := range map[string]sitting{"a": a, "b": b} {
 		res := s.try(same("name = '" + name + "'" + use))
-		if want := "(b'b\\n', [1, 2, '" + name + "'], b'x" + name + "', b'piped', 488, 1.0, [])"; res.Value != want || !strings.HasSuffix(string(res.Patch), " old\n+first\n+"+name+"\n") {
+		if want := "(b'b\\n', [1, 2, '" + name + "'], b'x" + name + "', b'piped', 488, 1.0, [])"; res.Value != want || !strings.HasSuffix(res.Patch, " old\n+first\n+"+name+"\n") {
 			t.Errorf("got %s\nwant %s\n%s\n%s", res.Value, want, res.Patch, describe(res.Result))
 		}
 		const more = "with open('more', 'wb') as f: f.write(b'x' * 600_000)"

@@ -124,7 +124,7 @@ func (s *server) annotations() *mcp.ToolAnnotations {
 
 func (s *server) answer(ctx context.Context, language ijfw.Language, schema *jsonschema.Schema, raw json.RawMessage) *mcp.CallToolResult {
 	c := &call{stdout: newEnds(s.MaxText), stderr: newEnds(s.MaxText), warnings: slices.Clone(s.Warnings)}
-	c.Language, c.Job.Stdout, c.Job.Stderr, c.Queued = (*string)(&language), c.stdout, c.stderr, s.transport.admit
+	c.Language, c.Stdout, c.Stderr, c.Queued = (*string)(&language), c.stdout, c.stderr, s.transport.admit
 	c.AcceptTypeScript, c.Space = true, "JavaScript"
 	if language == ijfw.Python {
 		c.Space = "Python"
@@ -153,7 +153,7 @@ func (s *server) parse(c *call, schema *jsonschema.Schema, raw json.RawMessage) 
 	args, err := decode[arguments](schema, raw)
 	c.Script, c.Session, c.timeout = args.Code, wire.Name(args.Session), s.Policy.Timeout
 	c.ForkFrom = wire.Name(args.ForkFrom)
-	c.Job.Files, c.Inputs, c.ReturnValue = args.Files, args.Inputs, args.ReturnValue
+	c.Files, c.Inputs, c.ReturnValue = args.Files, args.Inputs, args.ReturnValue
 	switch ms := args.TimeoutMs; {
 	case err != nil:
 		return err
