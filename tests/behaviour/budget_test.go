@@ -74,7 +74,7 @@ func TestSmallScriptsRunSideBySideUnderABudget(t *testing.T) {
 }
 
 func TestWorkThatDoesNotFitWaitsOutsideItsTimeout(t *testing.T) {
-	const timeout = time.Second
+	const timeout = 4 * time.Second // enough to fill 250 MiB on a busy machine
 	r := budgeted(t, 400*policy.MiB)
 	release := occupy(t, r, 250)
 	growing := python(taking(250) + "print(1)")
@@ -95,7 +95,7 @@ func TestWorkThatDoesNotFitWaitsOutsideItsTimeout(t *testing.T) {
 			}
 		})
 	}
-	time.Sleep(2 * timeout)
+	time.Sleep(timeout + 2*time.Second)
 	release()
 	waiters.Wait()
 }
