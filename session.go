@@ -181,6 +181,12 @@ type Call struct {
 	// Stdout and Stderr, if set, receive all output as in a [Request].
 	Stdout, Stderr io.Writer
 
+	// Data, if set, is what else the call gives and asks for.
+	Data *CallData
+}
+
+// CallData is what a [Call] gives to its script and asks back. It is apart so that a Call can be compared.
+type CallData struct {
 	// Tools, if not nil, take the place of the session's for this call.
 	Tools map[string]Tool
 
@@ -203,6 +209,9 @@ func (s *Session) Run(ctx context.Context, call Call) (CallResult, error) {
 	defer s.hold()()
 	if err := s.closedError(); err != nil {
 		return CallResult{}, err
+	}
+	if call.Data == nil {
+		call.Data = &CallData{}
 	}
 	job, err := s.resolve(call)
 	if err != nil {
@@ -233,13 +242,13 @@ func (s *Session) Run(ctx context.Context, call Call) (CallResult, error) {
 
 // putFiles readies the scratch folder for a call whose turn it is.
 func (s *Session) putFiles(ctx context.Context, call *Call) (err error) {
-	collects := call.ReturnFiles || call.Collect != nil
+	collects := call.Data.ReturnFiles || call.Data.Collect != nil
 	if collects && s.unseen {
 		s.files.Changed(s.Files())
 	}
-	if s.unseen = !collects; call.Files != nil {
+	if s.unseen = !collects; call.Data.Files != nil {
 		s.given = true
-		if err = s.files.Put(ctx, call.Files, s.folders, s.job.Policy.Disk); ctx.Err() != nil {
+		if err = s.files.Put(ctx, call.Data.Files, s.folders, s.job.Policy.Disk); ctx.Err() != nil {
 			return errGaveUp
 		}
 	}
@@ -268,16 +277,16 @@ func (s *Session) resolve(call Call) (_ *engine.Request, err error) {
 	if _, err = resolve.Script(call.Script, "", nil); err != nil {
 		return nil, err
 	}
-	if job.Inputs, err = resolve.Inputs(call.Inputs, job.Language); err != nil {
+	if job.Inputs, err = resolve.Inputs(call.Data.Inputs, job.Language); err != nil {
 		return nil, err
 	}
-	if call.Tools != nil {
-		if job.Tools, err = resolve.Tools(call.Tools, job.Functions); err != nil {
+	if call.Data.Tools != nil {
+		if job.Tools, err = resolve.Tools(call.Data.Tools, job.Functions); err != nil {
 			return nil, err
 		}
 		job.Tools = noteTools(job.Tools, s.lease)
 	}
-	job.ReturnValue = call.ReturnValue
+	job.ReturnValue = call.Data.ReturnValue
 	job.Source, err = resolve.Source(call.Script, "", job.Language)
 	return &job, err
 }
@@ -295,7 +304,7 @@ func (s *Session) execute(ctx context.Context, job *engine.Request, call Call) (
 	} else {
 		res.Result, err = e.execute(ctx, job, capture.New(sinks))
 	}
-	collect(&res.Result, &s.files, s.folders, call.ReturnFiles, call.Collect)
+	collect(&res.Result, &s.files, s.folders, call.Data.ReturnFiles, call.Data.Collect)
 	res.Value, res.RolledBack = ran.Value, ran.RolledBack
 	if int64(len(res.Value)) > r.config.maxCapture {
 		res.Value, res.Truncated = capture.Whole(res.Value[:r.config.maxCapture]), true

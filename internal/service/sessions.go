@@ -123,8 +123,10 @@ func (s *Service) call(ctx context.Context, named *namedSession, a *admitted, jo
 	req.Policy.Timeout = cmp.Or(req.Policy.Timeout, policy.DefaultTimeout)
 	out.CallResult, err = named.session.Run(ctx, ijfw.Call{
 		Script: req.Script, Timeout: req.Policy.Timeout, Stdout: job.Stdout, Stderr: job.Stderr,
-		Tools: req.Tools, Files: req.Files, Inputs: req.Inputs, ReturnValue: req.ReturnValue, ReturnFiles: req.ReturnFiles,
-		Collect: s.collector(ctx, req, job, &named.shelf, out),
+		Data: &ijfw.CallData{
+			Tools: req.Tools, Files: req.Files, Inputs: req.Inputs, ReturnValue: req.ReturnValue, ReturnFiles: req.ReturnFiles,
+			Collect: s.collector(ctx, req, job, &named.shelf, out),
+		},
 	})
 	if errors.Is(err, ijfw.ErrSessionClosed) {
 		named.forget()

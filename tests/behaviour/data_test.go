@@ -219,23 +219,23 @@ func TestASessionsCallsTakeAndGiveData(t *testing.T) {
 		write := func(name string) both {
 			return both{"with open('" + name + "', 'w') as f: f.write(str(n))", "fs.writeFileSync('" + name + "', `${n}`)"}
 		}
-		if res := do(both{"open('edited').read()", "fs.readFileSync('edited', 'utf8')"}, ijfw.Call{Files: givenFiles}); res.Value != "'old'" {
+		if res := do(both{"open('edited').read()", "fs.readFileSync('edited', 'utf8')"}, ijfw.Call{Data: &ijfw.CallData{Files: givenFiles}}); res.Value != "'old'" {
 			t.Error(describe(res.Result))
 		}
-		do(write("unasked"), ijfw.Call{Inputs: map[string]any{"n": 1}})
+		do(write("unasked"), ijfw.Call{Data: &ijfw.CallData{Inputs: map[string]any{"n": 1}}})
 		for _, n := range []int{2, 3} { // the same size, at once
-			res := do(write("edited"), ijfw.Call{Inputs: map[string]any{"n": n}, ReturnFiles: true})
+			res := do(write("edited"), ijfw.Call{Data: &ijfw.CallData{Inputs: map[string]any{"n": n}, ReturnFiles: true}})
 			if names := slices.Collect(maps.Keys(res.Files)); len(names) != 1 || int(res.Files["edited"][0]-'0') != n {
 				t.Errorf("got %q", res.Files)
 			}
 		}
 		large := fstest.MapFS{"large": {Data: make([]byte, 600<<10)}}
 		for range 2 { // which replaces the file, and so fits
-			if res := do(same("[n]"), ijfw.Call{ReturnValue: true, ReturnFiles: true, Files: large}); string(res.Returned) != "[3]" || len(res.Files) != 0 {
+			if res := do(same("[n]"), ijfw.Call{Data: &ijfw.CallData{ReturnValue: true, ReturnFiles: true, Files: large}}); string(res.Returned) != "[3]" || len(res.Files) != 0 {
 				t.Errorf("got %s and %d files: %s", res.Returned, len(res.Files), describe(res.Result))
 			}
 		}
-		if _, err := s.Run(t.Context(), ijfw.Call{Script: "1", Files: fstest.MapFS{"more": large["large"]}}); !errors.Is(err, ijfw.ErrBadRequest) {
+		if _, err := s.Run(t.Context(), ijfw.Call{Script: "1", Data: &ijfw.CallData{Files: fstest.MapFS{"more": large["large"]}}}); !errors.Is(err, ijfw.ErrBadRequest) {
 			t.Errorf("beyond the disk limit: %v", err)
 		}
 		if res := do(same("missing"), ijfw.Call{}); res.Exception == nil || !strings.Contains(res.Exception.Message, "missing") {

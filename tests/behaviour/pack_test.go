@@ -145,7 +145,7 @@ func importInAnyCall(t *testing.T, pack *standInPack, forks bool) {
 				session, err = session.Fork(t.Context())
 				must(t, err)
 			}
-			res, err = session.Run(t.Context(), ijfw.Call{Script: script, Inputs: map[string]any{"given": 2}})
+			res, err = session.Run(t.Context(), ijfw.Call{Script: script, Data: &ijfw.CallData{Inputs: map[string]any{"given": 2}}})
 			must(t, err)
 		}
 		if res.Stdout != want+"\n" || res.Value != "3" {

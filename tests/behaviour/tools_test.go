@@ -182,7 +182,7 @@ func TestASessionsToolsCanChange(t *testing.T) {
 	eachLanguage(t, func(t *testing.T, language ijfw.Language) {
 		s := sit(t, runner, language, policy.Policy{})
 		call := func(script both, tools map[string]ijfw.Tool) ijfw.CallResult {
-			res, err := s.Run(t.Context(), ijfw.Call{Script: script.in(language), Tools: tools})
+			res, err := s.Run(t.Context(), ijfw.Call{Script: script.in(language), Data: &ijfw.CallData{Tools: tools}})
 			must(t, err)
 			return res
 		}
@@ -193,9 +193,9 @@ func TestASessionsToolsCanChange(t *testing.T) {
 			t.Error(describe(res.Result))
 		}
 		// A call that is rolled back leaves no place taken.
-		stuck, err := s.Run(t.Context(), ijfw.Call{Script: doubleTen.in(language), Timeout: 100 * time.Millisecond, Tools: map[string]ijfw.Tool{
+		stuck, err := s.Run(t.Context(), ijfw.Call{Script: doubleTen.in(language), Timeout: 100 * time.Millisecond, Data: &ijfw.CallData{Tools: map[string]ijfw.Tool{
 			"double": {Async: true, Call: func(ctx context.Context, _ []json.RawMessage) (any, error) { <-ctx.Done(); return nil, nil }},
-		}})
+		}}})
 		if res := call(doubleTen, map[string]ijfw.Tool{"double": meeting(10)}); err != nil || !stuck.RolledBack || res.Stdout != "90\n" {
 			t.Error(err, describe(stuck.Result), describe(res.Result))
 		}
