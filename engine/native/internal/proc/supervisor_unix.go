@@ -117,6 +117,7 @@ func runTree(plan *Plan, stop <-chan struct{}, signals <-chan byte, measured fun
 	var peak int64
 	var tidied <-chan time.Time
 	var report *Exit
+	var wrapperLeft bool
 	exit.Signal = "SIGKILL"
 	look := time.NewTimer(watchEvery)
 	for running := true; running; {
@@ -128,6 +129,7 @@ func runTree(plan *Plan, stop <-chan struct{}, signals <-chan byte, measured fun
 			_, _ = unix.SendmsgN(pair[0], []byte{order}, nil, nil, unix.MSG_DONTWAIT)
 			running = true
 		case status := <-wrapperEnded:
+			wrapperLeft = true
 			if exit = exitOf(status); exit.Code > 128 && unix.SignalName(unix.Signal(exit.Code-128)) != "" {
 				exit = Exit{Signal: unix.SignalName(unix.Signal(exit.Code - 128))}
 			}
@@ -142,10 +144,19 @@ func runTree(plan *Plan, stop <-chan struct{}, signals <-chan byte, measured fun
 			look.Reset(max(watchEvery, min(10*time.Since(began), 10*watchEvery)))
 		}
 	}
+	select {
+	case report = <-reported:
+		reported = nil
+	default:
+	}
 	group.kill()
 	family.end(allEnded)
 	if reported != nil {
-		report = <-reported
+		// Killing takes several steps. A script that leaves in between, because a fork
+		// was refused or its child died, has been killed all the same.
+		if report = <-reported; report != nil && !wrapperLeft {
+			report.Code, report.Signal = 0, "SIGKILL"
+		}
 	}
 	if report != nil {
 		exit = *report
