@@ -24,7 +24,7 @@ type sharer interface {
 
 // lease returns the part of the budget that job will have on an engine. It holds
 // nothing yet. asked is the caller's own policy, without defaults.
-func (r *Runner) lease(name Engine, job *engine.Request, asked *policy.Policy, session bool) *budget.Lease {
+func (r *Runner) lease(ctx context.Context, name Engine, job *engine.Request, asked *policy.Policy, session bool) *budget.Lease {
 	// Any other engine starts a process, which does not ask for memory. The
 	// descriptors are its pipes, and what is open while it is set up.
 	const leastMemory, descriptors = 32 * policy.MiB, 24
@@ -37,7 +37,7 @@ func (r *Runner) lease(name Engine, job *engine.Request, asked *policy.Policy, s
 		need = e.Need(job, session)
 	}
 	need.Chosen, need.Session = asked.Memory != 0, session
-	lease := r.budget.Lease(need)
+	lease := r.budget.For(ctx).Lease(need)
 	job.Functions, job.Tools = noteCalls(job.Functions, lease), noteTools(job.Tools, lease)
 	return lease
 }

@@ -61,7 +61,7 @@ func (r *Runner) run(ctx context.Context, req Request, keepLog bool) (res Result
 	sinks := capture.Config{Keep: r.config.maxCapture, Limit: job.Policy.MaxOutput, Stdout: req.Stdout, Stderr: req.Stderr}
 	res, err = r.choose(ctx, job, &req, func(name Engine) (Result, error) {
 		lease.Close() // that of an engine which turned the script down
-		lease = r.lease(name, job, &req.Policy, false)
+		lease = r.lease(ctx, name, job, &req.Policy, false)
 		ctx, err := begin(ctx, lease)
 		if err == nil && req.OutDir != "" && out == nil {
 			out, err = r.openOut(req.OutDir, job.Protected)

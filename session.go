@@ -147,7 +147,7 @@ func (s *Session) open(ctx context.Context, start func(context.Context) (engine.
 	}
 	s.folders = r.folders.NewRun()
 	s.job.Folders = s.folders
-	s.lease = r.lease(EngineWasm, &s.job, &s.asked, true)
+	s.lease = r.lease(ctx, EngineWasm, &s.job, &s.asked, true)
 	leased, err := begin(ctx, s.lease)
 	if errors.Is(err, errGaveUp) {
 		err = engine.Errorf(ErrStartFailed, "waiting to open a session: %w", ctx.Err())

@@ -152,7 +152,7 @@ func (s *speaker) remedies(n engine.Notice) []string {
 		return []string{"ask for less", "close a session"}
 	case engine.TooWide:
 		if s.to == JSON {
-			return []string{"a line may only narrow the flags, unless batch has --trust-requests"}
+			return []string{"a request may only narrow what its server grants, unless that is batch with --trust-requests"}
 		}
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/advice"
+	"github.com/ijfw/ijfw-wasm/internal/run/budget"
 	"github.com/ijfw/ijfw-wasm/internal/run/engines"
 	"github.com/ijfw/ijfw-wasm/internal/run/runlog"
 	"github.com/ijfw/ijfw-wasm/internal/wire"
@@ -24,6 +25,11 @@ import (
 type Runner interface {
 	Run(context.Context, ijfw.Request) (ijfw.Result, error)
 	Open(context.Context, ijfw.SessionConfig) (*ijfw.Session, error)
+}
+
+// Doer runs jobs: a [Service], or something that hands them on to one.
+type Doer interface {
+	Do(context.Context, *Job) (Outcome, error)
 }
 
 // Config is what the operator decides.
@@ -41,14 +47,10 @@ type Config struct {
 	// MaxSessions and SessionIdle must be those of the runner.
 	MaxSessions int
 	SessionIdle time.Duration
-
-	// Evict lets a new session take the place of the one unused for longest. It is for
-	// clients that cannot close one.
-	Evict bool
 }
 
-// Service is safe for concurrent use.
-type Service struct {
+// Terms are what a client can be told before it asks.
+type Terms struct {
 	// Policy is the operator's, with its defaults and real paths.
 	Policy policy.Policy
 
@@ -56,21 +58,29 @@ type Service struct {
 	// Refusal says why.
 	Engines engines.Choice
 	Refusal error
+}
+
+// Service is safe for concurrent use.
+type Service struct {
+	Terms
 
 	config   Config
 	runner   Runner
 	ceiling  *ceiling
 	logRoots runlog.Roots
-	claims   claims
-	sessions sessionTable
+	claims   *claims
+	sessions *sessionTable
+
+	tenants tenants
+	budget  *budget.Budget // a tenant's own, or nil
 }
 
 // New resolves the operator's policy, so that a mistake in it is reported once.
 func New(runner Runner, c Config) (_ *Service, err error) {
 	c.Base.Engine = cmp.Or(c.Base.Engine, ijfw.EngineWasm)
 	c.Base.SessionID = cmp.Or(c.Base.SessionID, runlog.RandomSession())
-	s := &Service{config: c, runner: runner, logRoots: runlog.FindRoots()}
-	s.sessions = sessionTable{limit: c.MaxSessions, idle: c.SessionIdle, evict: c.Evict, open: map[sessionKey]*namedSession{}}
+	s := &Service{config: c, runner: runner, logRoots: runlog.FindRoots(), claims: &claims{}}
+	s.sessions = &sessionTable{limit: c.MaxSessions, idle: c.SessionIdle, open: map[sessionKey]*namedSession{}}
 	if s.ceiling, err = newCeiling(c.Base); err != nil {
 		return nil, err
 	}
@@ -83,9 +93,16 @@ func New(runner Runner, c Config) (_ *Service, err error) {
 type Job struct {
 	wire.Request
 
+	// Tenant, if set, narrows the operator's settings, and has sessions of its own.
+	Tenant *Tenant
+
 	// Space sets the job's sessions apart from others of the same name. Messages
-	// put it before the word "session".
+	// put its first word before "session".
 	Space string
+
+	// Evictable says that the client cannot close a session. So one that this job
+	// opens may be closed when another needs its place.
+	Evictable bool
 
 	// CallTool runs one of the tools that the request lists. Without it they are refused.
 	CallTool func(ctx context.Context, name string, args []json.RawMessage) (any, error)
@@ -140,6 +157,15 @@ func Canceled() ijfw.Result {
 
 // Do runs a job, and words any advice for the audience of ctx.
 func (s *Service) Do(ctx context.Context, job *Job) (out Outcome, err error) {
+	if s, err = s.For(job.Tenant); err != nil {
+		if job.Queued != nil {
+			job.Queued()
+		}
+		return out, err
+	}
+	if s.budget != nil {
+		ctx = s.budget.Context(ctx)
+	}
 	if job.CloseSession != "" {
 		s.sessions.close(sessionKey{job.Space, string(job.CloseSession)}, job.Queued)
 		return out, nil

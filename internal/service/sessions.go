@@ -40,7 +40,7 @@ func (s *Service) join(a *admitted, job *Job) (_ *place, notes []string, err err
 		a.engines = usable[:1]
 		a.engines.DropGrants(&a.Policy)
 	}
-	return s.sessions.enter(sessionKey{job.Space, string(job.Session)}, string(job.ForkFrom))
+	return s.sessions.enter(sessionKey{job.Space, string(job.Session)}, string(job.ForkFrom), job.Evictable)
 }
 
 // fork starts a job's session as a copy of another, if it asks for that.
@@ -144,11 +144,13 @@ func (s *Service) call(ctx context.Context, named *namedSession, a *admitted, jo
 type sessionKey struct{ space, name string }
 
 func (k sessionKey) String() string {
-	return fmt.Sprintf("the %s %q", strings.TrimSpace(k.space+" session"), k.name)
+	kind, _, _ := strings.Cut(k.space, " ")
+	return fmt.Sprintf("the %s %q", strings.TrimSpace(kind+" session"), k.name)
 }
 
 type namedSession struct {
-	key sessionKey
+	key       sessionKey
+	evictable bool
 
 	// Guarded by the table's lock.
 	users int // calls that are running or waiting
@@ -170,14 +172,13 @@ type place struct {
 	source      *place // in the queue of the session to be forked
 }
 
-// sessionTable holds the sessions by name. Where it may evict, the one unused for
+// sessionTable holds the sessions by name. The evictable one that is unused for
 // longest makes room at the cap, or the end of the budget. No state is lost in
 // silence: the call that causes it gets a warning, and the next call to a session
 // that is gone fails without running, since its code counts on that state.
 type sessionTable struct {
 	limit int
 	idle  time.Duration
-	evict bool
 
 	mu   sync.Mutex
 	open map[sessionKey]*namedSession
@@ -191,7 +192,7 @@ type loss struct {
 
 // enter joins the queue of a session, which stays in the table until leave. If source
 // names another, it joins that one's too, at the same moment, so that no two wait for each other.
-func (t *sessionTable) enter(key sessionKey, source string) (_ *place, warnings []string, err error) {
+func (t *sessionTable) enter(key sessionKey, source string, evictable bool) (_ *place, warnings []string, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, named := range t.open {
@@ -216,11 +217,10 @@ func (t *sessionTable) enter(key sessionKey, source string) (_ *place, warnings 
 	named := t.open[key]
 	if named == nil {
 		if len(t.open) >= t.limit {
-			if !t.evict {
-				return nil, nil, engine.Errorf(ijfw.ErrTooManySessions, "%d sessions are open, which is the most allowed: close one first", t.limit)
-			}
 			oldest := t.oldest()
-			if oldest == nil {
+			if oldest == nil && !evictable {
+				return nil, nil, engine.Errorf(ijfw.ErrTooManySessions, "%d sessions are open, which is the most allowed: close one first", t.limit)
+			} else if oldest == nil {
 				return nil, nil, engine.Errorf(ijfw.ErrTooManySessions,
 					`all %d sessions that the server allows are running code: wait for one, or leave out "session"`, t.limit)
 			}
@@ -228,7 +228,7 @@ func (t *sessionTable) enter(key sessionKey, source string) (_ *place, warnings 
 			t.drop(oldest, how)
 			warnings = append(warnings, fmt.Sprintf("%s, unused for longest, %s: reuse a name to avoid this", oldest.key, how))
 		}
-		named = &namedSession{key: key, last: make(chan struct{})}
+		named = &namedSession{key: key, evictable: evictable, last: make(chan struct{})}
 		close(named.last)
 		t.open[key] = named
 	}
@@ -287,7 +287,7 @@ func (t *sessionTable) leave(p *place) {
 // makeRoom closes the session unused for longest, if err says that idle sessions kept
 // a script from starting. It reports whether it did, and adds a warning.
 func (t *sessionTable) makeRoom(err error, warnings *[]string) bool {
-	if n, _ := errors.AsType[engine.Notice](err); n.Kind != engine.HeldBySessions || !t.evict {
+	if n, _ := errors.AsType[engine.Notice](err); n.Kind != engine.HeldBySessions {
 		return false
 	}
 	t.mu.Lock()
@@ -302,10 +302,10 @@ func (t *sessionTable) makeRoom(err error, warnings *[]string) bool {
 	return true
 }
 
-// oldest returns nil if every session is in use.
+// oldest returns nil if no evictable session is idle.
 func (t *sessionTable) oldest() (oldest *namedSession) {
 	for _, named := range t.open {
-		if named.users == 0 && (oldest == nil || named.used.Before(oldest.used)) {
+		if named.evictable && named.users == 0 && (oldest == nil || named.used.Before(oldest.used)) {
 			oldest = named
 		}
 	}

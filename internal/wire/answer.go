@@ -62,6 +62,13 @@ type Error struct {
 	Code  engine.Code `json:"code"`
 }
 
+// The codes that only a server gives.
+const (
+	CodeBusy         engine.Code = "COMPUTE_BUSY"         // too much is waiting, and the script was not run
+	CodeUnavailable  engine.Code = "COMPUTE_UNAVAILABLE"  // nothing can run it now, and it was not run
+	CodeUnauthorized engine.Code = "COMPUTE_UNAUTHORIZED" // the token is missing or wrong
+)
+
 // ErrorOf describes err, under the given code if it has none of its own.
 func ErrorOf(err error, code engine.Code) Error {
 	if coded, ok := errors.AsType[*engine.Error](err); ok {

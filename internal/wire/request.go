@@ -82,6 +82,15 @@ func (r *Request) Sessions() []Name {
 	return nil
 }
 
+// Settings returns r with only what a server's flags could have set: the language, the
+// engine, the log's folder, the grants and the limits.
+func (r *Request) Settings() Request {
+	s := *r
+	s.ID, s.Script, s.Args, s.Stdin, s.Files, s.Inputs, s.Tools = nil, "", nil, "", nil, nil, nil
+	s.Session, s.ForkFrom, s.CloseSession, s.ReturnFiles, s.ReturnValue, s.Stream = "", "", "", false, false, false
+	return s
+}
+
 // Over returns p with the request's fields in place of its own, whatever they
 // grant. Only hide and env add to what is there.
 func (r *Request) Over(p policy.Policy) policy.Policy {

@@ -29,6 +29,15 @@ type Config struct {
 
 	// Progress, if set, is called after each answer is written, one call at a time.
 	Progress func(Counts)
+
+	// Admit, if set, is asked about each request of so many bytes as it is read. It returns
+	// what runs that one, and a function to call when its answer has been written.
+	Admit func(size int) (_ service.Doer, release func(), refusal error)
+}
+
+// Source gives a client's messages, and [io.EOF] after the last.
+type Source interface {
+	Next() (wire.Line, error)
 }
 
 // Counts tallies the answers so far.
@@ -41,16 +50,17 @@ type Counts struct {
 // connection serves one client.
 type connection struct {
 	Config
-	service *service.Service
-	queue   *queue
-	calls   calls
-	lines   chan line // to the client
+	doer  service.Doer
+	queue *queue
+	calls calls
+	lines chan line // to the client
 }
 
 // line is an answer or an event, ready to write.
 type line struct {
 	text                    []byte
 	answer, failed, refused bool
+	release                 func() // or nil
 }
 
 // Serve answers every request of in, and writes each line with one Write to out. It
@@ -65,15 +75,20 @@ func Serve(ctx context.Context, runner service.Runner, config Config, in io.Read
 	if err != nil {
 		return err
 	}
+	return Carry(ctx, core, config, wire.NewLines(in, wire.MaxLine), out)
+}
+
+// Carry is [Serve] for requests that doer runs. It does not use the service's part of config.
+func Carry(ctx context.Context, doer service.Doer, config Config, in Source, out io.Writer) error {
 	ctx, cancel := context.WithCancelCause(advice.For(ctx, advice.JSON))
 	defer cancel(nil)
-	c := &connection{Config: config, service: core, queue: newQueue(ctx), lines: make(chan line)}
+	c := &connection{Config: config, doer: doer, queue: newQueue(ctx), lines: make(chan line)}
 
 	var readErr error // set before the queue is closed
 	go func() {
 		defer c.queue.close()
 		defer c.calls.close()
-		readErr = c.read(ctx, wire.NewLines(in, wire.MaxLine))
+		readErr = c.read(ctx, in)
 	}()
 	answered, written := make(chan struct{}), make(chan struct{})
 	go func() {
@@ -81,15 +96,20 @@ func Serve(ctx context.Context, runner service.Runner, config Config, in io.Read
 		c.write(out, answered, cancel)
 	}()
 	var workers sync.WaitGroup
-	for range c.Jobs {
+	for places := make(chan struct{}, c.Jobs); ; {
+		places <- struct{}{}
+		r := c.queue.next()
+		if r == nil {
+			break
+		}
 		workers.Go(func() {
-			for r := c.queue.next(); r != nil; r = c.queue.next() {
-				c.deliver(ctx, c.answer(r))
-				c.queue.done(r)
-			}
+			c.deliver(ctx, c.answer(r))
+			c.queue.done(r)
+			<-places
 		})
 	}
 	workers.Wait()
+	c.queue.abandon()
 	close(answered)
 	select {
 	case <-written:
@@ -106,7 +126,7 @@ func Serve(ctx context.Context, runner service.Runner, config Config, in io.Read
 }
 
 // read acts on replies and cancels at once, and queues the rest.
-func (c *connection) read(ctx context.Context, lines *wire.Lines) error {
+func (c *connection) read(ctx context.Context, lines Source) error {
 	for ctx.Err() == nil {
 		l, err := lines.Next()
 		if errors.Is(err, io.EOF) {
@@ -122,7 +142,15 @@ func (c *connection) read(ctx context.Context, lines *wire.Lines) error {
 				c.deliver(ctx, r.answer(service.Outcome{CallResult: ijfw.CallResult{Result: service.Canceled(), RolledBack: true}}, nil))
 			}
 		default:
-			r := &request{Request: m.Request, number: l.Number, size: len(l.Text), fault: err}
+			r := &request{Request: m.Request, number: l.Number, size: len(l.Text), fault: err, doer: c.doer, release: func() {}}
+			if c.Admit != nil {
+				doer, release, err := c.Admit(r.size)
+				if err != nil {
+					c.deliver(ctx, r.answer(service.Outcome{}, err))
+					continue
+				}
+				r.doer, r.release = doer, release
+			}
 			if !c.queue.add(r, c.calls.awaited) {
 				c.deliver(ctx, r.answer(service.Outcome{}, engine.Errorf(ijfw.ErrBadRequest,
 					"%d requests or 64 MiB of them wait their turn, while a script waits for a reply: send more as they are answered", maxWaiting)))
@@ -145,12 +173,12 @@ func (c *connection) answer(r *request) line {
 			job.Stdout, job.Stderr = &e.stdout, &e.stderr
 		}
 	}
-	return r.answer(c.service.Do(r.ctx, job))
+	return r.answer(r.doer.Do(r.ctx, job))
 }
 
 func (r *request) answer(out service.Outcome, err error) line {
 	ran := err == nil && r.CloseSession == ""
-	return line{wire.Answer(r.ID, r.number, out.Form(&r.Request), err), true, ran && !out.OK(), err != nil}
+	return line{wire.Answer(r.ID, r.number, out.Form(&r.Request), err), true, ran && !out.OK(), err != nil, r.release}
 }
 
 func (c *connection) deliver(ctx context.Context, l line) {
@@ -160,7 +188,14 @@ func (c *connection) deliver(ctx context.Context, l line) {
 		select {
 		case c.lines <- l:
 		case <-time.After(lastWords):
+			l.done()
 		}
+	}
+}
+
+func (l *line) done() {
+	if l.release != nil {
+		l.release()
 	}
 }
 
@@ -178,7 +213,7 @@ func (c *connection) write(out io.Writer, answered <-chan struct{}, cancel conte
 			cancel(fmt.Errorf("cannot write the results: %w", err))
 			out, l.answer, c.Progress = io.Discard, false, nil
 		}
-		if !l.answer {
+		if l.done(); !l.answer {
 			continue
 		}
 		counts.Answered++

@@ -5,13 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/ijfw/ijfw-wasm/internal/wire"
 )
-
-// maxEventData keeps one script's output from holding up the lines of others.
-const maxEventData = 64 << 10
 
 var (
 	errAnswered = errors.New("the request has been answered")
@@ -23,7 +19,7 @@ var (
 type events struct {
 	to             *connection
 	request        *request
-	stdout, stderr stream
+	stdout, stderr wire.Stream
 
 	ended   chan struct{}
 	sending sync.Mutex
@@ -31,7 +27,7 @@ type events struct {
 
 func newEvents(c *connection, r *request) *events {
 	e := &events{to: c, request: r, ended: make(chan struct{})}
-	e.stdout, e.stderr = stream{events: e, name: "stdout"}, stream{events: e, name: "stderr"}
+	e.stdout, e.stderr = wire.Stream{Name: "stdout", Send: e.send}, wire.Stream{Name: "stderr", Send: e.send}
 	return e
 }
 
@@ -56,50 +52,12 @@ func (e *events) end() {
 	close(e.ended)
 	e.sending.Lock()
 	defer e.sending.Unlock()
-	for _, s := range []*stream{&e.stdout, &e.stderr} {
-		if s.mu.Lock(); len(s.held) > 0 {
-			e.to.deliver(e.request.ctx, line{text: wire.Event{ID: e.request.ID, Event: s.name, Data: string(s.held)}.Line()})
-		}
-		s.mu.Unlock()
-	}
-}
-
-// stream sends output as events, which end between characters.
-type stream struct {
-	events *events
-	name   string
-
-	mu   sync.Mutex
-	held []byte // the start of a character
-}
-
-func (s *stream) Write(p []byte) (int, error) {
-	s.mu.Lock()
-	text := append(s.held, p...)
-	whole := wholeCharacters(text)
-	s.held = append([]byte(nil), text[whole:]...)
-	s.mu.Unlock()
-	for text = text[:whole]; len(text) > 0; {
-		n := len(text)
-		if n > maxEventData {
-			n = wholeCharacters(text[:maxEventData])
-		}
-		if err := s.events.send(wire.Event{Event: s.name, Data: string(text[:n])}); err != nil {
-			return 0, err
-		}
-		text = text[n:]
-	}
-	return len(p), nil
-}
-
-// wholeCharacters returns the length of text without a character that it ends inside.
-func wholeCharacters(text []byte) int {
-	for i := len(text) - 1; i >= 0 && i > len(text)-utf8.UTFMax; i-- {
-		if utf8.RuneStart(text[i]) && !utf8.FullRune(text[i:]) {
-			return i
+	for _, s := range []*wire.Stream{&e.stdout, &e.stderr} {
+		if event, held := s.Rest(); held {
+			event.ID = e.request.ID
+			e.to.deliver(e.request.ctx, line{text: event.Line()})
 		}
 	}
-	return len(text)
 }
 
 // callTool has the client run one of its tools.

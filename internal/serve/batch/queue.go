@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/ijfw/ijfw-wasm/internal/service"
 	"github.com/ijfw/ijfw-wasm/internal/wire"
 )
 
@@ -22,6 +23,9 @@ type request struct {
 	number int64
 	size   int
 	fault  error // in reading it
+
+	doer    service.Doer
+	release func()
 
 	// Set once it has a job.
 	ctx    context.Context
@@ -53,13 +57,13 @@ func newQueue(ctx context.Context) *queue {
 func (q *queue) add(r *request, awaited func() bool) bool {
 	for q.ctx.Err() == nil {
 		q.mu.Lock()
-		fits := len(q.waiting) < maxWaiting && q.bytes < maxWaitingBytes
+		fits := len(q.waiting) < maxWaiting && q.bytes < maxWaitingBytes && q.ctx.Err() == nil
 		if fits {
 			q.waiting, q.bytes = append(q.waiting, r), q.bytes+r.size
 			q.startable.Signal()
 		}
 		q.mu.Unlock()
-		if fits || awaited() {
+		if fits || q.ctx.Err() == nil && awaited() {
 			return fits
 		}
 		select {
@@ -67,7 +71,17 @@ func (q *queue) add(r *request, awaited func() bool) bool {
 		case <-q.ctx.Done():
 		}
 	}
+	r.release()
 	return true
+}
+
+// abandon lets go of the requests that the end of the context has left waiting.
+func (q *queue) abandon() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for len(q.waiting) > 0 {
+		q.take(len(q.waiting) - 1).release()
+	}
 }
 
 // stir has a waiting add look again.
@@ -90,7 +104,6 @@ func (q *queue) next() *request {
 			return r
 		}
 	}
-	q.startable.Broadcast()
 	return nil
 }
 

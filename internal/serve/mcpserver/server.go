@@ -166,7 +166,7 @@ func newServer(cfg Config) (_ *server, err error) {
 		return nil, err
 	}
 	base := ijfw.Request{Policy: cfg.Policy, Engine: cfg.Engine, SessionID: cfg.SessionID}
-	if s.service, err = service.New(s.runner, service.Config{Base: base, Evict: true, MaxSessions: cfg.MaxSessions, SessionIdle: cfg.SessionIdle}); err != nil {
+	if s.service, err = service.New(s.runner, service.Config{Base: base, MaxSessions: cfg.MaxSessions, SessionIdle: cfg.SessionIdle}); err != nil {
 		_ = s.runner.Close()
 		return nil, err
 	}

@@ -125,7 +125,7 @@ func (s *server) annotations() *mcp.ToolAnnotations {
 func (s *server) answer(ctx context.Context, language ijfw.Language, schema *jsonschema.Schema, raw json.RawMessage) *mcp.CallToolResult {
 	c := &call{stdout: newEnds(s.MaxText), stderr: newEnds(s.MaxText), warnings: slices.Clone(s.Warnings)}
 	c.Language, c.Stdout, c.Stderr, c.Queued = (*string)(&language), c.stdout, c.stderr, s.transport.admit
-	c.AcceptTypeScript, c.Space = true, "JavaScript"
+	c.AcceptTypeScript, c.Evictable, c.Space = true, true, "JavaScript"
 	if language == ijfw.Python {
 		c.Space = "Python"
 	}
