@@ -142,6 +142,7 @@ func (r *Runner) logged(ctx context.Context, e executor, job *engine.Request, si
 // and Folders.
 func (r *Runner) resolve(req *Request) (_ *engine.Request, resolved resolve.Resolved, err error) {
 	job := &engine.Request{AcceptTypeScript: req.AcceptTypeScript, Args: req.Args, Stdin: req.Stdin, ReturnValue: req.ReturnValue, HasFiles: req.Files != nil}
+	job.KeepsFiles = req.OutDir != "" || req.ReturnFiles || req.Collect != nil
 	if job.Language, err = resolve.Language(string(req.Language), req.FileName); err != nil {
 		return nil, resolved, err
 	}

@@ -232,7 +232,7 @@ func (s *Session) Run(ctx context.Context, call Call) (CallResult, error) {
 	if err := s.putFiles(ctx, &call); err != nil {
 		return s.notRun(nil, err)
 	}
-	job.HasFiles = s.given
+	job.HasFiles, job.KeepsFiles = s.given, call.Data.ReturnFiles || call.Data.Collect != nil
 	leased, err := begin(ctx, s.lease)
 	if err != nil {
 		return s.notRun(s.lease, advice.From(ctx).Error(err))

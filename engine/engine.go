@@ -136,6 +136,9 @@ type Request struct {
 	// HasFiles reports that the caller has put files into the scratch folder.
 	HasFiles bool
 
+	// KeepsFiles reports that the caller will take what is left in the scratch folder.
+	KeepsFiles bool
+
 	// Starting, if set, must be called before any output by an engine whose run
 	// can be degraded or have the network, so that the log can say so first.
 	Starting func(Sandbox)

@@ -37,6 +37,9 @@ type process struct {
 	stacks   stacks
 	share    share
 
+	keepsFiles bool   // the caller takes what this run or call leaves in /scratch
+	unkept     string // the link that the caller was last told of
+
 	sink   engine.Output
 	output uint32 // the address of the guest's output buffer; 0 until known
 

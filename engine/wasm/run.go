@@ -83,7 +83,7 @@ func (in *interpreter) start(ctx context.Context, req *engine.Request) (_ *proce
 // give readies the data of a run or call for the guest.
 func (p *process) give(req *engine.Request) {
 	p.services.Script.Data = service.Data{Inputs: req.Inputs, ReturnValue: req.ReturnValue}
-	if req.HasFiles {
+	if p.keepsFiles = req.KeepsFiles; req.HasFiles {
 		p.files.Filled("/scratch")
 	}
 }
@@ -109,6 +109,11 @@ func (in *interpreter) execute(p *process) (_ engine.Result, returned bool) {
 		Warnings:   p.services.Warnings,
 	}
 	res.HostCalls, res.Warnings = p.services.Functions.Report(res.Warnings)
+	if link := p.files.OwnLinkIn("/scratch"); p.keepsFiles && link != p.unkept {
+		if p.unkept = link; link != "" {
+			res.Warnings = append(res.Warnings, fmt.Sprintf("symbolic links such as %.200q exist only for the script, and are not among its files", link))
+		}
+	}
 	if data := &p.services.Script.Data; p.reason == engine.ReasonExited {
 		res.Returned, res.Exception = data.Returned, data.Exception
 	}

@@ -198,6 +198,8 @@ func forRefusal(files *vfs.FS, r vfs.Refusal) engine.Notice {
 			hint.Setting = engine.Overlay
 		}
 		return hint
+	case vfs.NoLinks:
+		return notice("", "a link can be made only in /scratch and /tmp, so make %q a copy", r.Path)
 	case vfs.Hidden:
 		return notice("", "%q is hidden from this run: work without it", r.Path)
 	}

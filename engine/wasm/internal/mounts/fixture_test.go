@@ -137,6 +137,10 @@ func (x *fixture) do(call string) vfs.Errno {
 		return x.FS.Rmdir("/", words[1])
 	case "unlink":
 		return x.FS.Unlink("/", words[1])
+	case "symlink":
+		return x.FS.Symlink(words[1], "/", words[2])
+	case "link":
+		return x.FS.Hardlink("/", words[1], true, "/", words[2])
 	case "rename":
 		return x.FS.Rename("/", words[1], "/", words[2])
 	}

@@ -103,7 +103,7 @@ func ForRun(req *engine.Request, libs []Library) (*View, error) {
 		return nil, engine.Errorf(engine.CodeBadRequest, "trying the hide patterns on the granted paths takes too long: give fewer or simpler ones")
 	}
 	view.Warnings = l.warnings
-	cfg := vfs.Config{Mounts: l.mounts, Rules: rules, Disk: pol.Disk, Deterministic: pol.Deterministic}
+	cfg := vfs.Config{Mounts: l.mounts, Rules: rules, Disk: pol.Disk, Links: true, Deterministic: pol.Deterministic}
 	if pol.Overlay {
 		folders, ok := req.Folders.(engine.OverlayFolders)
 		if !ok || pol.ProjectRoot == "" {

@@ -130,6 +130,9 @@ func (ps *Programs) describe(file, args, env, dir []byte) (*engine.Program, erro
 		return nil, &refusal{vfs.ENOTSUP, "a program would not see what the script has changed under the overlay, so start it before any change"}
 	}
 	p := &engine.Program{Name: name, Dir: path.Clean("/" + string(dir)), Env: map[string]string{}}
+	if link := ps.Files.OwnLinkIn(p.Dir); link != "" {
+		return nil, &refusal{vfs.ENOTSUP, fmt.Sprintf("its folder holds %.200q, a symbolic link that only the script can see, so make that a copy", link)}
+	}
 	for i, list := range [][]byte{args, env} {
 		for len(list) > 0 {
 			var word []byte
@@ -172,6 +175,9 @@ func (s *Session) start(p *engine.Program, stdin, stdout, stderr, status int) (p
 	}
 	if c.Child, err = ps.Host.Start(ps.ctx, p); err != nil {
 		return 0, err
+	}
+	if ps.Files.OwnLinkIn("/") != "" {
+		p.Warn("programs do not see the symbolic links that the script has made")
 	}
 	ps.started++
 	pid = firstPID + ps.started

@@ -36,6 +36,7 @@ func (f *FS) mkdir(n *node) Errno {
 		return errnoOf(err)
 	}
 	f.listed.add(n)
+	f.links.dropFolder(n.guest)
 	if f.refresh(n) == OK {
 		id := f.idOf(n)
 		delete(f.overrides, id)
@@ -96,8 +97,13 @@ func (f *FS) remove(n *node) Errno {
 	if n.isMount() || (n.area == granted && f.guard().isGrant(n.host)) {
 		return EBUSY
 	}
-	if n.overlaid {
+	switch {
+	case n.overlaid:
 		return f.removeInOverlay(n)
+	case n.own != nil:
+		return f.removeOwnLink(n)
+	case n.kind == Directory && f.links.folders[n.guest] != nil:
+		return ENOTEMPTY
 	}
 	id := f.idOf(n)
 	if n.kind == Directory {
@@ -121,7 +127,9 @@ func (f *FS) remove(n *node) Errno {
 
 // gone settles the books for a file that has lost the name n.
 func (f *FS) gone(n *node, id fileID) {
-	if n.kind == Directory || detailsOf(n.info).links <= 1 {
+	if a := f.disk.accounts[id]; a != nil && a.aliases > 0 {
+		f.disk.alias(a, -1, n.info.Size())
+	} else if n.kind == Directory || detailsOf(n.info).links <= 1 {
 		if a := f.disk.accounts[id]; a == nil || a.opens == 0 {
 			delete(f.overrides, id)
 		}

@@ -21,6 +21,7 @@ type account struct {
 	base    int64 // the length before the run
 	holes   int64 // how much of base took no space
 	filled  int64 // how much of holes may have been written since
+	aliases int64 // the hard links that the guest has made to it
 	opens   int
 	removed bool
 }
@@ -59,11 +60,25 @@ func (l *ledger) existing(id fileID, info fs.FileInfo) *account {
 func (l *ledger) resize(a *account, size, overwritten int64) Errno {
 	filled := min(a.holes, a.filled+overwritten)
 	cost := max(a.floor, max(0, size-a.base)+filled)
+	if a.aliases > 0 {
+		each := max(l.entry(), size)
+		cost += a.aliases * min(each, l.limit/a.aliases+1) // which is over the limit, and cannot overflow
+	}
 	if errno := l.take(cost - a.charged); errno != OK {
 		return errno
 	}
 	a.charged, a.filled = cost, filled
 	return OK
+}
+
+// alias charges for one more name of a file, or with -1 for one less.
+func (l *ledger) alias(a *account, more, size int64) Errno {
+	a.aliases += more
+	errno := l.resize(a, size, 0)
+	if errno != OK && more > 0 {
+		a.aliases -= more
+	}
+	return errno
 }
 
 // removed notes that a file has lost its last name.

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 	"time"
 )
 
@@ -64,14 +63,4 @@ func (f *FS) renameAcross(src, dst *node) Errno {
 	}
 	defer func() { _ = root.Close() }()
 	return errnoOf(root.Rename(names[0], names[1]))
-}
-
-// hostPath spells n for the host, relative to a folder above it.
-func hostPath(n, dir *node) string {
-	rest, _ := Below(n.host, dir.host)
-	names := strings.Split(rest, "/")
-	for i, name := range names {
-		names[i] = hostName(name)
-	}
-	return strings.Join(names, "/")
 }

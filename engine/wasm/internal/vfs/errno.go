@@ -26,6 +26,7 @@ const (
 	EISDIR       Errno = 31
 	ELOOP        Errno = 32
 	EMFILE       Errno = 33
+	EMLINK       Errno = 34
 	ENAMETOOLONG Errno = 37
 	ENOENT       Errno = 44
 	ENOMEM       Errno = 48

@@ -14,7 +14,7 @@ import (
 )
 
 // CopyFrom gives f, which is new and has the same mounts, a copy of all that is src's
-// own: its private folders, overlay and use of the disk. It opens the given files of
+// own: its private folders, links, overlay and use of the disk. It opens the given files of
 // src again, and returns what each has become.
 func (f *FS) CopyFrom(ctx context.Context, src *FS, open map[*File]Flags) (copies map[*File]*File, err error) {
 	ids := map[fileID]fileID{}
@@ -29,7 +29,7 @@ func (f *FS) CopyFrom(ctx context.Context, src *FS, open map[*File]Flags) (copie
 		}
 		f.overlay.edits, f.overlay.count, f.overlay.stored = *o.edits.clone(), o.count, o.stored
 	}
-	f.disk.used = src.disk.used
+	f.disk.used, f.links = src.disk.used, src.links.clone()
 	for id, a := range src.disk.accounts {
 		copied := *a
 		copied.opens, f.disk.accounts[cmp.Or(ids[id], id)] = 0, &copied

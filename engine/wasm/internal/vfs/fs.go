@@ -7,8 +7,8 @@
 // already open as an [os.Root], which is the backstop against escapes.
 //
 // A name is any UTF-8 text of up to 255 bytes without "/" or NUL, on every OS.
-// Guests cannot create links, and can open only regular files, folders and the
-// devices mounted for them.
+// Guests can make links only in their private folders, and can open only regular
+// files, folders and the devices mounted for them.
 package vfs
 
 import (
@@ -34,6 +34,9 @@ type Config struct {
 	// Disk caps the bytes that the guest may add.
 	Disk int64
 
+	// Links lets the guest make links in its [Private] folders.
+	Links bool
+
 	// Deterministic replaces whatever metadata depends on the host.
 	Deterministic bool
 }
@@ -55,6 +58,7 @@ type FS struct {
 
 	listed  listedNames
 	overlay *overlay
+	links   ownLinks
 
 	spared int // see HoldFolders
 
@@ -147,6 +151,7 @@ const (
 	ReadOnly Why = "read-only"
 	Hidden   Why = "hidden"
 	NotFound Why = "not found"
+	NoLinks  Why = "no links"
 )
 
 // Refusal is a guest path that could not be used.

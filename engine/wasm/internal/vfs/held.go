@@ -10,8 +10,9 @@ func (f *FS) OpenFiles() int { return len(f.files) }
 // moved or removed.
 func (f *FS) Held() int {
 	const perFile = 400
+	held := perFile*len(f.disk.accounts) + 2*MaxPath*f.links.count
 	if f.overlay != nil {
-		return perFile * (len(f.disk.accounts) + f.overlay.count)
+		held += perFile * f.overlay.count
 	}
-	return perFile * len(f.disk.accounts)
+	return held
 }

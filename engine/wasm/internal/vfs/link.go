@@ -8,9 +8,12 @@ import (
 	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 )
 
-// target reads a link. Its text is a host path, so one that is absolute or
-// leaves the mount is translated; it is unreachable when no mount shows it.
+// target reads a link. The text of a host's link is a host path, so one that is absolute
+// or leaves the mount is translated; it is unreachable when no mount shows it.
 func (f *FS) target(link *node) (target string, reachable bool, errno Errno) {
+	if link.own != nil {
+		return link.own.text, true, OK
+	}
 	text, errno := f.linkText(link)
 	if errno != OK {
 		return "", false, errno

@@ -47,6 +47,8 @@ func (f *FS) List(dir string) ([]Entry, Errno) {
 		if entries, errno = f.listHost(n); errno != OK {
 			return nil, errno
 		}
+		f.charge(int64(len(f.links.folders[n.guest])))
+		entries = f.links.addTo(entries, n.guest)
 	}
 	entries = slices.DeleteFunc(entries, func(e Entry) bool { return slices.Contains(n.inner, e.Name) })
 	for _, name := range n.inner {

@@ -24,7 +24,7 @@ func (f *FS) findToChange(from, name string, follow bool) (*node, Errno) {
 	switch {
 	case errno != OK:
 		return nil, errno
-	case n.kind == Link:
+	case n.kind == Link && n.own == nil:
 		return nil, ENOTSUP
 	case n.kind == Unknown:
 		return nil, EACCES
@@ -97,6 +97,9 @@ func (f *FS) SetTimes(from, name string, follow bool, times Times) Errno {
 	switch {
 	case errno != OK:
 		return errno
+	case n.own != nil:
+		f.setOwnLinkTimes(n, times)
+		return OK
 	case n.overlaid && n.kind == Regular:
 		return f.withFile(n, func(file *File) Errno { return file.SetTimes(times) })
 	case n.overlaid:

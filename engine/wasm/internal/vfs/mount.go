@@ -95,6 +95,7 @@ type node struct {
 
 	entry  *libraryEntry
 	device Device
+	own    *ownLink
 
 	host   string                 // with forward slashes and the guest's names
 	folder *node                  // the host folder that holds it, unless top is set

@@ -134,10 +134,13 @@ func (f *FS) checkContents(dir *node, dest string) Errno {
 }
 
 func (f *FS) move(src, dst *node) Errno {
-	if src.overlaid {
+	switch {
+	case src.overlaid:
 		return f.moveInOverlay(src, dst)
+	case src.own != nil:
+		return f.moveOwnLink(src, dst)
 	}
-	replaces := !dst.missing && !os.SameFile(src.info, dst.info)
+	replaces := !dst.missing && dst.own == nil && !os.SameFile(src.info, dst.info)
 	if replaces && dst.kind == Directory { // which not every host can do in one step
 		if errno := f.remove(dst); errno != OK {
 			return errno
@@ -156,6 +159,10 @@ func (f *FS) move(src, dst *node) Errno {
 	}
 	if replaces {
 		f.gone(dst, replaced)
+	}
+	if f.links.drop(dst.guest); src.kind == Directory && f.links.count > 0 {
+		f.charge(int64(len(f.links.folders)))
+		f.links.moveFolder(src.guest, dst.guest)
 	}
 	f.listed.remove(src)
 	if dst.missing {

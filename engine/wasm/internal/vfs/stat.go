@@ -77,6 +77,9 @@ func (f *FS) Stat(from, name string, follow bool) (Stat, Errno) {
 	if errno != OK {
 		return Stat{}, errno
 	}
+	if n.own != nil {
+		return n.own.stat(), OK
+	}
 	if n.area == virtual || n.unborn {
 		return plainStat(n), OK
 	}

@@ -139,7 +139,11 @@ func (f *FS) step(dir *node, name string, last bool) (*node, Errno) {
 		if f.covers(n) {
 			return f.stepInOverlay(n)
 		}
-		return f.stepOnHost(n)
+		n, errno := f.stepOnHost(n)
+		if errno == OK && n.area == private && f.links.count > 0 {
+			f.showOwnLink(n)
+		}
+		return n, errno
 	case dir.entry != nil:
 		entry, errno := dir.entry.find(name)
 		if entry != nil {

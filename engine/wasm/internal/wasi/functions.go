@@ -46,12 +46,12 @@ var Functions = []Function{
 	preview1("path_create_directory", "iii", onPath((*vfs.FS).Mkdir)),
 	preview1("path_filestat_get", "iiiii", pathFilestatGet),
 	preview1("path_filestat_set_times", "iiiiIIi", pathFilestatSetTimes),
-	preview1("path_link", "iiiiiii", noLinks),
+	preview1("path_link", "iiiiiii", pathLink),
 	preview1("path_open", "iiiiiIIii", pathOpen),
 	preview1("path_readlink", "iiiiii", pathReadlink),
 	preview1("path_remove_directory", "iii", onPath((*vfs.FS).Rmdir)),
 	preview1("path_rename", "iiiiii", pathRename),
-	preview1("path_symlink", "iiiii", noLinks),
+	preview1("path_symlink", "iiiii", pathSymlink),
 	preview1("path_unlink_file", "iii", onPath((*vfs.FS).Unlink)),
 	preview1("poll_oneoff", "iiii", pollOneoff),
 	preview1("proc_raise", "i", noSignals),
@@ -103,8 +103,6 @@ func refuse(errno Errno) descriptorHandler {
 }
 
 func succeed(*System, call) Errno { return vfs.OK }
-
-func noLinks(*System, call) Errno { return vfs.EPERM }
 
 func noSignals(*System, call) Errno { return vfs.ENOSYS }
 

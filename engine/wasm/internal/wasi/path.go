@@ -112,6 +112,30 @@ func pathReadlink(s *System, c call) Errno {
 	return c.put32(5, uint32(copy(out, target)))
 }
 
+func pathLink(s *System, c call) Errno {
+	oldFrom, oldName, errno := s.path(c, 0, 2)
+	if errno != vfs.OK {
+		return errno
+	}
+	newFrom, newName, errno := s.path(c, 4, 5)
+	if errno != vfs.OK {
+		return errno
+	}
+	return s.fs.Hardlink(oldFrom, oldName, c.u32(1)&lookupFollow != 0, newFrom, newName)
+}
+
+func pathSymlink(s *System, c call) Errno {
+	_, text, errno := s.path(c, 2, 0)
+	if errno != vfs.OK {
+		return errno
+	}
+	from, name, errno := s.path(c, 2, 3)
+	if errno != vfs.OK {
+		return errno
+	}
+	return s.fs.Symlink(text, from, name)
+}
+
 func pathRename(s *System, c call) Errno {
 	oldFrom, oldName, errno := s.path(c, 0, 1)
 	if errno != vfs.OK {
