@@ -19,6 +19,9 @@ type Report struct {
 	// Platform is GOOS/GOARCH.
 	Platform string `json:"platform"`
 
+	// Runtime is the name and version of what runs WebAssembly in this build: wazero, or wazy.
+	Runtime string `json:"runtime"`
+
 	// Engines has wasm, goja, and native once for each wrapper of this OS, best first.
 	Engines []EngineCheck `json:"engines"`
 
@@ -62,8 +65,10 @@ func (r *Runner) Doctor(ctx context.Context) (Report, error) {
 	if r.config.gojaInProcess {
 		limits = "files network processes"
 	}
+	name, version := wasm.Runtime()
 	report := Report{
 		Platform: runtime.GOOS + "/" + runtime.GOARCH,
+		Runtime:  name + " " + version,
 		Engines:  append([]EngineCheck{embedded, r.try(ctx, EngineGoja, limits, JavaScript)}, r.native.Wrappers(ctx)...),
 		Interpreters: append([]InterpreterCheck{
 			{Engine: string(EngineWasm), Language: Python, Version: "CPython " + assets.Python().Version},

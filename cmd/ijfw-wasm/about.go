@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ijfw/ijfw-wasm/assets"
+	"github.com/ijfw/ijfw-wasm/engine/wasm"
 	"github.com/ijfw/ijfw-wasm/internal/licenses"
 	"github.com/ijfw/ijfw-wasm/science"
 )
@@ -24,14 +25,15 @@ func version() string {
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "version",
-		Short:             "Print the versions of ijfw-wasm and its interpreters",
+		Short:             "Print the versions of ijfw-wasm, its interpreters and its runtime",
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(*cobra.Command, []string) error {
 			python, quickJS := assets.Python(), assets.QuickJS()
-			_, err := fmt.Printf("ijfw-wasm %s (%s %s/%s)\n%s %s\n%s %s\n",
+			wasmRuntime, wasmVersion := wasm.Runtime()
+			_, err := fmt.Printf("ijfw-wasm %s (%s %s/%s)\n%s %s\n%s %s\nruntime %s %s\n",
 				version(), runtime.Version(), runtime.GOOS, runtime.GOARCH,
-				python.Name, python.Version, quickJS.Name, quickJS.Version)
+				python.Name, python.Version, quickJS.Name, quickJS.Version, wasmRuntime, wasmVersion)
 			return err
 		},
 	}

@@ -90,6 +90,7 @@ func printReport(out io.Writer, report doctorReport) error {
 	}
 	row()
 	row("platform", report.Platform)
+	row("runtime", report.Runtime)
 	row("cache", cmp.Or(report.Cache.Path, "none"))
 	row("logs", cmp.Or(report.Logs.Path, "none"))
 	for _, pack := range report.Packs {

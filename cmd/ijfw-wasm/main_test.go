@@ -9,6 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/ijfw/ijfw-wasm/engine/wasm"
 	"github.com/ijfw/ijfw-wasm/tests/testcache"
 )
 
@@ -33,8 +34,19 @@ func TestTranscripts(t *testing.T) {
 			env.Setenv("USERPROFILE", env.Getenv("HOME"))
 			return nil
 		},
+		Condition: func(name string) (bool, error) {
+			if name != "wazy" {
+				return false, errors.New("unknown condition " + name)
+			}
+			return onWazy(), nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": cmdStatus},
 	})
+}
+
+func onWazy() bool {
+	name, _ := wasm.Runtime()
+	return name == "wazy"
 }
 
 // cmdStatus is "status N PROGRAM ARG...": exec, with an exact exit status.

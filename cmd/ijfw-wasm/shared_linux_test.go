@@ -218,6 +218,14 @@ func TestWhereExecutableMemoryIsDenied(t *testing.T) {
 	if exit, ok := denied.command("version").Run().(*exec.ExitError); ok && exit.ExitCode() == int(syscall.ENOSYS) { //nolint:errorlint // never wrapped
 		t.Skip("needs PR_SET_MDWE, from Linux 6.3")
 	}
+	if onWazy() {
+		out, err := denied.command("run", "--lang", "js", "-c", "1").CombinedOutput()
+		if err == nil || !strings.Contains(string(out), warning) || !strings.Contains(string(out), "build without the tag") {
+			t.Errorf("got %v\n%s", err, out)
+		}
+		allowed.wantAnswer()
+		return
+	}
 	denied.want(denied.run("const f = n => n && f(n - 1) + 1; console.log(f(5000))"), "5000\n", warning)
 	denied.want(denied.run(recursion(900).Script, "--lang", "python"), "True\n", warning)
 	allowed.wantAnswer()

@@ -15,6 +15,7 @@ import (
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/cache"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/machine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/meter"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/mounts"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/reshape"
@@ -134,7 +135,7 @@ func (c *compiler) key(job service.Job, origin string) (cache.Key, error) {
 	}
 	library, err := image.Library()
 	sum := sha256.New()
-	sum.Write(fmt.Appendf(nil, "%d %d %d %s %s %s %q %q %q\n", compiledVersion, reshape.Version, meter.Version, runtime.GOARCH,
+	sum.Write(fmt.Appendf(nil, "%d %d %d %s %s %s %s %q %q %q\n", compiledVersion, reshape.Version, meter.Version, machine.Name, runtime.GOARCH,
 		image.Module().SHA256, library.Digest, origin, job.Name, job.Options))
 	sum.Write(job.Source)
 	return cache.Key(sum.Sum(nil)), err

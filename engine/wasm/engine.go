@@ -1,5 +1,5 @@
 // Package wasm runs scripts on WebAssembly builds of CPython and QuickJS, inside
-// wazero. It is plumbing: programs use package ijfw.
+// wazero or, under the build tag of that name, wazy. It is plumbing: programs use package ijfw.
 package wasm
 
 import (
@@ -53,7 +53,7 @@ func NewUnmetered(cfg Config) *Engine {
 func newEngine(cfg Config, unmetered bool) *Engine {
 	e := &Engine{pools: map[string]*pool{}, results: cache.NewResults(cfg.CacheDir)}
 	configFor := func(id engine.Language) prepare.Config {
-		return prepare.Config{CacheDir: cfg.CacheDir, Link: linkHost, Boot: boot, Preparing: func() {
+		return prepare.Config{CacheDir: cfg.CacheDir, Imports: imports, Boot: boot, Preparing: func() {
 			if cfg.Preparing != nil {
 				cfg.Preparing(id)
 			}
@@ -177,5 +177,8 @@ func (e *Engine) Close() (err error) {
 // Clean removes what engines have stored in cacheDir, and returns its size.
 func Clean(cacheDir string) (freed int64, err error) { return cache.Clean(cacheDir) }
 
-// Slowness explains why scripts run slowly here. It is empty where wazero compiles to machine code.
+// Slowness explains why scripts run slowly here. It is empty where the runtime compiles to machine code.
 func Slowness() string { return machine.Slowness() }
+
+// Runtime returns the name of the WebAssembly runtime in this build, wazero or wazy, and its version.
+func Runtime() (name, version string) { return machine.Name, machine.Version() }

@@ -1,13 +1,10 @@
 package wasm
 
 import (
-	"context"
 	"encoding/binary"
 
-	"github.com/tetratelabs/wazero"
-	"github.com/tetratelabs/wazero/api"
-
 	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/machine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/meter"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/service"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/vfs"
@@ -53,33 +50,15 @@ func hostFunctions() []hostFunction {
 	return functions
 }
 
-// linkHost gives a runtime everything that a guest can import.
-func linkHost(ctx context.Context, rt wazero.Runtime) error {
-	modules := map[string]wazero.HostModuleBuilder{}
-	for _, f := range hostFunctions() {
-		if modules[f.module] == nil {
-			modules[f.module] = rt.NewHostModuleBuilder(f.module)
-		}
-		call := api.GoFunc(func(ctx context.Context, stack []uint64) { f.call(ctx.(*process), stack) })
-		modules[f.module].NewFunctionBuilder().WithGoFunction(call, valueTypes(f.params), valueTypes(f.results)).Export(f.name)
+// imports returns everything that a guest can import.
+func imports() []machine.Import {
+	functions := hostFunctions()
+	all := make([]machine.Import, len(functions))
+	for i, f := range functions {
+		call := func(caller any, stack []uint64) { f.call(caller.(*process), stack) }
+		all[i] = machine.Import{Module: f.module, Name: f.name, Params: f.params, Results: f.results, Call: call}
 	}
-	for _, module := range modules {
-		if _, err := module.Instantiate(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func valueTypes(letters string) []api.ValueType {
-	types := make([]api.ValueType, len(letters))
-	for i := range letters {
-		types[i] = api.ValueTypeI32
-		if letters[i] == 'I' {
-			types[i] = api.ValueTypeI64
-		}
-	}
-	return types
+	return all
 }
 
 // systemCall wraps a call that may block or have effects. What the script has

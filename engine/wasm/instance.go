@@ -6,9 +6,8 @@ import (
 	"runtime"
 	"sync/atomic"
 
-	"github.com/tetratelabs/wazero/api"
-
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/image"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/machine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/meter"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/prepare"
 )
@@ -16,16 +15,16 @@ import (
 // instance is a program with a memory of its own.
 type instance struct {
 	of      *prepare.Prepared
-	module  api.Module
+	module  machine.Instance
 	memory  *image.Memory
-	fuel    api.MutableGlobal
+	fuel    machine.Global
 	globals []global
 	entry   *nativeStack // that of ijfw_run, kept from the last run if it stayed small
 }
 
 // global is a mutable global and the value that it starts with.
 type global struct {
-	api.MutableGlobal
+	machine.Global
 	initial uint64
 }
 
@@ -48,9 +47,9 @@ func bind(of *prepare.Prepared, memory *image.Memory, size int) (*instance, erro
 	if err != nil {
 		return nil, err
 	}
-	inst := &instance{of: of, module: module, memory: memory, fuel: module.ExportedGlobal(meter.FuelExport).(api.MutableGlobal)}
+	inst := &instance{of: of, module: module, memory: memory, fuel: module.ExportedGlobal(meter.FuelExport).(machine.Global)}
 	for i := 0; module.ExportedGlobal(meter.GlobalExport(i)) != nil; i++ {
-		if g, ok := module.ExportedGlobal(meter.GlobalExport(i)).(api.MutableGlobal); ok {
+		if g, ok := module.ExportedGlobal(meter.GlobalExport(i)).(machine.Global); ok {
 			inst.globals = append(inst.globals, global{g, g.Get()})
 		}
 	}

@@ -5,8 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"github.com/tetratelabs/wazero/api"
-
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/service"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/vfs"
@@ -25,7 +23,7 @@ var errUnwind = errors.New("the run was ended")
 var errTimeLimit = errors.New("time limit")
 
 // process is an instance at work, with everything that the host holds for it.
-// It is the context of its calls, which is how host functions find it.
+// It is the caller that host functions are given.
 type process struct {
 	context.Context
 	*instance
@@ -96,33 +94,33 @@ func (p *process) close() {
 
 // call calls an export that takes nothing, and returns its result if it has one.
 func (p *process) call(name string) (uint32, error) {
-	f := p.module.ExportedFunction(name)
-	if f == nil {
+	s := p.stackOf(name)
+	if s == nil {
 		return 0, errors.New("the module does not export " + name)
 	}
-	return p.callMain(f, stackOf(f))
+	return p.callMain(s)
 }
 
 // callRun calls ijfw_run, on a stack that has already grown if there is one.
 func (p *process) callRun() (uint32, error) {
 	s := p.entry
 	if p.entry = nil; s == nil {
-		if s = stackOf(p.module.ExportedFunction("ijfw_run")); s == nil {
+		if s = p.stackOf("ijfw_run"); s == nil {
 			return p.call("ijfw_run")
 		}
 	}
-	code, err := p.callMain(s.Function, s)
-	if err == nil && s.Size() <= maxKeptStack {
+	code, err := p.callMain(s)
+	if err == nil && s.Measured() && s.Size() <= maxKeptStack {
 		p.entry = &nativeStack{Stack: s.Stack}
 	}
 	return code, err
 }
 
-func (p *process) callMain(f api.Function, s *nativeStack) (uint32, error) {
+func (p *process) callMain(s *nativeStack) (uint32, error) {
 	defer p.threads.unwind()
 	p.stacks = stacks{budget: p.stacks.budget, current: s}
 	var stack [1]uint64
-	err := f.CallWithStack(p, stack[:])
+	err := s.Call(p, stack[:])
 	return uint32(stack[0]), err
 }
 

@@ -2,11 +2,11 @@ package wasm
 
 import (
 	"errors"
-	"runtime/debug"
 	"sync"
 	"time"
 
 	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/machine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/service"
 	"github.com/ijfw/ijfw-wasm/internal/hosts"
 	"github.com/ijfw/ijfw-wasm/internal/run/budget"
@@ -164,7 +164,7 @@ func (p *process) afford(memory, more int) bool {
 			p.stacks.collected += p.stacks.garbage()
 			collector.now()
 		}
-		if p.stacks.current != nil { // wazero does not ask before it grows a stack
+		if p.stacks.current != nil { // the runtime does not ask before it grows a stack
 			more += p.stacks.current.Next()
 		}
 	}
@@ -285,7 +285,7 @@ type heapCollector struct {
 
 func (c *heapCollector) now() {
 	began := time.Now()
-	debug.FreeOSMemory()
+	machine.FreeMemory()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.took = time.Since(began)

@@ -1,8 +1,6 @@
 package wasm
 
 import (
-	"github.com/tetratelabs/wazero/api"
-
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/machine"
 )
@@ -20,7 +18,7 @@ const (
 	// maxKeptStack is the largest stack that an instance keeps for its next run.
 	maxKeptStack = 256 << 10
 	// ordinaryStacks is what a script without deep recursion may take, as in freeing a long chain.
-	ordinaryStacks = 4 << 20
+	ordinaryStacks = 5 << 20
 	// stackCost is the fuel that a new stack costs.
 	stackCost = 2000
 )
@@ -32,13 +30,13 @@ type stacks struct {
 	peak         int
 	dropped      int            // outgrown copies, which are about as large as the stack, and the stacks of ended threads
 	collected    int            // of those
-	current      *nativeStack   // nil if it cannot be measured
+	current      *nativeStack   // nil between calls
 	spare        []*nativeStack // extensions that are not in use
 }
 
 // nativeStack is a stack and its entry in the account.
 type nativeStack struct {
-	machine.Stack
+	*machine.Stack
 	size int // as counted in stacks.used
 }
 
@@ -67,9 +65,9 @@ func (s *stacks) reported() int {
 	return 0
 }
 
-// stackOf returns nil if a handle's stack cannot be measured.
-func stackOf(entry api.Function) *nativeStack {
-	if s, ok := machine.StackOf(entry); ok {
+// stackOf returns a new stack for an export, or nil if the guest has no such export.
+func (inst *instance) stackOf(export string) *nativeStack {
+	if s := machine.StackOf(inst.module, export); s != nil {
 		return &nativeStack{Stack: s}
 	}
 	return nil
@@ -82,11 +80,12 @@ func (p *process) newStack(export string, size int) *nativeStack {
 	if p.stacks.used >= p.stacks.budget || !p.mayGrow(len(p.memory.Bytes()), min(p.stacks.used, stackOverdraft/2)) {
 		return nil
 	}
-	s := stackOf(p.module.ExportedFunction(export))
-	if s != nil {
-		s.size = size
-		p.stacks.used += size
+	s := p.stackOf(export)
+	if s == nil || !s.Measured() {
+		return nil
 	}
+	s.size = size
+	p.stacks.used += size
 	return s
 }
 
@@ -108,12 +107,12 @@ func (p *process) leaveStack() *nativeStack {
 func (p *process) callOn(s *nativeStack, argument uint32) (uint32, error) {
 	p.stacks.current = s
 	values := [1]uint64{uint64(argument)}
-	err := s.CallWithStack(p, values[:])
+	err := s.Call(p, values[:])
 	p.leaveStack()
 	return uint32(values[0]), err
 }
 
-// extendStack calls back into the guest on another native stack, because wazero
+// extendStack calls back into the guest on another native stack, because the runtime
 // ends a call whose stack passes a fixed size. Its result is 0, or 1 for a refusal.
 func extendStack(p *process, stack []uint64) {
 	outer := p.leaveStack()

@@ -30,7 +30,10 @@ func Write(w io.Writer) error {
 	if err := writeTree(w, assets.Licenses(), "."); err != nil {
 		return err
 	}
-	return writeTree(w, texts, "texts/go")
+	if err := writeTree(w, texts, "texts/go"); err != nil {
+		return err
+	}
+	return writeTree(w, tagged, ".")
 }
 
 func writeTree(w io.Writer, files fs.FS, root string) error {

@@ -2,6 +2,7 @@ package licenses
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"io/fs"
 	"os"
@@ -13,7 +14,7 @@ import (
 	"github.com/ijfw/ijfw-wasm/assets"
 )
 
-var update = flag.Bool("update", false, "rewrite texts/ from the linked modules")
+var update = flag.Bool("update", false, "rewrite texts/ and wazy/ from the linked modules")
 
 func goOutput(t *testing.T, goos string, args ...string) string {
 	t.Helper()
@@ -51,16 +52,25 @@ func notices(t *testing.T, dir string) []byte {
 	return bytes.Join(found, []byte("\n"))
 }
 
+// format has go list print the path and folder of each module but ours.
+const format = "{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}"
+
+func fileOf(module string) string { return strings.ReplaceAll(module, "/", "+") + ".txt" }
+
 func TestTextsMatchLinkedModules(t *testing.T) {
 	// Go's own licence is not in every installation, so it is copied only on update.
 	const goLicence = "texts/go/Go.txt"
 	want := map[string][]byte{"texts/ijfw-wasm.txt": notices(t, "../..")}
 	for _, goos := range []string{"linux", "darwin", "windows"} {
-		const format = "{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}"
-		for line := range strings.Lines(goOutput(t, goos, "list", "-deps", "-f", format, "../../cmd/ijfw-wasm")) {
+		for line := range strings.Lines(goOutput(t, goos, "list", "-tags=", "-deps", "-f", format, "../../cmd/ijfw-wasm")) {
 			if module, dir, ok := strings.Cut(strings.TrimSpace(line), " "); ok {
-				want["texts/go/"+strings.ReplaceAll(module, "/", "+")+".txt"] = notices(t, dir)
+				want["texts/go/"+fileOf(module)] = notices(t, dir)
 			}
+		}
+	}
+	for line := range strings.Lines(goOutput(t, "linux", "list", "-tags=wazy", "-deps", "-f", format, "../../cmd/ijfw-wasm")) {
+		if module, dir, ok := strings.Cut(strings.TrimSpace(line), " "); ok && want["texts/go/"+fileOf(module)] == nil {
+			want["wazy/"+fileOf(module)] = notices(t, dir)
 		}
 	}
 	if *update {
@@ -69,12 +79,13 @@ func TestTextsMatchLinkedModules(t *testing.T) {
 		return
 	}
 	for name, text := range want {
-		if got, _ := texts.ReadFile(name); !bytes.Equal(got, text) {
+		if got, _ := os.ReadFile(name); !bytes.Equal(got, text) {
 			t.Errorf("%s is missing or stale: run go generate ./internal/licenses", name)
 		}
 	}
 	have, _ := fs.Glob(texts, "texts/go/*")
-	for _, name := range have {
+	more, _ := fs.Glob(os.DirFS("."), "wazy/*")
+	for _, name := range append(have, more...) {
 		if want[name] == nil && name != goLicence {
 			t.Errorf("%s is for a module that is not linked: run go generate ./internal/licenses", name)
 		}
@@ -83,11 +94,10 @@ func TestTextsMatchLinkedModules(t *testing.T) {
 
 func rewrite(t *testing.T, files map[string][]byte) {
 	t.Helper()
-	if err := os.RemoveAll("texts/go"); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.Mkdir("texts/go", 0o755); err != nil {
-		t.Fatal(err)
+	for _, dir := range []string{"texts/go", "wazy"} {
+		if err := errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o755)); err != nil {
+			t.Fatal(err)
+		}
 	}
 	for name, text := range files {
 		if err := os.WriteFile(name, text, 0o644); err != nil {

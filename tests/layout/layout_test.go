@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
 	"regexp"
 	"strconv"
@@ -30,7 +31,8 @@ var rules = []struct{ why, from, except, to string }{
 	{"only those who ask for the science pack link it", `.`, `^(cmd|bench|science|tests)\b`, `^(science\b|github\.com/(ulikunitz|blakesmith)/)`},
 	{"the policy is a plain value", `^policy$`, ``, `^(engine|internal)\b`},
 	{"the product uses no test tool", `.`, `^tests\b`, `^tests\b`},
-	{"only the wasm engine uses wazero", `.`, `^(engine/wasm|tests)\b`, `^github\.com/tetratelabs/`},
+	{"only the adapter and the benchmark's baseline use wazero", `.`, `^(engine/wasm/(internal/machine|plain)|tests)\b`, `^github\.com/tetratelabs/`},
+	{"only the adapter uses wazy", `.`, `^engine/wasm/internal/machine$`, `^github\.com/samyfodil/`},
 	{"the library links nothing of the servers", `.`, `^(cmd|tests|internal/serve)\b`, `^github\.com/(modelcontextprotocol|spf13)/`},
 }
 
@@ -83,6 +85,19 @@ func TestTheRulesCatchAWrongImport(t *testing.T) {
 	for _, edge := range [][2]string{{"engine/wasm", "."}, {"engine/goja", "engine/wasm"}, {"internal/serve/batch", "engine/native"}, {".", "internal/service"}, {".", "science"}} {
 		if broken(edge[0], edge[1]) == "" {
 			t.Errorf("%s may import %s", edge[0], edge[1])
+		}
+	}
+}
+
+func TestABuildLinksOnlyItsOwnRuntime(t *testing.T) {
+	const wazero, wazy = "github.com/tetratelabs/wazero", "github.com/samyfodil/wazy"
+	for _, build := range []struct{ tags, packages, links, lacks string }{
+		{"", module + "/...", wazero, wazy},
+		{"wazy", module, wazy, wazero}, // the command keeps wazero, for bench
+	} {
+		out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "-tags="+build.tags, build.packages).Output()
+		if deps := string(out); err != nil || !strings.Contains(deps, build.links) || strings.Contains(deps, build.lacks) {
+			t.Errorf("with the tags %q, %s must link %s and not %s (%v)", build.tags, build.packages, build.links, build.lacks, err)
 		}
 	}
 }

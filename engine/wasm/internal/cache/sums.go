@@ -2,12 +2,13 @@ package cache
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 )
 
 // sumsFile lists the other files of an entry. The sums find damage, not
@@ -35,24 +36,38 @@ func verify(dir string) error {
 }
 
 func listSums(dir string) (list []byte, err error) {
-	buffer := make([]byte, 128<<10)
-	files := os.DirFS(dir)
-	err = fs.WalkDir(files, ".", func(name string, d fs.DirEntry, err error) error {
+	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
 		if err != nil || d.IsDir() || name == sumsFile {
 			return err
 		}
 		if !d.Type().IsRegular() {
 			return fmt.Errorf("%s in %s is not a regular file", name, dir)
 		}
-		f, err := files.Open(name)
+		f, err := os.Open(filepath.Join(dir, name))
 		if err != nil {
 			return err
 		}
 		defer func() { _ = f.Close() }()
 		sum := crc32.NewIEEE()
-		size, err := io.CopyBuffer(sum, struct{ io.Reader }{f}, buffer) // hides WriteTo, which has a smaller buffer
+		size, err := pour(sum, f)
 		list = fmt.Appendf(list, "%08x %d %s\n", sum.Sum32(), size, name)
 		return err
 	})
 	return list, err
+}
+
+// Touch calls read, which reads a mapping of a file. If that file has been truncated
+// or the disk fails, it returns an error where the process would have been killed.
+func Touch(read func()) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		r := recover()
+		if _, fault := r.(interface{ Addr() uintptr }); fault {
+			err = errors.New("a mapped file can no longer be read")
+		} else if r != nil {
+			panic(r)
+		}
+	}()
+	read()
+	return nil
 }

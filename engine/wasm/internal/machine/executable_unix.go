@@ -4,12 +4,12 @@ package machine
 
 import "golang.org/x/sys/unix"
 
-// tryExecutable does what wazero does with its code: it makes a written page executable.
-func tryExecutable() error {
-	page, err := unix.Mmap(-1, 0, 1, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
-	if err != nil {
-		return nil // a lack of memory is no denial, and whatever needs some reports it
-	}
-	defer func() { _ = unix.Munmap(page) }()
-	return unix.Mprotect(page, unix.PROT_READ|unix.PROT_EXEC)
+// allocate returns writable memory for code. It is of the kind that the runtime
+// frees itself, as it does when a program is dropped without being closed.
+func allocate(size int) ([]byte, error) {
+	return unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
 }
+
+func makeExecutable(code []byte) error { return unix.Mprotect(code, unix.PROT_READ|unix.PROT_EXEC) }
+
+func free(code []byte) { _ = unix.Munmap(code) } // fails only for a wrong range

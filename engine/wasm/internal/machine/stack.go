@@ -1,63 +1,81 @@
 package machine
 
 import (
+	"context"
 	"reflect"
-	"strconv"
-	"sync"
-	_ "unsafe" // for linkname
-
-	"github.com/tetratelabs/wazero/api"
+	"runtime"
+	"runtime/debug"
 )
 
-// Stack is a handle to an export, and with it a native stack: wazero gives each
-// handle its own, on Go's heap, and doubles it when it is full.
+// stackCeiling is the size beyond which both runtimes end a call rather than grow its stack.
+const stackCeiling = 50_000_000
+
+// Stack is a handle to an export, and with it a native stack. That lies on Go's
+// heap, and the runtime replaces it with a larger one when it is full.
 type Stack struct {
-	api.Function
-	slice reflect.Value
-	unit  int // the bytes that an element of it stands for
+	entry    function
+	call     call
+	native   nativeStack
+	measured bool
 }
 
-// StackOf finds a handle's stack. wazero has no API for that, so it reports false
-// if the stack is not where we expect it.
-func StackOf(entry api.Function) (Stack, bool) {
-	handle := reflect.Indirect(reflect.ValueOf(entry))
-	if handle.Kind() != reflect.Struct {
-		return Stack{}, false
-	}
-	s := Stack{entry, handle.FieldByName("stack"), 1}
-	if s.slice.Kind() == reflect.Slice && s.slice.Type().Elem().Kind() != reflect.Uint8 {
-		s.slice, s.unit = handle.FieldByName("frames"), interpretedFrame
-	}
-	return s, s.slice.Kind() == reflect.Slice
+// call is the context of a call, which tells imports the caller. It is never done,
+// because wazy would then end the call itself, at a point that depends on timing.
+type call struct {
+	context.Context
+	caller any
 }
 
-// Size returns the bytes that the stack has grown to.
-func (s Stack) Size() int { return s.slice.Cap() * s.unit }
+// StackOf returns a new handle to an export, or nil if there is none of that name.
+func StackOf(in Instance, export string) *Stack {
+	s := &Stack{entry: in.ExportedFunction(export), call: call{Context: context.Background()}}
+	if s.entry == nil {
+		return nil
+	}
+	if handle := reflect.Indirect(reflect.ValueOf(s.entry)); handle.Kind() == reflect.Struct {
+		s.native, s.measured = findStack(handle)
+	}
+	return s
+}
 
-// Next returns the size of the stack that would replace this one, or 0 if wazero
-// would end the call instead.
-func (s Stack) Next() int {
-	const ceiling = 50_000_000
-	if s.unit == 1 && s.Size() > ceiling {
+// Call calls the export, with its arguments and then its results in values. Each
+// [Import] that it reaches is given caller. A stack serves one call at a time.
+func (s *Stack) Call(caller any, values []uint64) error {
+	if s.measured {
+		s.native.enter()
+		defer s.native.leave()
+	}
+	s.call.caller = caller
+	err := s.entry.CallWithStack(&s.call, values)
+	s.call.caller = nil
+	return err
+}
+
+// Measured reports whether the stack is where we expect it, since no runtime has
+// an API for that. If it is not, its size reads as 0.
+func (s *Stack) Measured() bool { return s.measured }
+
+// Size returns the bytes that the stack has grown to, in this call or an earlier one.
+func (s *Stack) Size() int {
+	if !s.measured {
 		return 0
 	}
-	return 2 * s.Size()
+	return s.native.size()
 }
 
-// wazero's interpreter recurses on the goroutine's stack, by about 4 KiB a frame.
-// That stack grows by doubling, so a frame counts for twice as much.
-const (
-	interpretedFrame = 8 << 10
-	interpretedDepth = 30_000
-)
-
-//go:linkname interpreterCeiling github.com/tetratelabs/wazero/internal/engine/interpreter.callStackCeiling
-var interpreterCeiling int
-
-// deepenInterpreter lifts the interpreter's limit of 2,000 frames, at which a guest
-// would crash long before its own check for recursion raised an error.
-var deepenInterpreter = sync.OnceFunc(func() {
-	if strconv.IntSize == 64 { // elsewhere Go's own limit on a stack is too near
-		interpreterCeiling = interpretedDepth
+// Next returns the size of the stack that would replace this one, or 0 if the
+// runtime would end the call instead.
+func (s *Stack) Next() int {
+	if !s.measured || s.native.full() {
+		return 0
 	}
-})
+	return stackGrowth * s.Size()
+}
+
+// FreeMemory is [debug.FreeOSMemory], and reaches all stacks that are not in use.
+func FreeMemory() {
+	if poolsStacks {
+		runtime.GC()
+	}
+	debug.FreeOSMemory()
+}

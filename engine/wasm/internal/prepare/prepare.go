@@ -31,7 +31,7 @@ const (
 // Config is what a preparation needs from its engine.
 type Config struct {
 	CacheDir string // empty means that nothing is kept
-	Link     machine.Linker
+	Imports  func() []machine.Import
 
 	// Boot starts an interpreter whose Image holds only the module's data. It returns
 	// all of the memory afterwards, and the address of the output buffer.
@@ -56,7 +56,7 @@ type Prepared struct {
 
 	src       Source
 	cfg       Config
-	mapsCache bool // the image is a mapping of the cache's file
+	mapsCache bool // the code and the image may be mappings of the cache's files
 	borrowed  bool // the program is another's to close
 }
 
@@ -113,7 +113,8 @@ func (in *Prepared) loadCached(ctx context.Context) error {
 		})
 	}()
 
-	name := cache.Name(in.src.Name+"-image", imageVersion, reshape.Version, in.src.Module().SHA256, in.Library.Digest)
+	// Both runtimes should boot the same image, but a fault in one must not reach the other's runs.
+	name := cache.Name(in.src.Name+"-image", imageVersion, machine.Name, reshape.Version, in.src.Module().SHA256, in.Library.Digest)
 	missing := store.Load(name, in.openImage) != nil
 	if <-settled; missing && in.Program != nil {
 		err = store.Use(ctx, name, func(dir string) error {
@@ -175,7 +176,7 @@ func (in *Prepared) build(ctx context.Context) (err error) {
 	if in.Program == nil && in.cfg.Base != nil {
 		err = in.borrowProgram(ctx)
 	} else if in.Program == nil {
-		in.Program, err = in.src.uncachedProgram(ctx, in.cfg.Link)
+		in.Program, err = in.src.uncachedProgram(ctx, in.cfg.Imports())
 	}
 	if err != nil {
 		return err
@@ -191,20 +192,23 @@ func (in *Prepared) build(ctx context.Context) (err error) {
 	return nil
 }
 
-// detach returns an image that nothing done to the cache can harm, which
+// detach returns code and an image that nothing done to the cache can harm, which
 // may be in itself. A run that has in can carry on with it.
 func (in *Prepared) detach(ctx context.Context) (*Prepared, error) {
 	if !in.mapsCache {
 		return in, nil
 	}
-	img, err := in.Image.Copy()
-	if img == in.Image {
-		return in, nil
+	next := &Prepared{src: in.src, cfg: in.cfg, Library: in.Library, Layout: in.Layout}
+	var err error
+	if in.Program.Detach() == nil {
+		next.Program, next.borrowed = in.Program, true
+		if next.Image, err = in.Image.Copy(); next.Image == in.Image {
+			return in, nil
+		}
 	}
-	next := &Prepared{src: in.src, cfg: in.cfg, Library: in.Library, Program: in.Program, borrowed: true, Image: img, Layout: in.Layout}
-	if err != nil {
+	if next.Program == nil || err != nil {
 		if err := next.build(ctx); err != nil {
-			return nil, err
+			return nil, errors.Join(err, next.close())
 		}
 	}
 	return next, nil

@@ -10,8 +10,8 @@ import (
 // Slot prepares one image once, however many callers ask at the same time.
 // The work belongs to none of them: one that gives up leaves it running for the rest.
 //
-// The first caller gets an image that maps the cache's file. All later ones
-// get one that is detached from the cache. That takes milliseconds, which a
+// The first caller gets code and an image that map the cache's files. All later ones
+// get them detached from the cache. That takes milliseconds, which a
 // process that runs a single script is spared.
 type Slot struct {
 	src Source

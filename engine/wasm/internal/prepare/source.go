@@ -73,12 +73,12 @@ func withoutMeter(m *bin.Module) []byte {
 	return m.Encode()
 }
 
-func (src Source) uncachedProgram(ctx context.Context, link machine.Linker) (*machine.Program, error) {
+func (src Source) uncachedProgram(ctx context.Context, imports []machine.Import) (*machine.Program, error) {
 	module, err := src.rewritten()
 	if err != nil {
 		return nil, err
 	}
-	return machine.Compile(ctx, link, module, "")
+	return machine.Compile(ctx, imports, module, "")
 }
 
 // cachedProgram calls ready, at most once, as soon as it has the program, which may be
@@ -92,18 +92,18 @@ func (src Source) cachedProgram(ctx context.Context, store *cache.Cache, cfg Con
 		if err != nil {
 			return err
 		}
-		p, err := machine.Compile(ctx, cfg.Link, module, dir)
+		p, err := machine.Compile(ctx, cfg.Imports(), module, dir)
 		if err != nil {
 			return err
 		}
 		built = true
 		ready(p)
-		return machine.Store(ctx, cfg.Link, module, dir)
+		return p.Store(ctx, module, dir)
 	}, func(dir string) error {
 		if built {
 			return nil
 		}
-		p, err := machine.Load(ctx, cfg.Link, dir)
+		p, err := machine.Load(ctx, cfg.Imports(), dir)
 		if err == nil {
 			ready(p)
 		}
