@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -68,6 +70,7 @@ func completeScript(_ *cobra.Command, args []string, _ string) ([]cobra.Completi
 }
 
 func (c *runCommand) run(ctx context.Context, args []string) error {
+	delayFirstCollection()
 	req, warnings, err := c.request(args)
 	if err != nil {
 		return err
@@ -115,6 +118,15 @@ func (c *runCommand) run(ctx context.Context, args []string) error {
 		return exitStatus(statusCannotRun)
 	}
 	return statusOf(res)
+}
+
+// delayFirstCollection lets the heap reach 16 MiB, not 4, before Go first collects
+// garbage. A short run is then over without a collection, and a long one goes on as usual.
+func delayFirstCollection() {
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(400)
+		runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	}
 }
 
 // request builds the request, but for a script that is still to be read.

@@ -73,6 +73,31 @@ func TestCacheIsReusedAndRepaired(t *testing.T) {
 	}
 }
 
+func TestDamageToTheCodeAloneIsRepaired(t *testing.T) {
+	if warning := wasm.Slowness(); warning != "" {
+		t.Skip(warning)
+	}
+	dir := t.TempDir()
+	runOnce(t, dir)
+	names, _ := filepath.Glob(filepath.Join(dir, "*", "js-code-*", "code*"))
+	if len(names) != 1 {
+		t.Fatalf("found %q", names)
+	}
+	data, err := os.ReadFile(names[0])
+	if err == nil {
+		data[len(data)/2] ^= 1
+		err = os.WriteFile(names[0], data, 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []bool{true, false} {
+		if res, prepared := runOnce(t, dir); prepared != want || len(res.Warnings) != 0 {
+			t.Errorf("prepared %t, want %t; warnings %q", prepared, want, res.Warnings)
+		}
+	}
+}
+
 func TestRunsGoOnWithoutACache(t *testing.T) {
 	if res, _ := runOnce(t, ""); len(res.Warnings) != 0 {
 		t.Errorf("with none asked for: warnings %q", res.Warnings)

@@ -45,17 +45,28 @@ func syntaxOf(req *engine.Request) string {
 	return ""
 }
 
+// lazyZip is an archive that is indexed when it is first opened, which a run on a booted image may never do.
+type lazyZip struct{ index func() (*zip.Reader, error) }
+
+func unzipped(archive []byte) fs.FS {
+	return &lazyZip{sync.OnceValues(func() (*zip.Reader, error) { return zip.NewReader(bytes.NewReader(archive), int64(len(archive))) })}
+}
+
+func (z *lazyZip) Open(name string) (fs.File, error) {
+	files, err := z.index()
+	if err != nil {
+		return nil, err
+	}
+	return files.Open(name)
+}
+
 func pythonLibrary() (prepare.Library, error) {
 	archive, sum := assets.PythonStdlib()
-	stdlib, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
-	if err != nil {
-		return prepare.Library{}, err
-	}
 	_, zonesSum := assets.Zoneinfo()
 	digest, err := treesum.Of(guest.Python())
 	return prepare.Library{
 		Mounts: []mounts.Library{
-			mounts.NewLibrary("/lib/python3.13", stdlib),
+			mounts.NewLibrary("/lib/python3.13", unzipped(archive)),
 			mounts.NewLibrary("/lib/zoneinfo", tz.Files()),
 			mounts.NewLibrary("/lib/ijfw", guest.Python()),
 		},
@@ -73,13 +84,9 @@ func javaScriptLibrary() (prepare.Library, error) {
 
 func typeScriptLibrary() (prepare.Library, error) {
 	archive, sum := assets.TypeScript()
-	compiler, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
-	if err != nil {
-		return prepare.Library{}, err
-	}
 	digest, err := treesum.Of(guest.TypeScript())
 	return prepare.Library{
-		Mounts: []mounts.Library{mounts.NewLibrary("/lib/node", compiler), mounts.NewLibrary("/lib/ijfw", guest.TypeScript())},
+		Mounts: []mounts.Library{mounts.NewLibrary("/lib/node", unzipped(archive)), mounts.NewLibrary("/lib/ijfw", guest.TypeScript())},
 		Digest: sum + digest,
 	}, err
 }

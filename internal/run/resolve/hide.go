@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/ijfw/ijfw-wasm/internal/hide"
@@ -59,11 +60,13 @@ type patternReader struct {
 
 var (
 	// separator matches a backslash that protects nothing, or that stands between a name and a star.
-	separator  = regexp.MustCompile(`\\[^\[\]{}!#?/* ]|[^/]\\\*|\\$`)
-	separators = regexp.MustCompile(`\\+`)
+	separator  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\[^\[\]{}!#?/* ]|[^/]\\\*|\\$`) })
+	separators = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\+`) })
 
-	braces     = regexp.MustCompile(`(^|[^\\])\{[^{}]*,[^{}]*\}`)
-	unexpanded = regexp.MustCompile(`^(\$\{[^}]+\}|\$[A-Z_]+|\$env:\w+|%\w+%|~[a-z][\w-]*)/`)
+	braces     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^\\])\{[^{}]*,[^{}]*\}`) })
+	unexpanded = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(\$\{[^}]+\}|\$[A-Z_]+|\$env:\w+|%\w+%|~[a-z][\w-]*)/`)
+	})
 )
 
 // readings returns line, and then patterns for whatever else it may mean.
@@ -80,8 +83,8 @@ func (r *patternReader) readings(line string) ([]string, error) {
 	if text = strings.TrimSpace(text); len(text) > 2 && text[0] == text[len(text)-1] && strings.ContainsAny(text[:1], `"'`) {
 		text = text[1 : len(text)-1]
 	}
-	if before, _, ok := strings.Cut(text, `\`); ok && (separator.MatchString(text) || r.isFolder(before)) {
-		text = separators.ReplaceAllString(text, "/")
+	if before, _, ok := strings.Cut(text, `\`); ok && (separator().MatchString(text) || r.isFolder(before)) {
+		text = separators().ReplaceAllString(text, "/")
 	}
 	switch {
 	case strings.Contains(text, "//") || strings.Contains(text, "/./") || slices.Contains(strings.Split(text, "/"), ".."):
@@ -90,9 +93,9 @@ func (r *patternReader) readings(line string) ([]string, error) {
 		return []string{line}, nil
 	case text == "." || text == "./":
 		return nil, wholeProject(line)
-	case braces.MatchString(text):
+	case braces().MatchString(text):
 		return nil, badRequest(`the hide pattern %.200q has braces, which gitignore syntax does not expand: give a pattern for each choice, or write \{ for a brace`, line)
-	case unexpanded.MatchString(text):
+	case unexpanded().MatchString(text):
 		return nil, badRequest("the hide pattern %.200q starts with a name that only a shell expands: write the path from the project's root", line)
 	}
 	found, err := r.fromRoot(line, text)

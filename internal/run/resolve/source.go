@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -20,7 +21,9 @@ const byteOrderMark = "\ufeff"
 const sampleSize = 4096
 
 // codingLine is Python's declaration of an encoding, on one of the first two lines.
-var codingLine = regexp.MustCompile(`\A((?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*)[-\w.]+`)
+var codingLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\A((?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*)[-\w.]+`)
+})
 
 // Source returns a script, as an editor or shell saved it, in the form that
 // [engine.Request.Source] describes. name is for messages.
@@ -45,7 +48,7 @@ func Source(script, name string, lang engine.Language) ([]byte, error) {
 		return nil, badRequest("%s is a binary file, not source text: give a Python or JavaScript script that reads it", subject)
 	case marked && lang == engine.Python:
 		// The mark says how the file was saved, whatever a line written earlier declares.
-		return append([]byte(byteOrderMark), codingLine.ReplaceAll(text, []byte("${1}utf-8"))...), nil
+		return append([]byte(byteOrderMark), codingLine().ReplaceAll(text, []byte("${1}utf-8"))...), nil
 	}
 	return text, nil
 }

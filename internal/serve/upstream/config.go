@@ -15,6 +15,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -102,20 +103,20 @@ func ReadFile(name string) (map[string]Server, error) {
 }
 
 var (
-	variable   = regexp.MustCompile(`\$\{(?:env:)?(\w+)(:-[^}]*)?\}`)
-	secretName = regexp.MustCompile(`(?i)key|token|secret|pass|auth|credential|cookie`)
+	variable   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{(?:env:)?(\w+)(:-[^}]*)?\}`) })
+	secretName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)key|token|secret|pass|auth|credential|cookie`) })
 )
 
 // complete puts the host's variables in place of ${NAME} and ${NAME:-default}.
 func (s *Server) complete() (err error) {
 	keep := func(name, value string) {
-		if secretName.MatchString(name) {
+		if secretName().MatchString(name) {
 			s.secrets = append(s.secrets, value, value[strings.LastIndexByte(value, ' ')+1:]) // as after "Bearer"
 		}
 	}
 	expand := func(text string) string {
-		return variable.ReplaceAllStringFunc(text, func(use string) string {
-			parts := variable.FindStringSubmatch(use)
+		return variable().ReplaceAllStringFunc(text, func(use string) string {
+			parts := variable().FindStringSubmatch(use)
 			value, set := os.LookupEnv(parts[1])
 			if !set && parts[2] == "" {
 				err = fmt.Errorf("uses the variable %s, which is not set", parts[1])
@@ -199,13 +200,13 @@ func (s *Server) conceal(text string) string {
 	return text
 }
 
-var otherCharacter = regexp.MustCompile(`[^A-Za-z0-9_]`)
+var otherCharacter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^A-Za-z0-9_]`) })
 
 // matches spells a pattern as names are, so that it can be written with a tool's own.
 func matches(pattern, name string) bool {
 	parts := strings.Split(pattern, "*")
 	for i, part := range parts {
-		parts[i] = otherCharacter.ReplaceAllString(part, "_")
+		parts[i] = otherCharacter().ReplaceAllString(part, "_")
 	}
 	found, _ := path.Match(strings.Join(parts, "*"), name)
 	return found

@@ -224,7 +224,7 @@ func (s *Set) offer(name string, l *link, listed *mcp.Tool) {
 }
 
 func scriptName(server, tool string) string {
-	return otherCharacter.ReplaceAllString(server+"_"+tool, "_")
+	return otherCharacter().ReplaceAllString(server+"_"+tool, "_")
 }
 
 // fitted makes a name start with a letter, and be short enough.

@@ -9,11 +9,16 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"strings"
 )
 
 // sumsFile lists the other files of an entry. The sums find damage, not
 // forgery: that is the job of the folder's permissions.
 const sumsFile = "sums"
+
+// SelfChecked ends the name of a file that has no sum in that list, because whoever
+// loads the entry checks its content, and fails if that is damaged.
+const SelfChecked = ".self-checked"
 
 func seal(dir string) error {
 	sums, err := listSums(dir)
@@ -42,6 +47,10 @@ func listSums(dir string) (list []byte, err error) {
 		}
 		if !d.Type().IsRegular() {
 			return fmt.Errorf("%s in %s is not a regular file", name, dir)
+		}
+		if strings.HasSuffix(name, SelfChecked) {
+			list = fmt.Appendln(list, name)
+			return nil
 		}
 		f, err := os.Open(filepath.Join(dir, name))
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -123,6 +124,48 @@ func TestAnUnknownVersionIsNotLeanedOn(t *testing.T) {
 	if descend(t, s, &visitor{}, 3); p.graft != nil {
 		t.Error("its code was replaced")
 	}
+}
+
+func TestDamagedCodeIsNotLoaded(t *testing.T) {
+	dir := stored(t, descending())
+	name := filepath.Join(dir, codeFile)
+	whole, err := os.ReadFile(name)
+	must(t, err)
+	flipped := slices.Clone(whole)
+	flipped[len(flipped)-1] ^= 1
+	for _, content := range [][]byte{nil, whole[:len(whole)-1], flipped, append(slices.Clone(whole), 0)} {
+		must(t, os.WriteFile(name, content, 0o600))
+		if _, err := Load(t.Context(), imports, dir); err == nil {
+			t.Errorf("%d damaged bytes were accepted for %d", len(content), len(whole))
+		}
+	}
+	must(t, os.WriteFile(name, whole, 0o600))
+	_, s := load(t, dir)
+	descend(t, s, &visitor{}, 3)
+}
+
+// This is how code is loaded on macOS, on Windows and from a noexec mount.
+func TestCopiedCodeRuns(t *testing.T) {
+	dir := stored(t, descending())
+	c, err := openCode(dir)
+	must(t, err)
+	f, err := os.Open(filepath.Join(dir, codeFile))
+	must(t, err)
+	defer f.Close()
+	free(c.bytes)
+	c.bytes, err = readCode(f, len(c.bytes))
+	must(t, err)
+	c.mapped = false
+
+	p, err := loadModule(t.Context(), imports, dir)
+	must(t, err)
+	defer p.Close()
+	must(t, p.replaceCode(c))
+	must(t, os.Truncate(f.Name(), 0))
+	must(t, p.Detach())
+	in, err := p.Instantiate(nil)
+	must(t, err)
+	descend(t, StackOf(in, "descend"), &visitor{}, 3)
 }
 
 func TestDetachedCodeOutlivesItsFile(t *testing.T) {

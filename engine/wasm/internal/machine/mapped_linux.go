@@ -1,8 +1,7 @@
 package machine
 
 import (
-	"errors"
-	"hash/crc32"
+	"cmp"
 	"os"
 	"unsafe"
 
@@ -11,29 +10,27 @@ import (
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/cache"
 )
 
-// mapCode maps a file as code, so that only what runs is ever touched. It returns
-// nil where that is refused, as on a noexec mount. detach swaps it for a copy.
-func mapCode(f *os.File, size int, sum uint32) (code []byte, detach func() error) {
+// mapCode maps a file as code. It reports false where that is refused, as on a noexec mount.
+func mapCode(f *os.File, size int) ([]byte, bool) {
 	code, err := unix.Mmap(int(f.Fd()), 0, size, unix.PROT_READ|unix.PROT_EXEC, unix.MAP_PRIVATE)
-	if err != nil {
-		return nil, nil
-	}
-	return code, func() error { return makePrivate(code, sum) }
+	return code, err == nil
 }
 
-func makePrivate(code []byte, sum uint32) error {
-	size := uintptr(len(code))
+// makePrivate swaps a mapping for a copy at the same address.
+func (c *code) makePrivate() error {
+	if !c.mapped {
+		return nil
+	}
+	size := uintptr(len(c.bytes))
 	address, err := unix.MmapPtr(-1, 0, nil, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
 	if err != nil {
 		return err
 	}
 	private := unsafe.Slice((*byte)(address), size)
 	_ = unix.Madvise(private, unix.MADV_HUGEPAGE) // all of it is about to be written
-	if cache.Touch(func() { copy(private, code) }) != nil || crc32.ChecksumIEEE(private) != sum {
-		err = errors.New("the stored code has changed")
-	} else if err = makeExecutable(private); err == nil {
+	if err = cmp.Or(cache.Touch(func() { copy(private, c.bytes) }), c.check(private), makeExecutable(private)); err == nil {
 		// In one step, so a thread that is running there sees the same bytes throughout.
-		_, err = unix.MremapPtr(address, size, unsafe.Pointer(&code[0]), size, unix.MREMAP_MAYMOVE|unix.MREMAP_FIXED)
+		_, err = unix.MremapPtr(address, size, unsafe.Pointer(&c.bytes[0]), size, unix.MREMAP_MAYMOVE|unix.MREMAP_FIXED)
 	}
 	if err != nil {
 		_ = unix.MunmapPtr(address, size)

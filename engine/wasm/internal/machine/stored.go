@@ -1,17 +1,15 @@
 package machine
 
 import (
+	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
-	"hash/crc32"
 	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
-	"sync"
 
+	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/cache"
 	"github.com/ijfw/ijfw-wasm/engine/wasm/internal/wasmbin"
 )
 
@@ -24,11 +22,11 @@ import (
 // the whole module and its own cache.
 
 // storedVersion changes with the format of the files below.
-const storedVersion = 2
+const storedVersion = 3
 
 const (
 	moduleFile = "module.wasm" // what Load gives to the runtime
-	codeFile   = "code"
+	codeFile   = "code" + cache.SelfChecked
 	indexFile  = "index" // the code's CRC-32 and then where each function starts, four bytes each
 )
 
@@ -51,13 +49,7 @@ func (p *Program) Store(ctx context.Context, module []byte, dir string) error {
 	if err != nil {
 		return err
 	}
-	index := binary.LittleEndian.AppendUint32(nil, crc32.ChecksumIEEE(*own.code))
-	for _, start := range *own.starts {
-		index = binary.LittleEndian.AppendUint32(index, uint32(start))
-	}
-	return errors.Join(storeSkeleton(ctx, module, dir),
-		os.WriteFile(filepath.Join(dir, indexFile), index, 0o600),
-		os.WriteFile(filepath.Join(dir, codeFile), *own.code, 0o600))
+	return errors.Join(storeSkeleton(ctx, module, dir), saveCode(own, dir))
 }
 
 func storeSkeleton(ctx context.Context, module []byte, dir string) error {
@@ -117,126 +109,45 @@ func cacheFiles(dir string) map[string]int64 {
 	return sizes
 }
 
-// Load loads what Store has left in dir, whose files the caller has checked. Until
-// [Program.Detach], they may be removed but not changed.
+// Load loads what Store has left in dir. It checks the code, and the caller has checked
+// the other files. Until [Program.Detach], they may be removed but not changed.
 func Load(ctx context.Context, imports []Import, dir string) (*Program, error) {
+	if !grafts() {
+		return loadModule(ctx, imports, dir)
+	}
+	var stored *code
+	opened := make(chan error, 1)
+	go func() { // which takes about as long as the skeleton
+		var err error
+		stored, err = openCode(dir)
+		opened <- err
+	}()
+	p, err := loadModule(ctx, imports, dir)
+	if err = cmp.Or(<-opened, err); err == nil {
+		err = p.replaceCode(stored)
+	}
+	if err == nil {
+		return p, nil
+	}
+	if stored != nil {
+		free(stored.bytes)
+	}
+	if p != nil {
+		err = errors.Join(err, p.Close())
+	}
+	return nil, err
+}
+
+func loadModule(ctx context.Context, imports []Import, dir string) (*Program, error) {
 	before := cacheFiles(dir)
 	module, err := os.ReadFile(filepath.Join(dir, moduleFile))
 	if err != nil {
 		return nil, err
 	}
 	p, err := compile(ctx, imports, module, dir)
-	if err != nil {
-		return nil, err
-	}
 	// Code for another processor has another name. An interpreter would ignore the code, and run the traps.
-	if !maps.Equal(before, cacheFiles(dir)) || (p.Slowness != "" && len(before) > 0) {
-		err = errors.New(Name + " did not accept the stored code")
-	} else if grafts() {
-		err = p.graftFrom(dir)
+	if err == nil && (!maps.Equal(before, cacheFiles(dir)) || (p.Slowness != "" && len(before) > 0)) {
+		return nil, errors.Join(errors.New(Name+" did not accept the stored code"), p.Close())
 	}
-	if err != nil {
-		return nil, errors.Join(err, p.Close())
-	}
-	return p, nil
-}
-
-// body is the fields in which the runtime keeps a module's machine code.
-type body struct {
-	code   *[]byte
-	starts *[]int // of each function in it
-}
-
-// body picks the one module that is not the host's.
-func (p *Program) body() (body, error) {
-	handle := follow(reflect.ValueOf(p.module))
-	module := handle.FieldByName("module")
-	for all := follow(handle.FieldByName("compiledEngine")).FieldByName("compiledModules").MapRange(); all.Next(); {
-		if compiled := follow(all.Value()); compiled.FieldByName("module").Pointer() == module.Pointer() {
-			if b := (body{field[[]byte](compiled, "executable"), field[[]int](compiled, "functionOffsets")}); b.code != nil && b.starts != nil {
-				return b, nil
-			}
-		}
-	}
-	return body{}, errors.New(Name + " does not keep its code where expected")
-}
-
-// graft is stored code that stands in for a stub's.
-type graft struct {
-	into   body
-	stub   []byte
-	detach func() error
-}
-
-func (p *Program) graftFrom(dir string) error {
-	into, err := p.body()
-	if err != nil {
-		return err
-	}
-	index, err := os.ReadFile(filepath.Join(dir, indexFile))
-	if err != nil || len(index) < 4 {
-		return errors.Join(errors.New("the stored code has no index"), err)
-	}
-	sum, starts := binary.LittleEndian.Uint32(index), make([]int, len(index)/4-1)
-	for i := range starts {
-		starts[i] = int(binary.LittleEndian.Uint32(index[4+4*i:]))
-	}
-	code, detach, err := openCode(filepath.Join(dir, codeFile), sum)
-	if err != nil {
-		return err
-	}
-	p.graft = &graft{into: into, stub: *into.code, detach: sync.OnceValue(detach)}
-	*into.code, *into.starts = code, starts
-	return nil
-}
-
-// remove frees the code, and gives the runtime back what is its own to free.
-func (g *graft) remove() {
-	if g != nil {
-		free(*g.into.code)
-		*g.into.code = g.stub
-	}
-}
-
-// Detach puts the code beyond the reach of changes to its file. p may be in use. If the
-// file has changed already, it fails, and to run p could kill the process.
-func (p *Program) Detach() error {
-	if p.graft == nil {
-		return nil
-	}
-	return p.graft.detach()
-}
-
-// readCode returns an executable copy of the size bytes in f.
-func readCode(f *os.File, size int) ([]byte, error) {
-	code, err := allocate(size)
-	if err != nil {
-		return nil, err
-	}
-	if _, err = f.ReadAt(code, 0); err == nil {
-		err = makeExecutable(code)
-	}
-	if err != nil {
-		free(code)
-		return nil, err
-	}
-	return code, nil
-}
-
-// openCode makes a file executable, as a mapping if it can and else as a copy.
-func openCode(name string, sum uint32) (code []byte, detach func() error, err error) {
-	f, err := os.Open(name)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer func() { _ = f.Close() }()
-	info, err := f.Stat()
-	if err != nil {
-		return nil, nil, err
-	}
-	if code, detach := mapCode(f, int(info.Size()), sum); code != nil {
-		return code, detach, nil
-	}
-	code, err = readCode(f, int(info.Size()))
-	return code, func() error { return nil }, err
+	return p, err
 }

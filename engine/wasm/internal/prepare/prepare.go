@@ -56,7 +56,7 @@ type Prepared struct {
 
 	src       Source
 	cfg       Config
-	mapsCache bool // the code and the image may be mappings of the cache's files
+	mapsCache bool // the image is a mapping of the cache's file
 	borrowed  bool // the program is another's to close
 }
 
@@ -68,13 +68,9 @@ type Layout struct {
 
 // prepare loads an image from the cache, which it fills first if need be.
 // Without a usable cache it does all the work in memory.
-func prepare(ctx context.Context, src Source, cfg Config) (*Prepared, error) {
-	lib, err := src.Library()
-	if err != nil {
-		return nil, err
-	}
+func prepare(ctx context.Context, src Source, cfg Config) (_ *Prepared, err error) {
 	cfg.Preparing = sync.OnceFunc(cfg.Preparing)
-	in := &Prepared{src: src, cfg: cfg, Library: lib}
+	in := &Prepared{src: src, cfg: cfg}
 	if cfg.CacheDir != "" {
 		if err = in.loadCached(ctx); err == nil {
 			in.mapsCache = true
@@ -82,7 +78,8 @@ func prepare(ctx context.Context, src Source, cfg Config) (*Prepared, error) {
 		}
 		in.CacheErr = fmt.Errorf("cannot use the cache: %w; set IJFW_WASM_CACHE to a folder of your own", err)
 	}
-	if err = ctx.Err(); err == nil {
+	in.Library, err = src.Library()
+	if err = cmp.Or(err, ctx.Err()); err == nil {
 		cfg.Preparing()
 		err = in.build(ctx)
 	}
@@ -113,6 +110,9 @@ func (in *Prepared) loadCached(ctx context.Context) error {
 		})
 	}()
 
+	if in.Library, err = in.src.Library(); err != nil {
+		return cmp.Or(<-codeErr, err)
+	}
 	// Both runtimes should boot the same image, but a fault in one must not reach the other's runs.
 	name := cache.Name(in.src.Name+"-image", imageVersion, machine.Name, reshape.Version, in.src.Module().SHA256, in.Library.Digest)
 	missing := store.Load(name, in.openImage) != nil
@@ -195,12 +195,13 @@ func (in *Prepared) build(ctx context.Context) (err error) {
 // detach returns code and an image that nothing done to the cache can harm, which
 // may be in itself. A run that has in can carry on with it.
 func (in *Prepared) detach(ctx context.Context) (*Prepared, error) {
-	if !in.mapsCache {
+	codeIsSafe := in.Program.Detach() == nil
+	if codeIsSafe && !in.mapsCache {
 		return in, nil
 	}
 	next := &Prepared{src: in.src, cfg: in.cfg, Library: in.Library, Layout: in.Layout}
 	var err error
-	if in.Program.Detach() == nil {
+	if codeIsSafe {
 		next.Program, next.borrowed = in.Program, true
 		if next.Image, err = in.Image.Copy(); next.Image == in.Image {
 			return in, nil
