@@ -14,6 +14,7 @@ for platform in {linux,darwin,windows}/{amd64,arm64}; do
 	[[ $platform != "$host" ]] || continue
 	echo "$platform"
 	go build "${quickly[@]}" -o /dev/null ./cmd/ijfw-wasm
+	go build "${quickly[@]}" -tags wazy ./engine/wasm/internal/machine # all else is the same with the tag
 	case $platform,${1:-} in
 	darwin/arm64,--vet | windows/amd64,--vet) go vet "${quickly[@]}" -tags wine ./... ;;
 	esac

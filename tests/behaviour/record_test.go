@@ -75,7 +75,7 @@ func TestOutcomesDifferInEachPart(t *testing.T) {
 func TestCasesMatchAcrossPlatforms(t *testing.T) {
 	record, compare := os.Getenv("IJFW_TEST_RECORD"), os.Getenv("IJFW_TEST_COMPARE")
 	if record == "" && compare == "" {
-		t.Skip("needs a file in IJFW_TEST_RECORD or IJFW_TEST_COMPARE; scripts/emulate.sh sets them")
+		t.Skip("needs a file in IJFW_TEST_RECORD or IJFW_TEST_COMPARE; .ci/run and scripts/emulate.sh set them")
 	}
 	names := caseNames(t, "testdata/scripts/*", "testdata/modules/*", "testdata/platforms/*")
 	var recorded map[string]outcome
