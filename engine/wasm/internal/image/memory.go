@@ -20,7 +20,9 @@ type Memory struct {
 	committed int
 	limit     int
 	refused   bool
-	changes   changes // kept for its storage
+	changes   changes // as last found
+	onlyFault bool    // no page becomes private but by a fault
+	foundAt   int64   // the process's count of faults before changes was found, or 0
 }
 
 // NewMemory returns a copy of the image that can grow to limit bytes.
@@ -45,11 +47,13 @@ func (img *Image) NewMemory(limit int) (*Memory, error) {
 
 func (m *Memory) load() error {
 	part := m.space[m.image.start:m.image.Size()]
-	if m.image.file != nil {
-		return overlay(part, m.image.file)
+	if m.image.file == nil {
+		copy(part, m.image.data)
+		return nil
 	}
-	copy(part, m.image.data)
-	return nil
+	err := overlay(part, m.image.file)
+	m.foundAt, m.onlyFault = 0, m.image.pages.keepSmall(m.space[:m.image.Size()])
+	return err
 }
 
 // Reallocate grows the memory, or returns nil if that would pass its limit.
@@ -77,7 +81,7 @@ func (m *Memory) Reserved() int { return len(m.space) }
 
 // Resident returns how much of the memory is its own and not the image's, or else its size.
 func (m *Memory) Resident() int {
-	if m.image.pages.find(m.Bytes(), &m.changes) {
+	if m.foundAt = 0; m.image.pages.find(m.Bytes(), &m.changes) {
 		return m.changes.written
 	}
 	return m.size
@@ -111,7 +115,7 @@ func (m *Memory) Reset() bool {
 // restoreChanged copies back just the pages that have been written, if they are
 // known and few. They stay private, which spares the next run their faults.
 func (m *Memory) restoreChanged() bool {
-	if !m.image.pages.find(m.Bytes(), &m.changes) || m.changes.written > maxKept {
+	if !m.findChanges() || m.changes.written > maxKept {
 		return false
 	}
 	start := m.image.start
@@ -121,6 +125,24 @@ func (m *Memory) restoreChanged() bool {
 			copy(m.space[from:s.to], m.image.data[from-start:])
 		}
 	}
+	return true
+}
+
+// findChanges brings m.changes up to date, and reports whether it could. The first write
+// to a page is a fault, whichever thread makes it and even inside a system call. So while
+// the whole process has had none, the private pages are those that were found last time.
+func (m *Memory) findChanges() bool {
+	var faults int64
+	if m.onlyFault {
+		faults = countFaults()
+	}
+	if faults != 0 && faults == m.foundAt {
+		return true
+	}
+	if m.foundAt = 0; !m.image.pages.find(m.Bytes(), &m.changes) {
+		return false
+	}
+	m.foundAt = faults
 	return true
 }
 

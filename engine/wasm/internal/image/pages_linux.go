@@ -2,6 +2,7 @@ package image
 
 import (
 	"encoding/binary"
+	"errors"
 	"os"
 	"slices"
 	"sync"
@@ -15,6 +16,7 @@ import (
 type pageMap struct {
 	file    *os.File
 	canScan bool // the kernel has PAGEMAP_SCAN, which skips what is not mapped
+	counts  bool // each first write in the trial showed in countFaults
 }
 
 // openPageMap returns nil unless the record proves right on a trial: emulators
@@ -25,7 +27,7 @@ func openPageMap() *pageMap {
 		return nil
 	}
 	for _, canScan := range []bool{true, false} {
-		if p := (&pageMap{file, canScan}); p.passesTrial() {
+		if p := (&pageMap{file: file, canScan: canScan}); p.passesTrial() {
 			return p
 		}
 	}
@@ -48,11 +50,35 @@ func (p *pageMap) passesTrial() bool {
 	if overlay(space[4*size:], backing) != nil {
 		return false
 	}
+	value := 1 + space[4*size] // which maps the file's pages for reading
+	p.counts = true
 	for _, page := range []int{1, 2, 5, 7} {
-		space[page*size] = 1 + space[4*size]
+		before := countFaults()
+		space[page*size] = value
+		p.counts = p.counts && countFaults() > before
 	}
 	var c changes
 	return p.find(space, &c) && slices.Equal(c.spans, []span{{size, 3 * size}, {5 * size, 6 * size}, {7 * size, 8 * size}})
+}
+
+// countFaults returns the page faults of all the threads that this process has had, or 0.
+func countFaults() int64 {
+	var usage unix.Rusage
+	if unix.Getrusage(unix.RUSAGE_SELF, &usage) != nil {
+		return 0
+	}
+	return int64(usage.Minflt) + int64(usage.Majflt) //nolint:unconvert // They have 32 bits on some systems.
+}
+
+// keepSmall bars huge pages from mem: the kernel makes those in the background, and
+// they could then be written without a fault. It reports whether [countFaults] will
+// from now on rise with each page of mem that becomes private.
+func (p *pageMap) keepSmall(mem []byte) bool {
+	if p == nil {
+		return false
+	}
+	err := unix.Madvise(mem, unix.MADV_NOHUGEPAGE)
+	return p.counts && (err == nil || errors.Is(err, unix.EINVAL)) // from a kernel that has none
 }
 
 // find sets c to the pages of mem that are private copies, and reports whether it could.
