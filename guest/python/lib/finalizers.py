@@ -10,12 +10,17 @@ import sys
 from _io import _IOBase
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import compress
+from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 from _ijfw import flush_mappings
 
 from .errors import say, show
+
+# What every run leaves. These types cannot be given a __del__.
+_PLAIN = frozenset({dict, list, tuple, partial, FunctionType, BuiltinFunctionType})
 
 
 def run() -> None:
@@ -41,7 +46,9 @@ def run() -> None:
 def _with_finalizer() -> list[Any]:
     # There may be millions of objects, so the loops over them stay in C.
     objects = gc.get_objects()
-    kinds = {kind for kind in set(map(type, objects)) if hasattr(kind, "__del__")}
+    kinds = {kind for kind in set(map(type, objects)) - _PLAIN if hasattr(kind, "__del__")}
+    if not kinds:
+        return []
     return list(compress(objects, map(kinds.__contains__, map(type, objects))))
 
 

@@ -27,6 +27,9 @@ _replaceable: dict[str, str] = {}
 
 _LIBRARY = os.path.dirname(os.__file__)
 
+# What random.seed() comes to.
+_seed = super(random.Random, random._inst).seed  # type: ignore[attr-defined]
+
 
 class _SearchPath(list[str]):
     """sys.path, which notices a folder that is put before the standard library."""
@@ -69,7 +72,7 @@ def import_modules() -> None:
 
 def refresh() -> None:
     """Renews what modules took from the seed and the clock when they were imported."""
-    random.seed()
+    _seed()
     logging._startTime = time.time_ns()  # type: ignore[attr-defined]
 
 

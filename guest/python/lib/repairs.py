@@ -45,12 +45,6 @@ def apply() -> None:
     _sample_long_ranges()
 
 
-def after_environment() -> None:
-    """Applies the variables that python3 reads when it starts."""
-    if b"TZ" in os.environb:
-        time.tzset()
-
-
 def load_as(name: str, path: str) -> ModuleType:
     """Imports a file that is not on sys.path."""
     spec = importlib.util.spec_from_file_location(name, path)

@@ -5,6 +5,7 @@ import functools
 import linecache
 import os
 import sys
+import time
 from ast import PyCF_ALLOW_TOP_LEVEL_AWAIT
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,7 +15,10 @@ from inspect import CO_COROUTINE
 
 from _ijfw import call
 
-from . import data, functions, preload, repairs
+from . import data, functions, preload
+
+# What os.environ and os.environb hold. Their own methods are slow.
+_variables: dict[bytes, bytes] = os.environb._data  # type: ignore[attr-defined]
 
 
 def start(ask: Callable[[str], bytes] = call) -> Callable[[], object]:
@@ -28,23 +32,25 @@ def start(ask: Callable[[str], bytes] = call) -> Callable[[], object]:
 def apply_request(ask: Callable[[str], bytes]) -> str:
     """Sets the environment, folder, path and arguments. Returns the script's name in tracebacks."""
     preload.refresh()
-    for entry in _split(ask("run.env")):
+    for entry in ask("run.env").split(b"\0")[:-1]:
         name, _, value = entry.partition(b"=")
-        os.environb[name] = value
-    repairs.after_environment()
+        os.putenv(name, value)
+        _variables[name] = value
+    if b"TZ" in _variables:
+        time.tzset()
     os.chdir(ask("run.cwd"))
-    sys.path += map(os.fsdecode, _split(ask("run.imports")))
+    sys.path += _split(ask("run.imports"))
 
     namespace = sys.modules["__main__"].__dict__
-    path = os.fsdecode(ask("run.file"))
+    path = ask("run.file").decode("utf-8", "surrogateescape")
     filename = _enter(path, namespace)
-    sys.argv = [path or "-c", *map(os.fsdecode, _split(ask("run.args")))]
+    sys.argv = [path or "-c", *_split(ask("run.args"))]
     sys.orig_argv = [sys.executable, *sys.argv]
     return filename
 
 
-def _split(reply: bytes) -> list[bytes]:
-    return reply.split(b"\0")[:-1]
+def _split(reply: bytes) -> list[str]:
+    return reply.decode("utf-8", "surrogateescape").split("\0")[:-1]
 
 
 def _enter(path: str, namespace: dict[str, object]) -> str:
@@ -64,15 +70,20 @@ def _enter(path: str, namespace: dict[str, object]) -> str:
 
 def decode(source: bytes) -> str:
     """Returns the text of a script, in the encoding that it declares."""
-    if b"coding" in source:
+    if _has(source, b"coding"):
         with suppress(SyntaxError, UnicodeError):
             return decode_source(source)
-    return source.decode("utf-8-sig", "replace")
+    return source.removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace")
+
+
+def _has(source: bytes, word: bytes) -> bool:
+    """Is "word in source", which would first raise and catch a TypeError."""
+    return source.find(word) >= 0
 
 
 def _may_await(source: bytes) -> bool:
     """A script can await outside a function where it has an asynchronous tool."""
-    return (b"await" in source or b"async" in source) and functions.awaits()
+    return (_has(source, b"await") or _has(source, b"async")) and functions.awaits()
 
 
 def _load(
