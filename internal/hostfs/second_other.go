@@ -11,5 +11,8 @@ import (
 // a name that it does not list. Here any may.
 func GivesSecondNames(*os.Root) bool { return true }
 
+// DescriptorGivesSecondNames is [GivesSecondNames] for an open descriptor.
+func DescriptorGivesSecondNames(int) bool { return true }
+
 // maySecondName is asked about what [Follow] returns, which on Windows has only listed names.
 func maySecondName(string) bool { return runtime.GOOS != "windows" }

@@ -16,8 +16,13 @@ func GivesSecondNames(dir *os.Root) bool {
 		return true
 	}
 	defer file.Close()
+	return DescriptorGivesSecondNames(int(file.Fd()))
+}
+
+// DescriptorGivesSecondNames is [GivesSecondNames] for an open descriptor.
+func DescriptorGivesSecondNames(fd int) bool {
 	var fs unix.Statfs_t
-	return unix.Fstatfs(int(file.Fd()), &fs) != nil || !hasOnlyListedNames(&fs)
+	return unix.Fstatfs(fd, &fs) != nil || !hasOnlyListedNames(&fs)
 }
 
 func maySecondName(path string) bool {

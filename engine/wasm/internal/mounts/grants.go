@@ -117,8 +117,8 @@ func (l *layout) reserved(guest string) bool {
 	clashes := func(builtin string) bool {
 		return within(guest, builtin) || (guest != "/" && within(builtin, guest))
 	}
-	for device := range devices {
-		if clashes(device) {
+	for _, d := range devices {
+		if clashes(d.guest) {
 			return true
 		}
 	}

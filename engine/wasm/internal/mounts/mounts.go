@@ -26,12 +26,15 @@ const (
 	packagesDir = "/lib/packages"
 )
 
-var devices = map[string]vfs.Device{
-	"/dev/null":    vfs.Null,
-	"/dev/stderr":  vfs.Stderr,
-	"/dev/stdin":   vfs.Stdin,
-	"/dev/stdout":  vfs.Stdout,
-	"/dev/urandom": vfs.Random,
+var devices = [...]struct {
+	guest  string
+	device vfs.Device
+}{
+	{"/dev/null", vfs.Null},
+	{"/dev/stderr", vfs.Stderr},
+	{"/dev/stdin", vfs.Stdin},
+	{"/dev/stdout", vfs.Stdout},
+	{"/dev/urandom", vfs.Random},
 }
 
 // Library is a read-only tree to mount at the path Guest.
@@ -81,8 +84,8 @@ func ForRun(req *engine.Request, libs []Library) (*View, error) {
 		vfs.Private(scratchDir, func() (string, error) { return req.Folders.Scratch() }),
 		vfs.Private(tempDir, func() (string, error) { return req.Folders.Temp() }),
 	)
-	for guest, device := range devices {
-		l.mounts = append(l.mounts, vfs.Special(guest, device))
+	for _, d := range devices {
+		l.mounts = append(l.mounts, vfs.Special(d.guest, d.device))
 	}
 	view := &View{File: l.placeScript(), Cwd: scratchDir, Env: environment(pol)}
 	if pol.Cwd == policy.CwdProject {
@@ -145,7 +148,8 @@ func (l *layout) hides(rel string, isDir bool) (hidden bool) {
 }
 
 func libraryMounts(libs []Library) []vfs.Mount {
-	var mounts []vfs.Mount
+	const usual = 5 // two private folders, the script, and the project at two paths
+	mounts := make([]vfs.Mount, 0, len(libs)+len(devices)+usual)
 	for _, lib := range libs {
 		if lib.shared == nil {
 			lib.shared = vfs.NewLibrary(lib.FS)

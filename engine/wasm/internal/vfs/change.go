@@ -113,7 +113,7 @@ func (f *FS) remove(n *node) Errno {
 	if errno != OK {
 		return errno
 	}
-	switch errno := errnoOf(root.Remove(name)); errno {
+	switch errno := errnoOf(root.remove(name, n.kind)); errno {
 	case OK:
 		f.gone(n, id)
 		f.listed.remove(n)

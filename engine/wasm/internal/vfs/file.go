@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"os"
 )
 
 // File is an open file, folder or device. It has no position, and leaves it to
@@ -16,7 +15,7 @@ type File struct {
 
 	data io.ReaderAt // the contents of a library file
 
-	host        *os.File
+	host        *fileHandle
 	appends     bool
 	hostAppends bool // the host's descriptor does that itself
 	id          fileID

@@ -1,8 +1,8 @@
 package vfs
 
 import (
+	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -35,7 +35,7 @@ func (f *FS) dropOldest() {
 // for it, which may already be open.
 func (f *FS) remember(n *node) *node {
 	if old := f.known[n.guest]; old != nil {
-		if old.info == nil || os.SameFile(old.info, n.info) {
+		if old.info == nil || sameFile(old.info, n.info) {
 			old.info = n.info
 			return old
 		}
@@ -49,7 +49,7 @@ func (f *FS) remember(n *node) *node {
 }
 
 // enter returns the open form of a host folder, good until the next call.
-func (f *FS) enter(n *node) (*os.Root, Errno) {
+func (f *FS) enter(n *node) (*folderHandle, Errno) {
 	if n.backing != nil {
 		n = n.backing
 	}
@@ -72,11 +72,7 @@ func (f *FS) enter(n *node) (*os.Root, Errno) {
 	return root, OK
 }
 
-// asFolder ends a path that must name a folder. Without it, opening a root
-// would wait on a FIFO that had taken the folder's place.
-const asFolder = string(os.PathSeparator) + "."
-
-func (f *FS) openTop(n *node) (*os.Root, Errno) {
+func (f *FS) openTop(n *node) (*folderHandle, Errno) {
 	host, err := n.top()
 	if err != nil {
 		return nil, errnoOf(err)
@@ -89,7 +85,7 @@ func (f *FS) openTop(n *node) (*os.Root, Errno) {
 		}
 		n.info = info
 	}
-	root, err := os.OpenRoot(host + asFolder)
+	root, err := openFolder(host)
 	if err != nil {
 		return nil, errnoOf(err)
 	}
@@ -98,8 +94,8 @@ func (f *FS) openTop(n *node) (*os.Root, Errno) {
 
 // inspectGrant describes a granted folder on its first use. Its path had no
 // links when the run began, so one that is there now leads somewhere else.
-func inspectGrant(host string) (os.FileInfo, Errno) {
-	info, err := os.Stat(host)
+func inspectGrant(host string) (fs.FileInfo, Errno) {
+	info, err := statPath(host)
 	if err != nil {
 		return nil, errnoOf(err)
 	}
@@ -109,12 +105,12 @@ func inspectGrant(host string) (os.FileInfo, Errno) {
 	return info, OK
 }
 
-func (f *FS) openNested(n *node) (*os.Root, Errno) {
+func (f *FS) openNested(n *node) (*folderHandle, Errno) {
 	parent, errno := f.enter(n.folder)
 	if errno != OK {
 		return nil, errno
 	}
-	root, err := parent.OpenRoot(hostName(n.name()) + asFolder)
+	root, err := parent.openFolder(hostName(n.name()))
 	if err != nil {
 		clear(f.known)
 		return nil, errnoOf(err)
@@ -124,9 +120,9 @@ func (f *FS) openNested(n *node) (*os.Root, Errno) {
 
 // verify makes sure that root is the folder that was checked, and not the
 // target of a link that has replaced it.
-func (f *FS) verify(n *node, root *os.Root) (*os.Root, Errno) {
-	info, err := root.Stat(".")
-	if err == nil && (n.info == nil || os.SameFile(n.info, info)) {
+func (f *FS) verify(n *node, root *folderHandle) (*folderHandle, Errno) {
+	info, err := root.Stat()
+	if err == nil && (n.info == nil || sameFile(n.info, info)) {
 		n.info = info
 		return root, OK
 	}
@@ -139,7 +135,7 @@ func (f *FS) verify(n *node, root *os.Root) (*os.Root, Errno) {
 }
 
 // locate returns an open folder and the host's name for n in it.
-func (f *FS) locate(n *node) (*os.Root, string, Errno) {
+func (f *FS) locate(n *node) (*folderHandle, string, Errno) {
 	if n.overlaid {
 		if n = n.backing; n == nil {
 			return nil, "", ENOENT

@@ -4,7 +4,7 @@
 //
 // It resolves every path itself, a name at a time, and checks each step against
 // the run's [Rules]. The host is only asked about one name in a folder that is
-// already open as an [os.Root], which is the backstop against escapes.
+// already open, by a call that cannot leave it: that is the backstop against escapes.
 //
 // A name is any UTF-8 text of up to 255 bytes without "/" or NUL, on every OS.
 // Guests can make links only in their private folders, and can open only regular
@@ -24,7 +24,7 @@ const Epoch = 1735689600 * int64(time.Second)
 
 // Config describes a file system.
 type Config struct {
-	Mounts []Mount
+	Mounts []Mount // which the file system takes over
 	Rules  Rules
 
 	// Overlay, if set, lets the guest change a private copy of the project. It is
@@ -50,10 +50,11 @@ type FS struct {
 	charge   func(units int64)
 	compiled *guard
 
-	fixed map[string]*node // mounts and their parents, by guest path
-	tops  []*node          // the mounts of granted host paths
-	known map[string]*node // folders already resolved, by guest path
-	held  []*node          // folders with an open root, oldest first
+	fixed map[string]*node    // mounts and their parents, by guest path
+	inner map[string][]string // the names of those in each folder, once one is listed
+	tops  []*node             // the mounts of granted host paths
+	known map[string]*node    // folders already resolved, by guest path
+	held  []*node             // folders with an open root, oldest first
 	files map[*File]struct{}
 
 	listed  listedNames
@@ -72,7 +73,7 @@ func New(cfg Config) *FS {
 	f := &FS{
 		cfg:       cfg,
 		charge:    func(int64) {},
-		fixed:     make(map[string]*node, 2*len(cfg.Mounts)),
+		fixed:     make(map[string]*node, len(cfg.Mounts)+3),
 		known:     map[string]*node{},
 		files:     map[*File]struct{}{},
 		disk:      ledger{limit: cfg.Disk, accounts: map[fileID]*account{}},

@@ -50,8 +50,9 @@ func (f *FS) List(dir string) ([]Entry, Errno) {
 		f.charge(int64(len(f.links.folders[n.guest])))
 		entries = f.links.addTo(entries, n.guest)
 	}
-	entries = slices.DeleteFunc(entries, func(e Entry) bool { return slices.Contains(n.inner, e.Name) })
-	for _, name := range n.inner {
+	inner := f.mountedIn(n)
+	entries = slices.DeleteFunc(entries, func(e Entry) bool { return slices.Contains(inner, e.Name) })
+	for _, name := range inner {
 		entries = append(entries, Entry{name, f.fixed[join(n.guest, name)].kind})
 	}
 	compared := 0
@@ -90,7 +91,7 @@ func (f *FS) scan(n *node, cost int64, visit func(Entry) Errno) Errno {
 	if errno != OK {
 		return errno
 	}
-	dir, err := openListing(root)
+	dir, err := root.openListing()
 	if err != nil {
 		return errnoOf(err)
 	}

@@ -48,7 +48,7 @@ func (f *FS) Chmod(from, name string, mode uint32) Errno {
 		if errno != OK {
 			return errno
 		}
-		if err := chmodEntry(root, name, hostMode(mode, n.kind)); err != nil {
+		if err := root.Chmod(name, hostMode(mode, n.kind)); err != nil {
 			return errnoOf(err)
 		}
 	}
@@ -111,7 +111,7 @@ func (f *FS) SetTimes(from, name string, follow bool, times Times) Errno {
 		return errno
 	}
 	accessed, modified := times.over(n.info)
-	if err := setEntryTimes(root, name, accessed, modified); err != nil {
+	if err := root.Chtimes(name, accessed, modified); err != nil {
 		return errnoOf(err)
 	}
 	f.noteTimes(f.idOf(n), times)
@@ -142,7 +142,7 @@ func (file *File) setHostTimes(times Times) Errno {
 		return errnoOf(err)
 	}
 	accessed, modified := times.over(info)
-	return errnoOf(setFileTimes(file.host, accessed, modified))
+	return errnoOf(file.host.setTimes(accessed, modified))
 }
 
 // over fills in from info the times that are to be kept.

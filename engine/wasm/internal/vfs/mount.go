@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
+	"strings"
 )
 
 // Device is a file whose reads and writes the caller of [FS.Open] serves.
@@ -25,41 +25,40 @@ const (
 // Mount puts something at a guest path. The longest mount wins, and the folders
 // between one mount and the next are synthetic and read-only.
 type Mount struct {
-	guest string
-	node  node
+	node node
 }
 
 // HostFolder mounts a host folder, subject to the [Rules].
 func HostFolder(guest, host string) Mount {
-	return Mount{guest, node{kind: Directory, area: granted, host: filepath.ToSlash(host), top: constant(host)}}
+	return Mount{node{guest: guest, kind: Directory, area: granted, host: filepath.ToSlash(host), top: constant(host)}}
 }
 
 // HostFile mounts one host file, subject to the [Rules].
 func HostFile(guest, host string) Mount {
 	folder := HostFolder("", filepath.Dir(host)).node
-	return Mount{guest, node{kind: Regular, area: granted, host: filepath.ToSlash(host), folder: &folder}}
+	return Mount{node{guest: guest, kind: Regular, area: granted, host: filepath.ToSlash(host), folder: &folder}}
 }
 
 // Private mounts an empty, writable folder. It calls create for the host path
 // when something is first put there.
 func Private(guest string, create func() (string, error)) Mount {
-	return Mount{guest, node{kind: Directory, area: private, host: guest, top: create, unborn: true}}
+	return Mount{node{guest: guest, kind: Directory, area: private, host: guest, top: create, unborn: true}}
 }
 
 // Shared mounts a library.
 func Shared(guest string, lib *Library) Mount {
-	return Mount{guest, node{kind: Directory, entry: lib.top}}
+	return Mount{node{guest: guest, kind: Directory, entry: lib.top}}
 }
 
 // Bytes mounts a read-only file.
 func Bytes(guest string, data []byte) Mount {
 	entry := &libraryEntry{kind: Regular, size: int64(len(data)), contents: constant[io.ReaderAt](bytes.NewReader(data))}
-	return Mount{guest, node{kind: Regular, entry: entry}}
+	return Mount{node{guest: guest, kind: Regular, entry: entry}}
 }
 
 // Special mounts a device.
 func Special(guest string, device Device) Mount {
-	return Mount{guest, node{kind: device.Kind(), device: device}}
+	return Mount{node{guest: guest, kind: device.Kind(), device: device}}
 }
 
 // Kind returns what the device claims to be. The standard streams are not
@@ -88,9 +87,8 @@ type node struct {
 	guest   string
 	kind    Kind
 	area    area
-	mount   *node    // the mount it lies in; itself for a mount
-	inner   []string // names of the mounts and synthetic folders in it
-	missing bool     // nothing that the guest may see is here
+	mount   *node // the mount it lies in; itself for a mount
+	missing bool  // nothing that the guest may see is here
 	hidden  bool
 
 	entry  *libraryEntry
@@ -102,7 +100,7 @@ type node struct {
 	top    func() (string, error) // gives the host path of a mounted folder
 	unborn bool                   // top has yet to create the folder
 	info   fs.FileInfo            // as last seen
-	root   *os.Root               // set while the folder is held open
+	root   *folderHandle          // set while the folder is held open
 
 	overlaid bool  // it lies under the overlay
 	backing  *node // what it then stands for, unless it is missing
@@ -111,36 +109,44 @@ type node struct {
 func (n *node) name() string { return path.Base(n.host) }
 
 func (f *FS) mountAll(mounts []Mount) {
-	for _, m := range mounts {
-		if f.fixed[m.guest] != nil {
-			continue
+	for i := range mounts {
+		if n := &mounts[i].node; f.fixed[n.guest] == nil {
+			n.mount, f.fixed[n.guest] = n, n
+			if n.area == granted {
+				f.tops = append(f.tops, n)
+			}
 		}
-		n := &m.node
-		n.guest, n.mount = m.guest, n
-		f.fixed[n.guest] = n
-		if n.area == granted {
-			f.tops = append(f.tops, n)
+	}
+	for i := range mounts {
+		for guest := parentOf(mounts[i].node.guest); f.fixed[guest] == nil; guest = parentOf(guest) {
+			f.addSynthetic(guest)
 		}
 	}
 	if f.fixed["/"] == nil {
 		f.addSynthetic("/")
 	}
-	linked := make(map[string]bool, len(f.fixed))
-	for _, m := range mounts {
-		for guest := m.guest; guest != "/" && !linked[guest]; guest = path.Dir(guest) {
-			linked[guest] = true
-			parent := f.fixed[path.Dir(guest)]
-			if parent == nil {
-				parent = f.addSynthetic(path.Dir(guest))
-			}
-			parent.inner = append(parent.inner, path.Base(guest))
-		}
-	}
 }
 
-func (f *FS) addSynthetic(guest string) *node {
+func (f *FS) addSynthetic(guest string) {
 	n := &node{guest: guest, kind: Directory}
-	n.mount = n
-	f.fixed[guest] = n
-	return n
+	n.mount, f.fixed[guest] = n, n
+}
+
+// parentOf is [path.Dir] for a clean, absolute path.
+func parentOf(guest string) string { return guest[:max(1, strings.LastIndexByte(guest, '/'))] }
+
+// mountedIn returns the names of the mounts and synthetic folders in a folder.
+func (f *FS) mountedIn(dir *node) []string {
+	if f.fixed[dir.guest] != dir {
+		return nil
+	}
+	if f.inner == nil {
+		f.inner = map[string][]string{}
+		for guest := range f.fixed {
+			if guest != "/" {
+				f.inner[parentOf(guest)] = append(f.inner[parentOf(guest)], path.Base(guest))
+			}
+		}
+	}
+	return f.inner[dir.guest]
 }

@@ -25,16 +25,6 @@ func hostName(name string) string {
 	return name
 }
 
-// hostPath spells n for the host, relative to a folder above it.
-func hostPath(n, dir *node) string {
-	rest, _ := Below(n.host, dir.host)
-	names := strings.Split(rest, "/")
-	for i, name := range names {
-		names[i] = hostName(name)
-	}
-	return strings.Join(names, "/")
-}
-
 // guestName is the inverse of hostName.
 func guestName(name string) string {
 	if onWindows {

@@ -174,15 +174,15 @@ func (f *FS) openHost(n *node, flags Flags, mode int) (*File, Errno) {
 	if errno != OK {
 		return nil, errno
 	}
-	host, err := root.OpenFile(name, mode|openFlags, 0o666)
+	host, err := root.openFile(name, mode)
 	if err != nil {
 		return nil, errnoOf(err)
 	}
 	info, err := host.Stat()
-	if err != nil || !info.Mode().IsRegular() || (!n.missing && !os.SameFile(n.info, info)) {
+	if err != nil || !info.Mode().IsRegular() || (!n.missing && !sameFile(n.info, info)) {
 		_ = host.Close()
 		return nil, ENOENT
 	}
 	n.info, n.kind, n.missing = info, Regular, false
-	return f.track(&File{node: n, host: host, id: idOfFile(host, info), appends: flags.Append, hostAppends: appends}), OK
+	return f.track(&File{node: n, host: host, id: host.id(info), appends: flags.Append, hostAppends: appends}), OK
 }

@@ -11,10 +11,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// openFlags keep an open harmless when a FIFO or a terminal takes the place of
-// the file that was checked.
-const openFlags = syscall.O_NONBLOCK | syscall.O_NOCTTY
-
 var hostErrnos = map[syscall.Errno]Errno{
 	syscall.EBUSY:        EBUSY,
 	syscall.EDQUOT:       ENOSPC,
@@ -34,41 +30,54 @@ var hostErrnos = map[syscall.Errno]Errno{
 	syscall.EXDEV:        EXDEV,
 }
 
+// statInfo is the [fs.FileInfo] of every node. It has no name.
+type statInfo struct{ unix.Stat_t }
+
+func (*statInfo) Name() string         { return "" }
+func (s *statInfo) Size() int64        { return s.Stat_t.Size }
+func (s *statInfo) ModTime() time.Time { return time.Unix(s.Mtim.Unix()) }
+func (s *statInfo) IsDir() bool        { return s.Mode().IsDir() }
+func (s *statInfo) Sys() any           { return &s.Stat_t }
+
+func (s *statInfo) Mode() fs.FileMode {
+	mode := fs.FileMode(s.Stat_t.Mode).Perm()
+	switch s.Stat_t.Mode & unix.S_IFMT {
+	case unix.S_IFREG:
+		return mode
+	case unix.S_IFDIR:
+		return mode | fs.ModeDir
+	case unix.S_IFLNK:
+		return mode | fs.ModeSymlink
+	}
+	return mode | fs.ModeIrregular
+}
+
+// statPath is [os.Stat].
+func statPath(path string) (fs.FileInfo, error) {
+	info := new(statInfo)
+	return info, retry(func() error { return unix.Stat(path, &info.Stat_t) })
+}
+
+//nolint:unconvert // The widths of these fields differ between systems.
 func detailsOf(info fs.FileInfo) details {
-	st := info.Sys().(*syscall.Stat_t)
-	accessed, changed := statTimes(st)
-	//nolint:unconvert // The widths of these fields differ between systems.
+	st := info.(*statInfo)
 	return details{
 		id:        fileID{uint64(st.Dev), uint64(st.Ino)},
 		links:     uint64(st.Nlink),
 		allocated: int64(st.Blocks) * 512,
-		accessed:  accessed.Nano(),
-		changed:   changed.Nano(),
+		accessed:  st.Atim.Nano(),
+		changed:   st.Ctim.Nano(),
 	}
 }
 
-func idOfFile(_ *os.File, info fs.FileInfo) fileID { return detailsOf(info).id }
+func sameFile(a, b fs.FileInfo) bool {
+	return a != nil && b != nil && detailsOf(a).id == detailsOf(b).id
+}
+
+//nolint:unconvert // As in detailsOf.
+func idOfFile(_ *os.File, info fs.FileInfo) fileID {
+	st := info.Sys().(*syscall.Stat_t)
+	return fileID{uint64(st.Dev), uint64(st.Ino)}
+}
 
 func (f *FS) idOf(n *node) fileID { return detailsOf(n.info).id }
-
-func setFileTimes(file *os.File, accessed, modified time.Time) error {
-	return unix.Futimes(int(file.Fd()), []unix.Timeval{
-		unix.NsecToTimeval(accessed.UnixNano()),
-		unix.NsecToTimeval(modified.UnixNano()),
-	})
-}
-
-// openListing opens a folder for reading. A file that knows it came from a
-// root would stat every entry, so this returns a plain duplicate.
-func openListing(root *os.Root) (*os.File, error) {
-	dir, err := root.Open(".")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = dir.Close() }()
-	fd, err := unix.FcntlInt(dir.Fd(), unix.F_DUPFD_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
-	}
-	return os.NewFile(uintptr(fd), root.Name()), nil
-}

@@ -4,12 +4,9 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/windows"
 )
-
-const openFlags = 0
 
 var hostErrnos = map[syscall.Errno]Errno{
 	syscall.EISDIR:                     EISDIR,
@@ -63,19 +60,6 @@ func (f *FS) idOf(n *node) fileID {
 	return idOfFile(file, nil)
 }
 
-var reOpenFile = windows.NewLazySystemDLL("kernel32.dll").NewProc("ReOpenFile")
+func statPath(path string) (fs.FileInfo, error) { return os.Stat(path) }
 
-// setFileTimes takes a second handle, because one that is open for reading may not set times.
-func setFileTimes(file *os.File, accessed, modified time.Time) error {
-	const shared = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
-	opened, _, err := reOpenFile.Call(file.Fd(), windows.FILE_WRITE_ATTRIBUTES, shared, 0)
-	handle := windows.Handle(opened)
-	if handle == windows.InvalidHandle {
-		return err
-	}
-	defer func() { _ = windows.CloseHandle(handle) }()
-	a, m := windows.NsecToFiletime(accessed.UnixNano()), windows.NsecToFiletime(modified.UnixNano())
-	return windows.SetFileTime(handle, nil, &a, &m)
-}
-
-func openListing(root *os.Root) (*os.File, error) { return root.Open(".") }
+func sameFile(a, b fs.FileInfo) bool { return os.SameFile(a, b) }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"path"
 	"path/filepath"
 	"slices"
@@ -200,7 +201,10 @@ func (c *comparison) file(rel string, n *node) (*patch.File, error) {
 			return nil, unreadable(rel, errno)
 		}
 		delete(f.files, opened)
-		return opened.host, nil
+		return struct {
+			io.Reader
+			io.Closer
+		}{io.NewSectionReader(opened.host, 0, math.MaxInt64), opened.host}, nil
 	}
 	return file, nil
 }

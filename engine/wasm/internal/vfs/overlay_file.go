@@ -2,7 +2,6 @@ package vfs
 
 import (
 	"io"
-	"os"
 )
 
 // copyStep is the most that is copied between two charges.
@@ -127,7 +126,7 @@ func (file *File) own(keep int64) Errno {
 }
 
 // fill copies the start of another file into a new one.
-func (file *File) fill(from *os.File, size int64) Errno {
+func (file *File) fill(from *fileHandle, size int64) Errno {
 	if errno := file.fs.disk.resize(file.account, size, 0); errno != OK {
 		return errno
 	}

@@ -58,7 +58,7 @@ func snapshot(t *testing.T, dir string, everything bool) map[string]string {
 			files[rel] = fmt.Sprintf("%o %q", info.Mode()&0o100, data)
 		}
 		if everything {
-			files[rel] += fmt.Sprint(info.Mode(), info.ModTime(), detailsOf(info).changed)
+			files[rel] += fmt.Sprint(info.Mode(), info.ModTime(), info.Sys().(*syscall.Stat_t).Ctim.Nano())
 		}
 		return nil
 	}))

@@ -235,11 +235,7 @@ func (f *FS) Hardlink(oldFrom, oldName string, follow bool, newFrom, newName str
 	if errno := f.disk.alias(a, 1, src.info.Size()); errno != OK {
 		return errno
 	}
-	root, errno := f.enter(dst.mount)
-	if errno == OK {
-		errno = errnoOf(root.Link(hostPath(src, src.mount), hostPath(dst, dst.mount)))
-	}
-	if errno != OK {
+	if errno = f.linkOnHost(src, dst); errno != OK {
 		f.disk.alias(a, -1, src.info.Size())
 	}
 	return errno

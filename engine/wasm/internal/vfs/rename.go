@@ -1,7 +1,6 @@
 package vfs
 
 import (
-	"os"
 	"path"
 	"strings"
 
@@ -140,7 +139,7 @@ func (f *FS) move(src, dst *node) Errno {
 	case src.own != nil:
 		return f.moveOwnLink(src, dst)
 	}
-	replaces := !dst.missing && dst.own == nil && !os.SameFile(src.info, dst.info)
+	replaces := !dst.missing && dst.own == nil && !sameFile(src.info, dst.info)
 	if replaces && dst.kind == Directory { // which not every host can do in one step
 		if errno := f.remove(dst); errno != OK {
 			return errno

@@ -3,7 +3,6 @@ package vfs
 import (
 	"cmp"
 	"maps"
-	"os"
 	"slices"
 	"unicode/utf8"
 
@@ -89,7 +88,7 @@ func (f *FS) recall(n *node) string {
 	}
 	for _, name := range names {
 		listed := node{area: n.area, folder: n.folder, host: join(n.folder.host, name)}
-		if f.refresh(&listed) == OK && os.SameFile(listed.info, n.info) && !f.hides(&listed, n.kind == Directory) {
+		if f.refresh(&listed) == OK && sameFile(listed.info, n.info) && !f.hides(&listed, n.kind == Directory) {
 			return name
 		}
 	}
@@ -107,7 +106,7 @@ func (f *FS) givesSecondNames(dir *node) (bool, Errno) {
 		if f.listed.devices == nil {
 			f.listed.devices = map[uint64]bool{}
 		}
-		gives = hostfs.GivesSecondNames(root)
+		gives = root.givesSecondNames()
 		f.listed.devices[device] = gives
 	}
 	return gives, OK
