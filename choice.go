@@ -111,7 +111,7 @@ func (r *Runner) onlyInPack(ctx context.Context, job *engine.Request, p policy.P
 		return ""
 	}
 	p.AllowDegraded, p.Cwd, p.MaxOutput = false, policy.CwdScratch, 0
-	res, err := r.run(ctx, Request{Engine: EngineNative, Language: Python, Script: firstMissing, Args: wanted, Policy: p}, false)
+	res, err := r.probe(ctx, Request{Engine: EngineNative, Language: Python, Script: firstMissing, Args: wanted, Policy: p})
 	if module = strings.TrimSpace(res.Stdout); err != nil || !slices.Contains(wanted, module) {
 		return ""
 	}

@@ -96,7 +96,7 @@ func (r *Runner) try(ctx context.Context, name Engine, enforces string, language
 	check := EngineCheck{Engine: string(name), Sandbox: string(name)}
 	scripts := map[Language]string{Python: "print(6 * 7)", JavaScript: "console.log(6 * 7)"}
 	for _, language := range languages {
-		res, err := r.run(ctx, Request{Engine: name, Language: language, Script: scripts[language]}, false)
+		res, err := r.probe(ctx, Request{Engine: name, Language: language, Script: scripts[language]})
 		if err == nil && res.Stdout != "42\n" {
 			err = fmt.Errorf("a trial script ended as %s: %s", res.Reason, strings.Join(append(res.Warnings, res.Stderr), "; "))
 		}

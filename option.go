@@ -1,6 +1,7 @@
 package ijfw
 
 import (
+	"context"
 	"runtime"
 	"time"
 
@@ -23,6 +24,7 @@ type config struct {
 	maxOutput  int64
 	maxRuns    int
 	preparing  func(Language)
+	observe    func(context.Context, Record)
 
 	pack    *Pack
 	packDir string

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"time"
 
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/advice"
@@ -27,21 +28,35 @@ import (
 // An error means that the script did not start. One that fails or meets a limit
 // gives a Result and no error. So does the end of ctx, by deadline or not, and
 // also before the script starts: the reason is then [ReasonCanceled].
-func (r *Runner) Run(ctx context.Context, req Request) (Result, error) {
+func (r *Runner) Run(ctx context.Context, req Request) (res Result, err error) {
+	var job *engine.Request
+	if r.config.observe != nil {
+		defer func(ctx context.Context, began time.Time) {
+			r.report(ctx, Record{Began: began, Language: req.Language, Policy: req.Policy, Result: res, Err: err}, req.Script, job)
+		}(ctx, time.Now())
+	}
 	ctx, leave, err := r.enter(ctx)
 	if err != nil {
 		return Result{}, err
 	}
 	defer leave()
-	res, err := r.run(ctx, req, r.config.log)
+	job, resolved, err := r.resolve(&req)
+	if err == nil {
+		res, err = r.run(ctx, req, job, resolved, r.config.log)
+	}
 	return res, advice.From(ctx).Error(err)
 }
 
-func (r *Runner) run(ctx context.Context, req Request, keepLog bool) (res Result, err error) {
+// probe runs a script of the runner's own, which is neither logged nor observed.
+func (r *Runner) probe(ctx context.Context, req Request) (Result, error) {
 	job, resolved, err := r.resolve(&req)
 	if err != nil {
 		return Result{}, err
 	}
+	return r.run(ctx, req, job, resolved, false)
+}
+
+func (r *Runner) run(ctx context.Context, req Request, job *engine.Request, resolved resolve.Resolved, keepLog bool) (res Result, err error) {
 	var lease *budget.Lease
 	var out *rundir.Out
 	defer func() {

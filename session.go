@@ -116,15 +116,9 @@ func (s *Session) Fork(ctx context.Context) (*Session, error) {
 		return nil, err
 	}
 	defer leave()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(s.ended, cancel)()
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-ctx.Done():
-	}
-	if ctx.Err() != nil || s.ended.Err() != nil {
+	ctx, release, ok := s.takeTurn(ctx)
+	defer release()
+	if !ok {
 		return nil, cmp.Or(s.closedError(), engine.Errorf(ErrStartFailed, "waiting to fork a session: %w", ctx.Err()))
 	}
 	fork := &Session{
@@ -205,7 +199,13 @@ type CallData struct {
 //
 // A call that raises an error keeps what it did until then. One that meets a
 // limit, is cancelled or ends the interpreter is rolled back.
-func (s *Session) Run(ctx context.Context, call Call) (CallResult, error) {
+func (s *Session) Run(ctx context.Context, call Call) (res CallResult, err error) {
+	var job *engine.Request
+	if r := s.runner; r.config.observe != nil {
+		defer func(ctx context.Context, began time.Time) {
+			r.report(ctx, Record{Began: began, InSession: true, Result: res.Result, Err: err}, call.Script, cmp.Or(job, &s.job))
+		}(ctx, time.Now())
+	}
 	defer s.hold()()
 	if err := s.closedError(); err != nil {
 		return CallResult{}, err
@@ -213,20 +213,12 @@ func (s *Session) Run(ctx context.Context, call Call) (CallResult, error) {
 	if call.Data == nil {
 		call.Data = &CallData{}
 	}
-	job, err := s.resolve(call)
-	if err != nil {
+	if job, err = s.resolve(call); err != nil {
 		return CallResult{}, err
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(s.ended, cancel)()
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-ctx.Done():
-		return s.notRun(nil, errGaveUp)
-	}
-	if ctx.Err() != nil || s.ended.Err() != nil {
+	ctx, release, ok := s.takeTurn(ctx)
+	defer release()
+	if !ok {
 		return s.notRun(nil, errGaveUp)
 	}
 	if err := s.putFiles(ctx, &call); err != nil {
@@ -238,6 +230,26 @@ func (s *Session) Run(ctx context.Context, call Call) (CallResult, error) {
 		return s.notRun(s.lease, advice.From(ctx).Error(err))
 	}
 	return s.execute(leased, job, call)
+}
+
+// takeTurn waits for the call in progress, and returns a context that the session's end
+// also ends. It reports false if either came first. Call release in any case.
+func (s *Session) takeTurn(ctx context.Context) (_ context.Context, release func(), ok bool) {
+	ctx, cancel := context.WithCancel(ctx)
+	stop := context.AfterFunc(s.ended, cancel)
+	taken := false
+	select {
+	case s.turn <- struct{}{}:
+		taken = true
+	case <-ctx.Done():
+	}
+	return ctx, func() {
+		if taken {
+			<-s.turn
+		}
+		stop()
+		cancel()
+	}, ctx.Err() == nil && s.ended.Err() == nil
 }
 
 // putFiles readies the scratch folder for a call whose turn it is.

@@ -58,6 +58,9 @@ type Terms struct {
 	// Refusal says why.
 	Engines engines.Choice
 	Refusal error
+
+	// Pack tells a script's author of the installed pack, if there is one. Only [Service.Describe] sets it.
+	Pack string
 }
 
 // Service is safe for concurrent use.
@@ -87,6 +90,19 @@ func New(runner Runner, c Config) (_ *Service, err error) {
 	s.Policy = s.ceiling.resolved
 	s.Engines, s.Refusal = s.ceiling.engines.Under(s.Policy)
 	return s, nil
+}
+
+// Describe returns the terms for a tenant, or the operator's own for nil.
+func (s *Service) Describe(t *Tenant) (Terms, error) {
+	own, err := s.For(t)
+	if err != nil {
+		return Terms{}, err
+	}
+	terms := own.Terms
+	if r, ok := s.runner.(*ijfw.Runner); ok && r.Pack().Installed() {
+		terms.Pack = r.Pack().About
+	}
+	return terms, nil
 }
 
 // Job is a request, with what its server adds.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"reflect"
 	"regexp"
 	"sync"
@@ -25,7 +24,7 @@ type Tenant struct {
 	// settings as a request's would, and are then the most that the tenant may ask for.
 	Policy json.RawMessage `json:"policy,omitempty"`
 
-	// Its shares. MaxRuns and MemoryBytes hold only after [Service.Divide].
+	// Its shares. The server that it calls holds it to MaxRuns, and [Service.Divide] to MemoryBytes.
 	MaxRuns     int   `json:"maxRuns,omitempty"`
 	MaxSessions int   `json:"maxSessions,omitempty"`
 	MemoryBytes int64 `json:"memoryBytes,omitempty"`
@@ -58,7 +57,7 @@ func (t *Tenant) fault(err error) error {
 	if err == nil {
 		return nil
 	}
-	return badRequest("%s", fmt.Sprintf("the tenant %q: %v", t.Name, err))
+	return badRequest("the tenant %q: %s", t.Name, err.Error()) // without the advice for a request
 }
 
 // tenants holds a service for each, by name. The zero value is ready.
@@ -111,20 +110,28 @@ func (s *Service) For(t *Tenant) (*Service, error) {
 	return own, nil
 }
 
+// Share is how many scripts a tenant, or the operator's own caller for nil, may run at once.
+type Share struct {
+	Tenant *Tenant
+	Runs   int
+}
+
 // Divide gives each tenant its own part of the memory budget, which is as for
 // [ijfw.WithMemoryBudget], and its own places to run. It keeps back so many descriptors
 // for clients. Call it before the first job.
-func (s *Service) Divide(all []*Tenant, memory int64, descriptors int) error {
+func (s *Service) Divide(all []Share, memory int64, descriptors int) error {
 	shares := make([]budget.Share, len(all))
-	for i, t := range all {
-		shares[i] = budget.Share{Places: t.MaxRuns, Memory: t.MemoryBytes}
+	for i, share := range all {
+		if shares[i].Places = share.Runs; share.Tenant != nil {
+			shares[i].Memory = share.Tenant.MemoryBytes
+		}
 	}
 	budgets, refusal := budget.Divide(memory, shares, int64(descriptors))
 	if refusal != nil {
-		return badRequest("the tenants' shares of %v: lower their memoryBytes, or raise --memory-budget", refusal)
+		return badRequest("the tenants' shares of %s: lower their memoryBytes, or raise --memory-budget", refusal.Error())
 	}
-	for i, t := range all {
-		own, err := s.For(t)
+	for i, share := range all {
+		own, err := s.For(share.Tenant)
 		if err != nil {
 			return err
 		}

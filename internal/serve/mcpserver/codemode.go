@@ -90,7 +90,7 @@ func (s *server) addSearchTool(to *mcp.Server) error {
 		Name: searchTool, Title: "Search tools", InputSchema: schema, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)},
 		Description: "Finds the tools that code can call as host.NAME in run_python and run_javascript, and gives their signatures.",
 	}, func(_ context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		s.transport.admit()
+		s.admit()
 		args, err := decode[searchArguments](schema, req.Params.Arguments)
 		text := ""
 		if err == nil {

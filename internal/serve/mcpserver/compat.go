@@ -44,7 +44,7 @@ func (s *server) addCompatTool(to *mcp.Server) error {
 		InputSchema: schema,
 		Annotations: s.annotations(),
 	}, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		s.transport.admit()
+		s.admit()
 		return compatResult(s.runCommand(advice.For(ctx, advice.Model), schema, req.Params.Arguments))
 	})
 	return nil
@@ -63,7 +63,7 @@ func (s *server) runCommand(ctx context.Context, schema *jsonschema.Schema, raw 
 	if err != nil {
 		return res, err
 	}
-	out, err := s.service.Do(ctx, &service.Job{Request: wire.Request{Language: (*string)(&language), Script: script, ProjectRoot: wire.Name(project)}})
+	out, err := s.doer.Do(ctx, &service.Job{Request: wire.Request{Language: (*string)(&language), Script: script, ProjectRoot: wire.Name(project)}})
 	if bad, ok := errors.AsType[service.FieldError](err); ok && bad.Field == service.ProjectField && project != "" {
 		err = badRequest("cwd %w", bad.Problem)
 	}

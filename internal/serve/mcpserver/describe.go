@@ -59,7 +59,7 @@ func (s *server) describe(language ijfw.Language) string {
 		p.say("Files written to %s are kept for the user; small text, .png and .svg files are also returned (up to %d images; %s of PNG, %s of SVG).",
 			folder, maxImages, size.Format(maxPNGBytes), size.Format(maxSVGBytes))
 	}
-	if !s.service.Engines.HasSessions() {
+	if !s.terms.Engines.HasSessions() {
 		p.topic("Every call starts afresh.")
 		return p.String()
 	}
@@ -80,11 +80,11 @@ func (s *server) describeLanguage(p *prose, language ijfw.Language) {
 		p.say("Runs the host's Node.js, with subprocesses.")
 	case python:
 		p.say("Runs Python %s in a sandbox, with the standard library (json, csv, re, sqlite3, zlib and so on).", assets.Python().Version)
-		switch pack := s.runner.Pack(); {
-		case pack.Installed() && s.mayMove():
-			p.say("%s", pack.About)
-		case pack.Installed():
-			p.say("%s There is no pip%s or other compiled package.", pack.About, s.unlessPrograms(", subprocess"))
+		switch pack := s.terms.Pack; {
+		case pack != "" && s.mayMove():
+			p.say("%s", pack)
+		case pack != "":
+			p.say("%s There is no pip%s or other compiled package.", pack, s.unlessPrograms(", subprocess"))
 		case !s.mayMove():
 			p.say("There is no pip%s or compiled package, so no numpy, pandas or matplotlib.", s.unlessPrograms(", subprocess"))
 		}
@@ -209,7 +209,7 @@ func (s *server) describeSandbox(p *prose) {
 }
 
 // mayMove reports whether a script's text can take it to the host's interpreter.
-func (s *server) mayMove() bool { return len(s.service.Engines) > 1 }
+func (s *server) mayMove() bool { return len(s.terms.Engines) > 1 }
 
 // scriptPath spells a granted path as a script must.
 func (s *server) scriptPath(host string) string {

@@ -65,11 +65,12 @@ type Config struct {
 
 type server struct {
 	Config
-	runner    *ijfw.Runner
-	service   *service.Service
-	usual     engine.Capabilities // of the engine that a script gets unless it needs more
-	transport *transport
-	upstream  *upstream.Set // nil without any
+	runner   *ijfw.Runner // nil on HTTP
+	doer     service.Doer
+	terms    service.Terms
+	usual    engine.Capabilities // of the engine that a script gets unless it needs more
+	admit    func()              // says that a call has its place in any queue
+	upstream *upstream.Set       // nil without any
 
 	offering sync.Mutex // held while the tools are added
 	offered  string     // their descriptions
@@ -88,8 +89,7 @@ func Serve(ctx context.Context, cfg Config, in io.Reader, out io.Writer) error {
 			return err
 		}
 	}
-	protocol := mcp.NewServer(&mcp.Implementation{Name: "ijfw-wasm", Version: s.Version},
-		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: len(s.Upstream.Servers) > 0}}})
+	protocol := s.newProtocol()
 	if len(s.Upstream.Servers) > 0 {
 		if s.Compat || !s.usual.Honours(engine.Tools) {
 			return engine.Errorf(ijfw.ErrUnsupported, "--upstream needs run_python and run_javascript on the wasm engine: leave out --compat, --engine and --allow-net")
@@ -110,9 +110,9 @@ func Serve(ctx context.Context, cfg Config, in io.Reader, out io.Writer) error {
 		return err
 	}
 
-	s.transport = newTransport(in, out)
-	_, err = protocol.Connect(ctx, s.transport, nil)
-	if err != nil {
+	transport := newTransport(in, out)
+	s.admit = transport.admit
+	if _, err = protocol.Connect(ctx, transport, nil); err != nil {
 		return err
 	}
 	if s.usual.Reach == engine.ReachFiles {
@@ -122,9 +122,14 @@ func Serve(ctx context.Context, cfg Config, in io.Reader, out io.Writer) error {
 	select {
 	case <-ctx.Done():
 		return nil
-	case err := <-s.transport.ended:
+	case err := <-transport.ended:
 		return err
 	}
+}
+
+func (s *server) newProtocol() *mcp.Server {
+	return mcp.NewServer(&mcp.Implementation{Name: "ijfw-wasm", Version: s.Version},
+		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: len(s.Upstream.Servers) > 0}}})
 }
 
 // reportProgress tells a client that asks that its call is still under way, since
@@ -156,22 +161,32 @@ func (s *server) reportProgress(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-func newServer(cfg Config) (_ *server, err error) {
+func (cfg Config) withDefaults() Config {
 	cfg.MaxText = cmp.Or(cfg.MaxText, DefaultMaxText)
 	cfg.MaxSessions = cmp.Or(cfg.MaxSessions, DefaultMaxSessions)
 	cfg.SessionIdle = cmp.Or(cfg.SessionIdle, DefaultSessionIdle)
 	cfg.progressEvery = cmp.Or(cfg.progressEvery, 2*time.Second)
-	s := &server{Config: cfg}
-	if s.runner, err = cfg.NewRunner(ijfw.WithMaxSessions(cfg.MaxSessions), ijfw.WithSessionIdle(cfg.SessionIdle)); err != nil {
+	return cfg
+}
+
+func newServer(cfg Config) (_ *server, err error) {
+	s := &server{Config: cfg.withDefaults()}
+	if s.runner, err = cfg.NewRunner(ijfw.WithMaxSessions(s.MaxSessions), ijfw.WithSessionIdle(s.SessionIdle)); err != nil {
 		return nil, err
 	}
 	base := ijfw.Request{Policy: cfg.Policy, Engine: cfg.Engine, SessionID: cfg.SessionID}
-	if s.service, err = service.New(s.runner, service.Config{Base: base, MaxSessions: cfg.MaxSessions, SessionIdle: cfg.SessionIdle}); err != nil {
+	core, err := service.New(s.runner, service.Config{Base: base, MaxSessions: s.MaxSessions, SessionIdle: s.SessionIdle})
+	if err != nil {
 		_ = s.runner.Close()
 		return nil, err
 	}
-	s.Policy, s.usual = s.service.Policy, s.service.Engines.Usual()
+	terms, _ := core.Describe(nil) // which fails only for a tenant
+	s.serve(core, terms)
 	return s, nil
+}
+
+func (s *server) serve(doer service.Doer, terms service.Terms) {
+	s.doer, s.terms, s.Policy, s.usual = doer, terms, terms.Policy, terms.Engines.Usual()
 }
 
 // try runs an empty statement, so that a policy which the engine refuses stops
@@ -179,10 +194,10 @@ func newServer(cfg Config) (_ *server, err error) {
 // prepare, is taken at its word.
 func (s *server) try(ctx context.Context) (first error) {
 	if s.usual.Reach == engine.ReachFiles {
-		return advice.From(ctx).Error(s.service.Refusal)
+		return advice.From(ctx).Error(s.terms.Refusal)
 	}
 	for _, language := range s.languages() {
-		out, err := s.service.Do(ctx, &service.Job{Request: wire.Request{Language: (*string)(&language), Script: "0"}})
+		out, err := s.doer.Do(ctx, &service.Job{Request: wire.Request{Language: (*string)(&language), Script: "0"}})
 		if err == nil {
 			_ = os.Remove(out.LogPath)
 			return nil

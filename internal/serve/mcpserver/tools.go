@@ -84,7 +84,7 @@ func (s *server) addTools(to *mcp.Server) error {
 	}
 	// What is not offered is still accepted, so that the refusal says why.
 	offered := accepted.CloneSchemas()
-	lacking := map[string]bool{"session": !s.service.Engines.HasSessions(), "forkFrom": !s.service.Engines.HasSessions()}
+	lacking := map[string]bool{"session": !s.terms.Engines.HasSessions(), "forkFrom": !s.terms.Engines.HasSessions()}
 	for _, setting := range []engine.Setting{engine.Files, engine.Inputs, engine.ReturnValue} {
 		lacking[string(setting)] = !s.usual.Honours(setting)
 	}
@@ -124,7 +124,7 @@ func (s *server) annotations() *mcp.ToolAnnotations {
 
 func (s *server) answer(ctx context.Context, language ijfw.Language, schema *jsonschema.Schema, raw json.RawMessage) *mcp.CallToolResult {
 	c := &call{stdout: newEnds(s.MaxText), stderr: newEnds(s.MaxText), warnings: slices.Clone(s.Warnings)}
-	c.Language, c.Stdout, c.Stderr, c.Queued = (*string)(&language), c.stdout, c.stderr, s.transport.admit
+	c.Language, c.Stdout, c.Stderr, c.Queued = (*string)(&language), c.stdout, c.stderr, s.admit
 	c.AcceptTypeScript, c.Evictable, c.Space = true, true, "JavaScript"
 	if language == ijfw.Python {
 		c.Space = "Python"
@@ -136,10 +136,10 @@ func (s *server) answer(ctx context.Context, language ijfw.Language, schema *jso
 	}
 	err := s.parse(c, schema, raw)
 	if err != nil {
-		s.transport.admit()
+		s.admit()
 		return refusal(c, err)
 	}
-	c.Outcome, err = s.service.Do(ctx, &c.Job)
+	c.Outcome, err = s.doer.Do(ctx, &c.Job)
 	if c.warnings = append(c.warnings, c.Notes...); err != nil {
 		return refusal(c, err)
 	}

@@ -1,0 +1,187 @@
+// Package httpserver carries requests over HTTP, the two-way protocol over a WebSocket, and MCP's
+// streamable HTTP, for callers that hold a token. docs/reference/http.md describes it.
+package httpserver
+
+import (
+	"container/list"
+	"context"
+	"crypto/sha256"
+	"crypto/tls"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/ijfw/ijfw-wasm/internal/advice"
+	"github.com/ijfw/ijfw-wasm/internal/serve/mcpserver"
+	"github.com/ijfw/ijfw-wasm/internal/serve/observe"
+	"github.com/ijfw/ijfw-wasm/internal/service"
+)
+
+const (
+	maxHeader   = 16 << 10
+	idleTimeout = 2 * time.Minute
+
+	// spareConnections leaves room to tell a newcomer that the server is full.
+	spareConnections = 64
+
+	// lastWords is how long cancelled runs have to be answered when the server stops.
+	lastWords = 2 * time.Second
+)
+
+// Config describes a server.
+type Config struct {
+	Doer     service.Doer
+	Observer *observe.Observer
+
+	// Terms returns what MCP tells a tenant's model, and Ready why no script can run yet, or nil.
+	Terms func(context.Context, *service.Tenant) (service.Terms, error)
+	Ready func(context.Context) error
+
+	// Callers are who may run scripts. MetricsToken, if set, may read the metrics of them all.
+	Callers      []Caller
+	MetricsToken string
+
+	// Origins are those of the web pages that may call.
+	Origins []string
+
+	// MaxConnections is divided equally among the callers. MaxQueue is for each of them.
+	MaxConnections, MaxQueue int
+
+	// Drain is how long the requests in hand may go on once the server is told to stop.
+	Drain time.Duration
+
+	// TLS, if set, has a certificate.
+	TLS *tls.Config
+
+	MCP mcpserver.Config
+
+	// patience is how long a client may take over its headers, or over each part of a body or an answer.
+	patience time.Duration
+}
+
+// Caller is a token, and what it may use.
+type Caller struct {
+	Token   string
+	Tenant  *service.Tenant // nil for the only caller of a server without tenants
+	MaxRuns int
+}
+
+type server struct {
+	Config
+	accounts map[[sha256.Size]byte]*account // by the hash of the token, so that the time of a lookup tells nothing
+	routes   *http.ServeMux
+
+	mu       sync.Mutex
+	draining bool
+	inHand   sync.WaitGroup // tickets; none is added once draining is set
+	sockets  sync.WaitGroup // WebSockets, which the HTTP server does not wait for
+}
+
+// Serve answers on listener until ctx ends. It then refuses new requests, lets those in hand
+// finish for up to Drain, and cancels the rest.
+func Serve(ctx context.Context, listener net.Listener, config Config) error {
+	s := newServer(config)
+	work, cancel := context.WithCancel(advice.For(context.WithoutCancel(ctx), advice.JSON))
+	defer cancel()
+	open := &connections{limit: s.MaxConnections + spareConnections, all: map[net.Conn]*list.Element{}}
+	web := &http.Server{
+		Handler: s, BaseContext: func(net.Listener) context.Context { return work }, ConnState: open.changed,
+		MaxHeaderBytes: maxHeader, ReadHeaderTimeout: s.patience, IdleTimeout: idleTimeout,
+		ErrorLog: log.New(io.Discard, "", 0), // of failed handshakes, which anyone could fill a disk with
+	}
+	if s.TLS != nil { // without HTTP/2, whose streams would get around the count of connections
+		listener = tls.NewListener(listener, s.TLS)
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- web.Serve(listener) }()
+	var err error
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+
+	s.mu.Lock()
+	s.draining = true
+	s.mu.Unlock()
+	await(&s.inHand, s.Drain)
+	cancel()
+	await(&s.inHand, lastWords)
+	closing, stop := context.WithTimeout(context.Background(), lastWords)
+	defer stop()
+	if web.Shutdown(closing) != nil {
+		_ = web.Close()
+	}
+	await(&s.sockets, lastWords)
+	return err
+}
+
+func newServer(config Config) *server {
+	s := &server{Config: config, accounts: map[[sha256.Size]byte]*account{}}
+	if s.patience == 0 {
+		s.patience = 10 * time.Second
+	}
+	for _, caller := range s.Callers {
+		s.accounts[sha256.Sum256([]byte(caller.Token))] = newAccount(s, caller)
+	}
+	s.route()
+	return s
+}
+
+// join adds one to group, unless the server is draining.
+func (s *server) join(group *sync.WaitGroup) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.draining {
+		return errDraining
+	}
+	group.Add(1)
+	return nil
+}
+
+func await(group *sync.WaitGroup, most time.Duration) {
+	done := make(chan struct{})
+	go func() {
+		group.Wait()
+		close(done)
+	}()
+	select {
+	case <-done:
+	case <-time.After(most):
+	}
+}
+
+// connections keeps their number within a limit. The accounts bound those that are in use,
+// so at the limit some are always silent, and the one that has been so for longest is closed.
+// Clients that connect and say nothing therefore keep nobody out.
+type connections struct {
+	limit int
+
+	mu     sync.Mutex
+	all    map[net.Conn]*list.Element // nil while it is in use
+	silent list.List
+}
+
+func (c *connections) changed(conn net.Conn, state http.ConnState) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	place, known := c.all[conn]
+	if place != nil {
+		c.silent.Remove(place)
+	}
+	switch {
+	case state == http.StateClosed, state == http.StateHijacked, !known && state != http.StateNew:
+		delete(c.all, conn)
+	case state == http.StateActive:
+		c.all[conn] = nil
+	default:
+		c.all[conn] = c.silent.PushBack(conn)
+	}
+	if len(c.all) > c.limit && c.silent.Len() > 0 {
+		oldest := c.silent.Remove(c.silent.Front()).(net.Conn)
+		delete(c.all, oldest)
+		go func() { _ = oldest.Close() }() // which can block under TLS
+	}
+}
