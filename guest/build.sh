@@ -4,12 +4,15 @@ set -euo pipefail
 shopt -s inherit_errexit
 
 ALL_STEPS=(python stdlib zoneinfo quickjs npm locales licenses)
+OTHER_STEPS=(manifest python-profile quickjs-profile)
 
 usage() {
 	cat <<END
 usage: guest/build.sh [--work DIR] [--out DIR] [--names] [STEP...]
 
-Steps: ${ALL_STEPS[*]} manifest (default: all). Each also rewrites the manifest.
+Steps: ${ALL_STEPS[*]} (default: all). Each also rewrites the manifest.
+On request: ${OTHER_STEPS[*]}. A profile step trains an interpreter, and rewrites
+its file in recipe/profiles.
 
   --work DIR  sources, tools and objects (default: \$IJFW_BUILD_DIR, else ~/.cache/ijfw-wasm-build)
   --out DIR   where the results go (default: assets/)
@@ -30,7 +33,7 @@ while (($#)); do
 	--names) KEEP_NAMES=1 ;;
 	-h | --help) usage && exit ;;
 	*)
-		if [[ " ${ALL_STEPS[*]} manifest " != *" $1 "* ]]; then
+		if [[ " ${ALL_STEPS[*]} ${OTHER_STEPS[*]} " != *" $1 "* ]]; then
 			echo "build.sh: unknown step or option \"$1\"" >&2
 			usage >&2
 			exit 2
@@ -58,6 +61,6 @@ mkdir -p "$BUILD"
 for step in "${steps[@]}"; do
 	[[ $step != manifest ]] || continue
 	say "$step"
-	("build_$step")
+	("build_${step//-/_}")
 done
 build_manifest

@@ -8,6 +8,13 @@
 #define IJFW_IMPORT(name) __attribute__((import_module("ijfw"), import_name(name)))
 #define IJFW_EXPORT(name) __attribute__((export_name(name)))
 
+// Marks the function ijfw_run. For training, profile.c exports its own in front of it.
+#ifdef IJFW_TRAINING
+#define IJFW_RUN
+#else
+#define IJFW_RUN IJFW_EXPORT("ijfw_run")
+#endif
+
 typedef struct {
     const void *data;
     uint32_t size;

@@ -63,7 +63,7 @@ IJFW_EXPORT("ijfw_boot") int ijfw_boot(void) {
 // start() returns the script as a callable, and finish(exception or None)
 // returns the exit code. The script is called from here so that, as under
 // python3, no frame lies beneath its own.
-IJFW_EXPORT("ijfw_run") int ijfw_run(void) {
+IJFW_RUN int ijfw_run(void) {
     PyObject *script = PyObject_CallNoArgs(PyTuple_GET_ITEM(steps, 0));
     PyObject *outcome = script && PyObject_CallNoArgs(script) ? Py_None : PyErr_GetRaisedException();
     PyObject *code = PyObject_CallFunctionObjArgs(PyTuple_GET_ITEM(steps, 1), outcome, NULL);
