@@ -6,24 +6,23 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/internal/serve/batch"
+	"github.com/ijfw/ijfw-wasm/internal/service"
+	"github.com/ijfw/ijfw-wasm/internal/wire"
 )
 
-const maxJobs = 4096
+// fleetJobs is how many requests a batch keeps with a fleet, whose size it does not know.
+const fleetJobs = 64
 
 type batchCommand struct {
-	runnerFlags
-	sessionFlags
-	toolWait string
-	lang     string
-	jobs     int
-	trust    bool
+	serverFlags
+	gatewayFlags
+	trust, shareSessions bool
 }
 
 func newBatchCommand() *cobra.Command {
@@ -44,6 +43,8 @@ One that asks for more than the flags grant gets an error line, unless --trust-r
 With session, stream and tools, a request shares an interpreter, sends its output as events, and calls
 back into the client, which can also send {"reply": N, "result": ...}, {"cancel": ID} and {"closeSession": NAME}.
 
+With --nats, the scripts run on a fleet of 'ijfw-wasm worker' processes, under their flags.
+
 Exit status: 0 every line was answered, even if with an error; 130 interrupted, or stdout
 was closed; 125 bad flags, or stdin or stdout failed.`,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -58,30 +59,68 @@ was closed; 125 bad flags, or stdin or stdout failed.`,
 	}
 	set := cmd.Flags()
 	set.SortFlags = false
-	set.IntVarP(&c.jobs, "jobs", "j", 0, "run `N` scripts at once (default: one for each processor)")
 	set.BoolVar(&c.trust, "trust-requests", false, "let a line ask for more than the flags grant")
-	set.StringVar(&c.lang, "lang", "", "`LANG` of the lines that name none: python, js or ts")
-	c.runnerFlags.register(cmd)
-	c.sessionFlags.register(cmd)
-	set.StringVar(&c.toolWait, "max-tool-wait", "", "let a client's tool wait up to `TIME` outside its script's timeout")
-	c.registerBudget(cmd)
-
-	completeValues(cmd, "jobs")
-	completeValues(cmd, "lang", string(ijfw.Python), string(ijfw.JavaScript), string(ijfw.TypeScript))
+	c.serverFlags.register(cmd, fmt.Sprintf("one for each processor, or %d with --nats", fleetJobs))
+	c.gatewayFlags.register(cmd)
+	set.BoolVar(&c.shareSessions, "nats-share-sessions", false, "use the fleet's sessions, which others can name and which outlast the batch")
 	return cmd
 }
 
 func (c *batchCommand) run(ctx context.Context) error {
-	config, err := c.config()
+	switch usesFleet, err := c.usesFleet("trust-requests"); {
+	case err != nil:
+		return err
+	case usesFleet:
+		return c.runOnFleet(ctx)
+	}
+	jobs, err := c.jobCount(runtime.GOMAXPROCS(0))
 	if err != nil {
 		return err
 	}
-	runner, err := c.newRunner(ijfw.WithMaxConcurrent(config.Jobs), ijfw.WithMaxSessions(config.MaxSessions), ijfw.WithSessionIdle(config.SessionIdle))
+	config, err := c.serviceConfig()
+	if err != nil {
+		return err
+	}
+	runner, err := c.newRunner(ijfw.WithMaxConcurrent(jobs), ijfw.WithMaxSessions(config.MaxSessions), ijfw.WithSessionIdle(config.SessionIdle))
 	if err != nil {
 		return err
 	}
 	defer runner.Close()
+	config.Trust = c.trust
+	core, err := service.New(runner, config)
+	if err != nil {
+		return err
+	}
+	return carryStdin(ctx, core, jobs)
+}
 
+func (c *batchCommand) runOnFleet(ctx context.Context) error {
+	jobs, err := c.jobCount(fleetJobs)
+	if err != nil {
+		return err
+	}
+	language, err := c.language()
+	if err != nil {
+		return err
+	}
+	gateway, err := c.dial(ctx, language)
+	if err != nil {
+		return err
+	}
+	defer gateway.Close()
+	if err := gateway.Ready(ctx); err != nil && isTerminal(os.Stderr) {
+		say("%v: each request waits up to %s for one", err, c.wait)
+	}
+	if c.shareSessions {
+		return carryStdin(ctx, gateway, jobs)
+	}
+	private, closeSessions := gateway.Private()
+	defer closeSessions()
+	return carryStdin(ctx, private, jobs)
+}
+
+func carryStdin(ctx context.Context, doer service.Doer, jobs int) error {
+	config := batch.Config{Jobs: jobs}
 	var out io.Writer = os.Stdout
 	switch {
 	case !isTerminal(os.Stderr):
@@ -95,35 +134,7 @@ func (c *batchCommand) run(ctx context.Context) error {
 			out = meter.above(os.Stdout)
 		}
 	}
-	return batch.Serve(untilStdoutCloses(ctx), runner, config, os.Stdin, out)
-}
-
-func (c *batchCommand) config() (config batch.Config, err error) {
-	config.Trust, config.Jobs = c.trust, c.jobs
-	if !c.set.Changed("jobs") {
-		config.Jobs = runtime.GOMAXPROCS(0)
-	} else if c.jobs < 1 || c.jobs > maxJobs {
-		return config, fmt.Errorf("--jobs %d is out of range: give a number from 1 to %d", c.jobs, maxJobs)
-	}
-	config.MaxSessions = c.maxSessions
-	if config.SessionIdle, err = c.idle(); err != nil {
-		return config, err
-	}
-	if c.set.Changed("max-tool-wait") {
-		wait, err := parseTimeout(c.toolWait)
-		if config.MaxToolWait = time.Duration(wait); err != nil {
-			return config, fmt.Errorf("--max-tool-wait %q %w", c.toolWait, err)
-		}
-	}
-	var warnings []string
-	if config.Base, warnings, err = c.baseRequest(); err != nil {
-		return config, err
-	}
-	printWarnings(warnings)
-	if c.set.Changed("lang") {
-		config.Base.Language, err = ijfw.ParseLanguage(c.lang)
-	}
-	return config, err
+	return batch.Carry(untilStdoutCloses(ctx), doer, config, wire.NewLines(os.Stdin, wire.MaxLine), out)
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

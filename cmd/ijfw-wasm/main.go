@@ -45,7 +45,7 @@ func execute(args []string) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(run, newBatchCommand(), newMCPCommand(), newDoctorCommand(), newWarmCommand(), newCleanCommand(), newLicensesCommand(), newVersionCommand())
-	root.AddCommand(newPackagesCommand(), newBenchCommand())
+	root.AddCommand(newWorkerCommand(), newPackagesCommand(), newBenchCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return withHint(err, fmt.Sprintf("see '%s --help'", cmd.CommandPath()))
 	})

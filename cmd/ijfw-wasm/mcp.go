@@ -5,15 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ijfw/ijfw-wasm/internal/advice"
-	"github.com/ijfw/ijfw-wasm/internal/hide"
-	"github.com/ijfw/ijfw-wasm/internal/hostfs"
 	"github.com/ijfw/ijfw-wasm/internal/serve/mcpserver"
 	"github.com/ijfw/ijfw-wasm/internal/serve/upstream"
 	"github.com/ijfw/ijfw-wasm/policy"
@@ -118,21 +115,7 @@ func (c *mcpCommand) readUpstream(p *policy.Policy) (err error) {
 	if c.upstream.Servers, err = upstream.ReadFile(c.upstreamFile); err != nil {
 		return fmt.Errorf("cannot use --upstream %q: %w", c.upstreamFile, err)
 	}
-	file, err := hostfs.Real(c.upstreamFile)
-	if err != nil { // a pipe, which no grant reaches
-		return nil
-	}
-	if project, err := hostfs.Real(p.ProjectRoot); err == nil && p.ProjectRoot != "" && hostfs.Within(file, project) {
-		rel, _ := filepath.Rel(project, file)
-		p.Hide = append(p.Hide, "/"+hide.Escape(filepath.ToSlash(rel)))
-		return nil
-	}
-	for _, grant := range slices.Concat([]string{p.ProjectRoot}, p.AllowedPaths, p.ReadPaths, p.PythonPaths) {
-		if dir, err := hostfs.Real(grant); err == nil && grant != "" && hostfs.MayBeWithin(file, dir) {
-			return fmt.Errorf("scripts could read --upstream %q, which is in the granted path %q: move the file", c.upstreamFile, grant)
-		}
-	}
-	return nil
+	return keepFromScripts(p, "upstream", c.upstreamFile)
 }
 
 // applyEnvironment fills in the flags that were not given.

@@ -66,6 +66,7 @@ type Error struct {
 const (
 	CodeBusy         engine.Code = "COMPUTE_BUSY"         // too much is waiting, and the script was not run
 	CodeUnavailable  engine.Code = "COMPUTE_UNAVAILABLE"  // nothing can run it now, and it was not run
+	CodeWorkerLost   engine.Code = "COMPUTE_WORKER_LOST"  // a fleet has no result, and the script may have run
 	CodeUnauthorized engine.Code = "COMPUTE_UNAUTHORIZED" // the token is missing or wrong
 )
 

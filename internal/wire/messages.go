@@ -104,8 +104,8 @@ func SameID(a, b json.RawMessage) bool {
 type Tool struct {
 	Name         string          `json:"name"`
 	Description  string          `json:"description"`
-	InputSchema  json.RawMessage `json:"inputSchema"`
-	OutputSchema json.RawMessage `json:"outputSchema"`
+	InputSchema  json.RawMessage `json:"inputSchema,omitempty"`
+	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`
 	Async        bool            `json:"async"`
 	WaitMs       uint32          `json:"waitMs"`
 }

@@ -43,6 +43,7 @@ type Request struct {
 	CloseSession Name  `json:"closeSession"`
 	Stream       bool  `json:"stream"`
 	Tools        Tools `json:"tools"`
+	Repeatable   bool  `json:"repeatable"`
 
 	ProjectRoot   Name              `json:"projectRoot"`
 	Overlay       *bool             `json:"overlay"`
@@ -87,7 +88,7 @@ func (r *Request) Sessions() []Name {
 func (r *Request) Settings() Request {
 	s := *r
 	s.ID, s.Script, s.Args, s.Stdin, s.Files, s.Inputs, s.Tools = nil, "", nil, "", nil, nil, nil
-	s.Session, s.ForkFrom, s.CloseSession, s.ReturnFiles, s.ReturnValue, s.Stream = "", "", "", false, false, false
+	s.Session, s.ForkFrom, s.CloseSession, s.ReturnFiles, s.ReturnValue, s.Stream, s.Repeatable = "", "", "", false, false, false, false
 	return s
 }
 
@@ -178,6 +179,18 @@ func Parse(text []byte) (r Request, err error) {
 		return r, badRequest("a line with closeSession runs nothing, and takes only an id: send the rest on a line of its own")
 	}
 	return r, fault
+}
+
+// Format writes what [Parse] reads. It leaves out the fields that are not set, so that an
+// earlier release refuses only a request that needs a later one.
+func Format(r *Request) ([]byte, error) {
+	set := map[string]any{}
+	for field, value := range reflect.ValueOf(r).Elem().Fields() {
+		if !value.IsZero() {
+			set[field.Tag.Get("json")] = value.Interface()
+		}
+	}
+	return Marshal(set)
 }
 
 // eachMember visits the members of the object that is the whole of text, as far
