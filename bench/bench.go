@@ -41,7 +41,8 @@ func Run(ctx context.Context, cfg Config) (*Result, error) {
 }
 
 // Install downloads pinned versions of the peers that cfg.Engines admits and cfg does not
-// name a path for, into the cache. The messages of npm and micromamba go to log.
+// name a path for, and of the tools that it measures, into the cache.
+// The messages of npm and micromamba go to log.
 func Install(ctx context.Context, cfg Config, log io.Writer) error {
 	if err := measure.CheckEngines(cfg.Engines); err != nil {
 		return err
@@ -50,6 +51,9 @@ func Install(ctx context.Context, cfg Config, log io.Writer) error {
 		return errors.New("there is no cache folder to install into: set IJFW_WASM_CACHE")
 	}
 	return subject.Install(ctx, hostfs.CacheDir(), func(name string) bool {
+		if name == subject.PythonTools || name == subject.NodeTools {
+			return measure.NeedsTools(cfg, name)
+		}
 		named := (name == subject.CPython && cfg.CPython != "") || (name == subject.QuickJS && cfg.QuickJS != "")
 		return !named && (len(cfg.Engines) == 0 || slices.Contains(cfg.Engines, name))
 	}, log)

@@ -35,6 +35,9 @@ type Config struct {
 	// Command is the ijfw-wasm executable, which the measures first and start run.
 	Command string
 
+	// Wazy is the same version of that, built with -tags wazy, to measure beside it.
+	Wazy string
+
 	// These name the peers' executables, in place of the search.
 	Python, Node, CPython, QuickJS string
 
@@ -66,6 +69,7 @@ type session struct {
 
 	languages []ijfw.Language
 	subjects  map[report.Engine]*subject.Subject // by name and language; nil if missing
+	tools     map[ijfw.Language]subject.Tools
 	groups    []group
 	empty     string // the project of one-line scripts and kernels
 
@@ -75,10 +79,10 @@ type session struct {
 	varies   bool              // the user's script prints something else each time
 }
 
-// Run measures what cfg asks for. files has the folders kernels and tasks, and cache is the wasm engine's.
+// Run measures what cfg asks for. files has the folders of the workloads, and cache is the wasm engine's.
 func Run(ctx context.Context, cfg Config, files fs.FS, cache string) (_ *report.Result, err error) {
 	s := &session{
-		Config: cfg, files: files, subjects: map[report.Engine]*subject.Subject{},
+		Config: cfg, files: files, subjects: map[report.Engine]*subject.Subject{}, tools: map[ijfw.Language]subject.Tools{},
 		workers: map[workerKey]*subject.Worker{}, preludes: map[preludeKey]float64{}, wanted: map[string]string{},
 	}
 	if err := s.check(); err != nil {
@@ -90,7 +94,7 @@ func Run(ctx context.Context, cfg Config, files fs.FS, cache string) (_ *report.
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(temp)) }()
 	s.finder = subject.Finder{Cache: cmp.Or(cache, filepath.Join(temp, "cache")), Temp: temp, Paths: map[string]string{
-		subject.Python: s.Python, subject.Node: s.Node, subject.CPython: s.CPython, subject.QuickJS: s.QuickJS,
+		subject.Python: s.Python, subject.Node: s.Node, subject.CPython: s.CPython, subject.QuickJS: s.QuickJS, subject.Wazy: s.Wazy,
 	}}
 	s.empty, s.Fixtures = filepath.Join(temp, "empty"), cmp.Or(s.Fixtures, filepath.Join(temp, "fixtures"))
 	s.Project = cmp.Or(s.Project, s.empty)

@@ -17,7 +17,7 @@ import (
 )
 
 func measures() []string {
-	return []string{report.First, report.Start, report.Warm, report.Throughput, report.Memory, report.Kernels, report.Tasks, report.Pandas, report.Operations}
+	return []string{report.First, report.Start, report.Warm, report.Throughput, report.Memory, report.Kernels, report.Tasks, report.Tools, report.Pandas, report.Operations}
 }
 
 func passes(filter []string, name string) bool {
@@ -70,7 +70,7 @@ func known(kind string, names, choices []string) error {
 func (s *session) workloads(measure string, lang ijfw.Language) ([]workload.Workload, error) {
 	line := workload.OneLine(lang)
 	switch measure {
-	case report.Kernels, report.Tasks:
+	case report.Kernels, report.Tasks, report.Tools:
 		return workload.Load(s.files, measure, lang)
 	case report.Pandas, report.Operations:
 		return s.scienceWorkloads(measure, lang)
@@ -90,10 +90,13 @@ func takesPart(measure, name string) bool {
 	if needsPack(measure) {
 		return name == subject.Wasm || name == subject.Bwrap
 	}
+	if measure == report.Tools { // which the others cannot run, or not in a fresh interpreter
+		return slices.Contains([]string{subject.Wasm, subject.Wazy, subject.CPython, subject.Node}, name)
+	}
 	switch name {
-	case subject.Wasm:
+	case subject.Wasm, subject.Wazy:
 		return true
-	case subject.Logged:
+	case subject.Logged, subject.WazyLogged:
 		return measure == report.Start || measure == report.Warm
 	case subject.Unmetered:
 		return measure == report.Kernels
@@ -106,6 +109,8 @@ func takesPart(measure, name string) bool {
 func (s *session) wants(k report.Key) bool {
 	switch {
 	case !takesPart(k.Measure, k.Engine), !passes(s.Engines, k.Engine), !passes(s.Workloads, k.Workload):
+		return false
+	case len(s.Engines) == 0 && s.Wazy == "" && (k.Engine == subject.Wazy || k.Engine == subject.WazyLogged):
 		return false
 	case len(s.Engines) > 0, k.Measure == report.Script:
 		return true
@@ -138,12 +143,15 @@ func (s *session) plan(ctx context.Context) error {
 					key := report.Key{Measure: measure, Language: string(lang), Workload: work.Name, Engine: name}
 					if s.wants(key) && s.find(ctx, name, lang) != nil {
 						g = append(g, &cell{Series: &report.Series{Key: key, Unit: unit(measure)}, subject: *s.find(ctx, name, lang), work: work})
-						s.result.Series = append(s.result.Series, g[len(g)-1].Series)
 					}
 				}
 			}
-			if g != nil {
-				s.groups = append(s.groups, g)
+			if g == nil || (measure == report.Tools && !s.findTools(lang)) {
+				continue
+			}
+			s.groups = append(s.groups, g)
+			for _, c := range g {
+				s.result.Series = append(s.result.Series, c.Series)
 			}
 		}
 	}
@@ -151,7 +159,7 @@ func (s *session) plan(ctx context.Context) error {
 		return errors.New("the filters leave nothing to measure")
 	}
 	slices.SortStableFunc(s.result.Engines, func(a, b report.Engine) int {
-		names := subject.Names(ijfw.Language(a.Language))
+		names := append(subject.Names(ijfw.Language(a.Language)), subject.ToolsName(ijfw.Language(a.Language)))
 		return cmp.Or(strings.Compare(b.Language, a.Language), slices.Index(names, a.Name)-slices.Index(names, b.Name))
 	})
 	return ctx.Err()

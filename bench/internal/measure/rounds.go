@@ -31,7 +31,7 @@ func (s *session) allowance(c *cell) time.Duration {
 		return time.Second / 2
 	case c.Measure == report.First && report.ForGoals(c.Key):
 		return 20 * time.Second
-	case c.Measure == report.Script, c.Measure == report.Tasks && report.ForGoals(c.Key):
+	case c.Measure == report.Script, c.Measure == report.Tools, c.Measure == report.Tasks && report.ForGoals(c.Key):
 		return 8 * time.Second
 	case report.ForGoals(c.Key):
 		return 5 * time.Second

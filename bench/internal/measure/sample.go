@@ -25,6 +25,11 @@ func (s *session) prepare(ctx context.Context, g group) (err error) {
 	switch g[0].Measure {
 	case report.Script:
 		s.learnOutput(ctx, g)
+	case report.Tools:
+		if err := s.tools[g[0].subject.Language].CopyTo(s.Fixtures); err != nil {
+			return fmt.Errorf("copying the tools: %w", err)
+		}
+		fallthrough
 	case report.Tasks, report.Pandas:
 		for _, c := range g {
 			if c.work.Want != "" { // it reads no file
@@ -57,9 +62,11 @@ func (s *session) sample(ctx context.Context, c *cell) (float64, error) {
 	case report.Memory:
 		return s.memory(ctx, c)
 	case report.Kernels:
-		return s.compute(ctx, c, subject.Job{Dir: s.empty, InProject: true, Booted: true})
+		return s.compute(ctx, c, c.work.Prelude(c.subject.Language), subject.Job{Dir: s.empty, InProject: true, Booted: true})
 	case report.Tasks:
-		return s.compute(ctx, c, subject.Job{Dir: s.Fixtures, InProject: true, Booted: true})
+		return s.compute(ctx, c, c.work.Prelude(c.subject.Language), subject.Job{Dir: s.Fixtures, InProject: true, Booted: true})
+	case report.Tools:
+		return s.tool(ctx, c)
 	case report.Pandas:
 		return s.withImports(ctx, c)
 	case report.Operations:
@@ -101,10 +108,9 @@ func (s *session) first(ctx context.Context, c *cell) (_ float64, err error) {
 
 type preludeKey struct{ engine, script string }
 
-// compute is the time of a run, less that of starting and of loading its modules.
-// Left in, those would count against the native interpreters and hide our slowness.
-func (s *session) compute(ctx context.Context, c *cell, job subject.Job) (float64, error) {
-	prelude := c.work.Prelude(c.subject.Language)
+// compute is the time of a run, less that of a prelude which only starts and loads modules.
+// Left in, that would count against the native interpreters and hide our slowness.
+func (s *session) compute(ctx context.Context, c *cell, prelude workload.Workload, job subject.Job) (float64, error) {
 	key := preludeKey{c.Engine, prelude.Script}
 	for range 3 {
 		if s.preludes[key] == 0 {

@@ -70,10 +70,13 @@ func (r *Result) WriteChart(w io.Writer) error {
 	return err
 }
 
+// charted leaves out the variants of the wasm engine, so that the chart shows the default build as it comes.
+func charted(engine string) bool { return !strings.HasPrefix(engine, subject.Wasm+"-") }
+
 func (r *Result) warmPanel(language string) panel {
 	p := panel{title: title(language) + ": run one line", note: "A fresh interpreter for each run; logarithmic scale", logarithmic: true}
 	for _, s := range r.Series {
-		if s.Measure == Warm && s.Language == language && s.Median > 0 && s.Engine != subject.Logged {
+		if s.Measure == Warm && s.Language == language && s.Median > 0 && charted(s.Engine) {
 			p.bars = append(p.bars, bar{s.Engine, quantity(s.Median, s.Unit), s.Median})
 		}
 	}
@@ -90,7 +93,7 @@ func (r *Result) kernelPanel(language string) panel {
 	}
 	p := panel{title: title(language) + ": compute", note: "Time over " + name + "; geometric mean of the kernels"}
 	for _, e := range r.Engines {
-		if mean, n, of := r.meanRatio(Kernels, language, e.Name, base); e.Language == language && n > 0 && e.Name != subject.Unmetered {
+		if mean, n, of := r.meanRatio(Kernels, language, e.Name, base); e.Language == language && n > 0 && charted(e.Name) {
 			p.bars = append(p.bars, bar{e.Name, times(mean) + share(n, of), mean})
 		}
 	}

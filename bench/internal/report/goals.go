@@ -34,7 +34,7 @@ func native(language string) string {
 	return subject.QuickJS
 }
 
-// bulkNative is the same for hashing and gzip, which QuickJS does not have.
+// bulkNative is the same for tasks, for which QuickJS has no modules.
 func bulkNative(language string) string {
 	if language == python {
 		return subject.CPython
@@ -51,12 +51,17 @@ func ForGoals(k Key) bool {
 	case First:
 		return k.Language == python && is(subject.Wasm, subject.Compile)
 	case Start, Warm:
-		return is(subject.Wasm, subject.Logged, subject.Bwrap)
+		return is(subject.Wasm, subject.Logged, subject.Wazy, subject.WazyLogged, subject.Bwrap)
 	case Pandas, Operations:
 		return is(subject.Wasm, subject.Bwrap)
 	case Kernels:
-		return is(subject.Wasm, subject.Unmetered, native(k.Language))
+		return is(subject.Wasm, subject.Unmetered, subject.Wazy, subject.Pyodide, native(k.Language))
+	case Tools:
+		return k.Workload == "tsc"
 	case Tasks:
+		if slices.Contains(everydayTasks(), k.Workload) {
+			return is(subject.Wasm, subject.Wazy, subject.Pyodide, bulkNative(k.Language))
+		}
 		return slices.Contains(bulkTasks(), k.Workload) && is(subject.Wasm, bulkNative(k.Language))
 	}
 	return is(subject.Wasm)

@@ -95,3 +95,45 @@ func TestChartIsWellFormedAndSorted(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestARuntimeMeetsItsGoalOnlyAheadOfPyodide(t *testing.T) {
+	for _, c := range []struct {
+		pyodide         []float64
+		byDefault, wazy string
+	}{
+		{[]float64{4, 4, 4}, "met", "met"},
+		{[]float64{1, 8, 8}, "met", "missed"},
+		{[]float64{2.5, 2.5, 2.5}, "missed", "met"},
+		{[]float64{4, 4}, "needs Pyodide", "needs Pyodide"},
+	} {
+		var all []*Series
+		for i, task := range everydayTasks() {
+			all = append(all, series(Tasks, task, "cpython", 1), series(Tasks, task, "wasm", 3), series(Tasks, task, "wasm-wazy", 2))
+			if i < len(c.pyodide) {
+				all = append(all, series(Tasks, task, "pyodide", c.pyodide[i]))
+			}
+		}
+		row := result(all...).Runtimes[1]
+		if row.Default.Shown != "3.00×" || row.Wazy.Shown != "2.00×" || row.Default.Status != c.byDefault || row.Wazy.Status != c.wazy {
+			t.Errorf("beside %v: %+v", c.pyodide, row)
+		}
+	}
+}
+
+func TestEachRuntimeHasItsOwnColumn(t *testing.T) {
+	r := result(series(Warm, oneLine, "bwrap", 100), series(Warm, oneLine, "wasm", 2), series(Warm, oneLine, "wasm-wazy", 1),
+		series(Start, oneLine, "bwrap", 10), series(Start, oneLine, "wasm-logged", 19), series(Start, oneLine, "wasm-wazy-logged", 13))
+	var text strings.Builder
+	if err := r.WriteTable(&text); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{
+		"Command, Python, over bwrap 1.90× at most 2× met 1.30× at most 1.2× missed",
+		"Python, times faster than bwrap 50.0× at least 60× missed 100× at least 60× met",
+		"JavaScript kernels, over QuickJS at most 1.4× not measured at most 1.2× not measured",
+	} {
+		if !strings.Contains(strings.Join(strings.Fields(text.String()), " "), want) {
+			t.Errorf("no %q in\n%s", want, &text)
+		}
+	}
+}

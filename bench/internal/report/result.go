@@ -25,6 +25,7 @@ const (
 	Memory     = "memory"
 	Kernels    = "kernels"
 	Tasks      = "tasks"
+	Tools      = "tools"
 	Pandas     = "pandas"
 	Operations = "operations"
 	Script     = "script"
@@ -45,13 +46,14 @@ const (
 
 // Result is one run of the harness.
 type Result struct {
-	Format  int       `json:"format"`
-	Date    time.Time `json:"date"`
-	Machine Machine   `json:"machine"`
-	Engines []Engine  `json:"engines"`
-	Series  []*Series `json:"series"`
-	Goals   []Goal    `json:"goals"`
-	Notes   []string  `json:"notes,omitempty"`
+	Format   int       `json:"format"`
+	Date     time.Time `json:"date"`
+	Machine  Machine   `json:"machine"`
+	Engines  []Engine  `json:"engines"`
+	Series   []*Series `json:"series"`
+	Goals    []Goal    `json:"goals"`
+	Runtimes []Row     `json:"runtimes"`
+	Notes    []string  `json:"notes,omitempty"`
 }
 
 // Engine is one of ours or a peer, for one language.
@@ -111,7 +113,7 @@ func (r *Result) Summarise() {
 	for _, s := range r.Series {
 		s.Ratio = r.ratio(s.Key, s.on(subject.Wasm))
 	}
-	r.Goals = r.goals()
+	r.Goals, r.Runtimes = r.goals(), r.runtimes()
 }
 
 // Failures counts the series with a run that failed, or printed the wrong thing.

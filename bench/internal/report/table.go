@@ -58,6 +58,7 @@ func (r *Result) WriteTable(w io.Writer) error {
 			p.line("  %s\t%s\t%s\t%s\t%s", g.Name, g.Target, g.Shown, g.Status, g.Note)
 		}
 	}
+	r.writeRuntimes(&p)
 	if len(r.Notes) > 0 || r.Failures() > 0 {
 		p.line("")
 	}

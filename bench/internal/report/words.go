@@ -28,6 +28,8 @@ func heading(measure string) string {
 		return "Kernels, less start-up"
 	case Tasks:
 		return "Tasks, less start-up"
+	case Tools:
+		return "Real tools with their imports, less start-up"
 	case Pandas:
 		return "Scripts that use pandas, with their imports"
 	case Operations:

@@ -3,7 +3,6 @@ package subject
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -16,6 +15,7 @@ import (
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/assets"
 	"github.com/ijfw/ijfw-wasm/bench/internal/workload"
+	"github.com/ijfw/ijfw-wasm/engine/wasm"
 )
 
 // folder is the part of the cache that belongs to benchmarks.
@@ -40,7 +40,13 @@ func (f *Finder) Find(ctx context.Context, name string, lang ijfw.Language) (s S
 	}
 	switch name {
 	case Wasm, Logged, Unmetered:
-		s.Version = module.Name + " " + module.Version
+		runtime, version := wasm.Runtime()
+		s.Version = fmt.Sprintf("%s %s on %s %s", module.Name, module.Version, runtime, version)
+	case Wazy, WazyLogged:
+		var runtime string
+		s.Command, runtime, err = f.wazyBuild(ctx)
+		s.Version = fmt.Sprintf("%s %s on %s", module.Name, module.Version, runtime)
+		name = map[string]string{Wazy: Wasm, WazyLogged: Logged}[name] // as that build knows it
 	case Goja:
 		s.Version = moduleVersion("github.com/dop251/goja")
 	case Wazero, Compile:
@@ -59,6 +65,25 @@ func (f *Finder) Find(ctx context.Context, name string, lang ijfw.Language) (s S
 		err = s.probe(ctx)
 	}
 	return s, err
+}
+
+// wazyBuild returns the executable that was built on wazy, and what it says of its runtime.
+func (f *Finder) wazyBuild(ctx context.Context) (path, runtime string, err error) {
+	const advice = "build ijfw-wasm with -tags wazy, and name that with --wazy"
+	if f.Paths[Wazy] == "" {
+		return "", "", errors.New(advice)
+	}
+	if path, err = exec.LookPath(f.Paths[Wazy]); err != nil {
+		return "", "", fmt.Errorf("found no %s: %s", filepath.Base(f.Paths[Wazy]), advice)
+	}
+	answer, _ := output(exec.CommandContext(ctx, path, "version"))
+	for line := range strings.Lines(answer) {
+		if version, ok := strings.CutPrefix(line, "runtime wazy "); ok {
+			path, err = filepath.Abs(path)
+			return path, "wazy " + strings.TrimSpace(version), err
+		}
+	}
+	return "", "", fmt.Errorf("%s does not run on wazy: %s", filepath.Base(path), advice)
 }
 
 func moduleVersion(path string) string {
@@ -155,11 +180,10 @@ func (f *Finder) npmPeer(ctx context.Context, name string) (Subject, error) {
 		return s, err
 	}
 	s.Packages = filepath.Join(f.Cache, folder, "npm")
-	var installed struct{ Version string }
-	manifest, err := os.ReadFile(filepath.Join(s.Packages, "node_modules", npmPackage(name), "package.json"))
-	if err != nil || json.Unmarshal(manifest, &installed) != nil {
+	version := npmVersion(s.Packages, npmPackage(name))
+	if version == "" {
 		return s, errors.New("it is not installed: run 'ijfw-wasm bench --install'")
 	}
-	s.Version, s.Driver = installed.Version+" on "+s.Version, filepath.Join(f.Temp, "driver.cjs")
+	s.Version, s.Driver = version+" on "+s.Version, filepath.Join(f.Temp, "driver.cjs")
 	return s, os.WriteFile(s.Driver, driver, 0o600)
 }

@@ -3,6 +3,7 @@ package subject
 import (
 	"context"
 	_ "embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 //go:embed driver.cjs
@@ -45,35 +47,59 @@ func condaPeer(name string) (peer, bool) {
 	return peer{}, false
 }
 
-// Install puts the peers that wanted accepts into the cache, with npm and micromamba,
+// npmVersion returns the version of a package that npm has installed, or "".
+func npmVersion(prefix, pkg string) string {
+	var installed struct{ Version string }
+	manifest, _ := os.ReadFile(filepath.Join(prefix, "node_modules", pkg, "package.json"))
+	_ = json.Unmarshal(manifest, &installed)
+	return installed.Version
+}
+
+// hasConda reports whether a conda environment has every pin, written as name=version.
+func hasConda(prefix string, pins ...string) bool {
+	records, _ := os.ReadDir(filepath.Join(prefix, "conda-meta"))
+	return !slices.ContainsFunc(pins, func(pin string) bool {
+		return !slices.ContainsFunc(records, func(record os.DirEntry) bool {
+			return strings.HasPrefix(record.Name(), strings.Replace(pin, "=", "-", 1)+"-")
+		})
+	})
+}
+
+// Install puts the peers and tools that wanted accepts into the cache, with npm and micromamba,
 // whose messages go to log. It goes on after a failure.
-func Install(ctx context.Context, cache string, wanted func(name string) bool, log io.Writer) error {
+func Install(ctx context.Context, cache string, wanted func(name string) bool, log io.Writer) (err error) {
 	root := filepath.Join(cache, folder)
-	err := os.MkdirAll(filepath.Join(root, "npm"), 0o700)
-	if err != nil {
+	if err := os.MkdirAll(root, 0o700); err != nil {
 		return err
 	}
-	install := func(p peer, tool string, args ...string) {
-		if !wanted(p.name) {
+	install := func(name string, pins []string, tool string, args ...string) {
+		if !wanted(name) {
 			return
 		}
-		fmt.Fprintf(log, "installing %s %s with %s\n", p.pkg, p.version, tool)
-		cmd := exec.CommandContext(ctx, tool, args...)
+		fmt.Fprintf(log, "installing %s with %s\n", strings.Join(pins, " "), tool)
+		cmd := exec.CommandContext(ctx, tool, append(args, pins...)...)
 		cmd.Stdout, cmd.Stderr = log, log
 		if failure := cmd.Run(); failure != nil {
-			err = errors.Join(err, fmt.Errorf("cannot install %s: %w", p.name, failure))
+			err = errors.Join(err, fmt.Errorf("cannot install %s: %w", name, failure))
+		}
+	}
+	npm := func(name, prefix string, pins ...string) {
+		install(name, pins, "npm", "install", "--prefix", filepath.Join(root, prefix), "--save-exact", "--ignore-scripts",
+			"--no-audit", "--no-fund", "--loglevel=error")
+	}
+	conda := func(name string, pins ...string) {
+		if prefix := filepath.Join(root, name); !hasConda(prefix, pins...) {
+			install(name, pins, "micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge")
 		}
 	}
 	for _, p := range npmPeers {
-		install(p, "npm", "install", "--prefix", filepath.Join(root, "npm"), "--save-exact", "--ignore-scripts",
-			"--no-audit", "--no-fund", "--loglevel=error", p.pkg+"@"+p.version)
+		npm(p.name, "npm", p.pkg+"@"+p.version)
 	}
+	npm(NodeTools, NodeTools, nodeTools...)
 	for _, p := range condaPeers {
-		prefix := filepath.Join(root, p.name)
-		if records, _ := filepath.Glob(filepath.Join(prefix, "conda-meta", p.pkg+"-"+p.version+"-*.json")); records == nil {
-			install(p, "micromamba", "create", "--yes", "--quiet", "--prefix", prefix,
-				"--override-channels", "--channel", "conda-forge", p.pkg+"="+p.version)
-		}
+		conda(p.name, p.pkg+"="+p.version)
 	}
+	python, _ := condaPeer(CPython) // which compiles the tools' .pyc files
+	conda(PythonTools, append([]string{python.pkg + "=" + python.version}, pythonTools...)...)
 	return err
 }

@@ -18,6 +18,8 @@ const (
 	Wasm       = "wasm"
 	Logged     = "wasm-logged"
 	Unmetered  = "wasm-unmetered"
+	Wazy       = "wasm-wazy"
+	WazyLogged = "wasm-wazy-logged"
 	Native     = "native"
 	Goja       = "goja"
 	Python     = "python3"
@@ -35,9 +37,17 @@ const (
 // Names lists the subjects of a language, ours first.
 func Names(lang ijfw.Language) []string {
 	if lang == ijfw.Python {
-		return []string{Wasm, Logged, Unmetered, Native, Python, Bwrap, CPython, Wazero, Compile, Pyodide, Monty}
+		return []string{Wasm, Logged, Unmetered, Wazy, WazyLogged, Native, Python, Bwrap, CPython, Wazero, Compile, Pyodide, Monty}
 	}
-	return []string{Wasm, Logged, Unmetered, Native, Goja, Node, Bwrap, QuickJS, Wazero, Compile, Emscripten}
+	return []string{Wasm, Logged, Unmetered, Wazy, WazyLogged, Native, Goja, Node, Bwrap, QuickJS, Wazero, Compile, Emscripten}
+}
+
+// WithLog returns the subject that is the named one with its log. A peer has none, and stays itself.
+func WithLog(name string) string {
+	if name == Wasm || name == Wazy {
+		return name + "-logged"
+	}
+	return name
 }
 
 // Subject is one way to run one language. It is all that a worker is told.
@@ -46,6 +56,7 @@ type Subject struct {
 	Language ijfw.Language
 	Version  string // names no path
 
+	Command     string   // another build of ours, which is then the worker and the command
 	Interpreter string   // the executable of a process, or of the native engine, or the node of a driver
 	Prefixes    []string // the folders that it needs
 	Bwrap       string   // the executable, if it runs under that

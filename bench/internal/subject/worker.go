@@ -2,6 +2,7 @@ package subject
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -35,7 +36,9 @@ func (s Subject) Start(oneCore bool) (w *Worker, err error) {
 		w.cmd = exec.Command(s.Interpreter, "--no-warnings", "--expose-gc", s.Driver, s.Name, s.Packages)
 	} else {
 		encoded, _ := json.Marshal(s) // it has only strings
-		if w.cmd, err = reexec.Command(role, string(encoded)); err != nil {
+		if s.Command != "" {
+			w.cmd = exec.Command(s.Command, reexec.Args(role, string(encoded))...)
+		} else if w.cmd, err = reexec.Command(role, string(encoded)); err != nil {
 			return nil, err
 		}
 	}
@@ -91,7 +94,7 @@ func (s Subject) Launch(ctx context.Context, command string, job Job) (Batch, er
 	var launch runFunc
 	switch s.Name {
 	case Wasm, Logged, Native, Goja:
-		if command == "" {
+		if command = cmp.Or(s.Command, command); command == "" {
 			return Batch{}, fmt.Errorf("%w: the ijfw-wasm command was not named", errors.ErrUnsupported)
 		}
 		launch = func(ctx context.Context, job Job) (string, error) { return output(s.ourCommand(ctx, command, job)) }

@@ -36,6 +36,8 @@ func WriteFixtures(dir, task string) (want string, err error) {
 		return byQuantity, err
 	case "tree-walk":
 		return writeTree(dir, random)
+	case "tsc", "eslint", "pytest":
+		return writeProject(dir, task)
 	case "hash":
 		sum, err := writeLarge(dir, random)
 		return sum + "\n", err
