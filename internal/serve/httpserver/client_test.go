@@ -196,11 +196,10 @@ func (s *site) want(got reply, status int, parts ...string) {
 // eventually waits for a state that nothing announces.
 func (s *site) eventually(what string, holds func() bool) {
 	s.Helper()
-	for range 6000 {
+	for began := time.Now(); time.Since(began) < 2*time.Minute; time.Sleep(10 * time.Millisecond) {
 		if holds() {
 			return
 		}
-		time.Sleep(10 * time.Millisecond)
 	}
 	s.Fatalf("it never came about that %s", what)
 }
@@ -217,12 +216,19 @@ type line struct {
 
 func (s *site) dial(token string) line {
 	s.Helper()
+	l, err := s.tryDial(token)
+	must(s, err)
+	return l
+}
+
+func (s *site) tryDial(token string) (line, error) {
 	options := &websocket.DialOptions{HTTPHeader: http.Header{"Authorization": {"Bearer " + token}}}
 	conn, _, err := websocket.Dial(s.Context(), "ws://"+s.address+"/v1/connect", options) //nolint:bodyclose // the library's
-	must(s, err)
-	conn.SetReadLimit(-1)
-	s.Cleanup(func() { _ = conn.CloseNow() })
-	return line{s, conn}
+	if err == nil {
+		conn.SetReadLimit(-1)
+		s.Cleanup(func() { _ = conn.CloseNow() })
+	}
+	return line{s, conn}, err
 }
 
 func (l line) send(text string) {

@@ -92,8 +92,13 @@ func TestSlowClientsAreDropped(t *testing.T) {
 		time.Sleep(time.Second)
 		return strings.Contains(s.ask("key", "GET", "/metrics", "").text, `reason="canceled"`)
 	})
-	s.dial("key").send(`{"stream": true, "script": "socket"}`)
-	s.awaitMetric("key", `ijfw_runs_total{reason="output",tenant="default"} 1`)
+	s.eventually("a reader on a WebSocket was dropped", func() bool {
+		if l, err := s.tryDial("key"); err == nil {
+			_ = l.conn.Write(t.Context(), websocket.MessageText, []byte(`{"stream": true, "script": "socket"}`))
+		}
+		time.Sleep(time.Second)
+		return strings.Contains(s.ask("key", "GET", "/metrics", "").text, `reason="output"`)
+	})
 	s.awaitMetric("key", `ijfw_connections{tenant="default"} 0`)
 }
 

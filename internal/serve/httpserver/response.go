@@ -24,9 +24,11 @@ func (w *response) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 func (w *response) expect(deadline time.Time) { _ = w.control.SetReadDeadline(deadline) }
 
+func (w *response) hurry() { _ = w.control.SetWriteDeadline(time.Now().Add(w.patience)) }
+
 func (w *response) Write(p []byte) (written int, err error) {
 	for part := range slices.Chunk(p, 64<<10) {
-		_ = w.control.SetWriteDeadline(time.Now().Add(w.patience))
+		w.hurry()
 		n, err := w.ResponseWriter.Write(part)
 		if written += n; err != nil {
 			return written, err

@@ -73,6 +73,7 @@ func (s *server) ServeHTTP(raw http.ResponseWriter, r *http.Request) {
 	if r.ContentLength != 0 { // net/http reads what is left of a body before it answers
 		w.expect(time.Now().Add(s.patience))
 	}
+	defer w.hurry() // for what net/http still has to send
 	w.Header().Set("Cache-Control", "no-store")
 	switch origin := r.Header.Get("Origin"); {
 	case origin == "" || isOwnAddress(origin, r.Host):
@@ -132,6 +133,7 @@ func (s *server) handle(w *response, r *http.Request, rt route, a *account) erro
 		return engine.Errorf(wire.CodeBusy, "you have %d connections in use, which is the most: send more requests on one WebSocket", a.connections.limit)
 	}
 	defer a.connections.give(1)
+	defer s.open.use(r)()
 	s.Observer.Connected(a.name, 1)
 	defer s.Observer.Connected(a.name, -1)
 	return rt.handle(s, w, r.WithContext(observe.Extract(r.Context(), r.Header)), a)

@@ -73,6 +73,7 @@ type server struct {
 	Config
 	accounts map[[sha256.Size]byte]*account // by the hash of the token, so that the time of a lookup tells nothing
 	routes   *http.ServeMux
+	open     connections
 
 	mu       sync.Mutex
 	draining bool
@@ -86,9 +87,9 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	s := newServer(config)
 	work, cancel := context.WithCancel(advice.For(context.WithoutCancel(ctx), advice.JSON))
 	defer cancel()
-	open := &connections{limit: s.MaxConnections + spareConnections, all: map[net.Conn]*list.Element{}}
 	web := &http.Server{
-		Handler: s, BaseContext: func(net.Listener) context.Context { return work }, ConnState: open.changed,
+		Handler: s, BaseContext: func(net.Listener) context.Context { return work }, ConnState: s.open.changed,
+		ConnContext: func(ctx context.Context, conn net.Conn) context.Context { return context.WithValue(ctx, connKey{}, conn) },
 		MaxHeaderBytes: maxHeader, ReadHeaderTimeout: s.patience, IdleTimeout: idleTimeout,
 		ErrorLog: log.New(io.Discard, "", 0), // of failed handshakes, which anyone could fill a disk with
 	}
@@ -120,6 +121,7 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 
 func newServer(config Config) *server {
 	s := &server{Config: config, accounts: map[[sha256.Size]byte]*account{}}
+	s.open.limit, s.open.places = s.MaxConnections+spareConnections, map[net.Conn]*list.Element{}
 	if s.patience == 0 {
 		s.patience = 10 * time.Second
 	}
@@ -153,35 +155,49 @@ func await(group *sync.WaitGroup, most time.Duration) {
 	}
 }
 
-// connections keeps their number within a limit. The accounts bound those that are in use,
-// so at the limit some are always silent, and the one that has been so for longest is closed.
-// Clients that connect and say nothing therefore keep nobody out.
+// connections keeps their number within a limit. The accounts bound those that serve a caller,
+// so at the limit some are always spare, and the one that has been silent for longest is closed.
+// Clients without a token therefore keep nobody out.
 type connections struct {
 	limit int
 
 	mu     sync.Mutex
-	all    map[net.Conn]*list.Element // nil while it is in use
-	silent list.List
+	inUse  int
+	spare  list.List
+	places map[net.Conn]*list.Element // in spare
 }
+
+type connKey struct{}
 
 func (c *connections) changed(conn net.Conn, state http.ConnState) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	place, known := c.all[conn]
-	if place != nil {
-		c.silent.Remove(place)
+	if c.forget(conn); state != http.StateClosed && state != http.StateHijacked {
+		c.places[conn] = c.spare.PushBack(conn)
 	}
-	switch {
-	case state == http.StateClosed, state == http.StateHijacked, !known && state != http.StateNew:
-		delete(c.all, conn)
-	case state == http.StateActive:
-		c.all[conn] = nil
-	default:
-		c.all[conn] = c.silent.PushBack(conn)
-	}
-	if len(c.all) > c.limit && c.silent.Len() > 0 {
-		oldest := c.silent.Remove(c.silent.Front()).(net.Conn)
-		delete(c.all, oldest)
+	if state == http.StateNew && c.inUse+c.spare.Len() > c.limit {
+		oldest := c.spare.Front().Value.(net.Conn)
+		c.forget(oldest)
 		go func() { _ = oldest.Close() }() // which can block under TLS
+	}
+}
+
+// use keeps the connection of r open until done is called.
+func (c *connections) use(r *http.Request) (done func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.forget(r.Context().Value(connKey{}).(net.Conn))
+	c.inUse++
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.inUse--
+	}
+}
+
+func (c *connections) forget(conn net.Conn) {
+	if place := c.places[conn]; place != nil {
+		c.spare.Remove(place)
+		delete(c.places, conn)
 	}
 }
