@@ -44,7 +44,7 @@ func execute(args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(run, newBatchCommand(), newMCPCommand(), newDoctorCommand(), newWarmCommand(), newCleanCommand(), newLicensesCommand(), newVersionCommand())
+	root.AddCommand(run, newBatchCommand(), newMCPCommand(), newServeCommand(), newDoctorCommand(), newWarmCommand(), newCleanCommand(), newLicensesCommand(), newVersionCommand())
 	root.AddCommand(newWorkerCommand(), newPackagesCommand(), newBenchCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return withHint(err, fmt.Sprintf("see '%s --help'", cmd.CommandPath()))

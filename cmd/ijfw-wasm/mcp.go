@@ -19,10 +19,10 @@ import (
 type mcpCommand struct {
 	runnerFlags
 	sessionFlags
-	upstreamFile         string
-	upstream             upstream.Config
-	compat, plainReplies bool
-	maxText              string
+	replyFlags
+	upstreamFile string
+	upstream     upstream.Config
+	compat       bool
 }
 
 func newMCPCommand() *cobra.Command {
@@ -54,15 +54,12 @@ defaults of --project, --session-id, --allow-net and --vm-only.`,
 	set.SortFlags = false
 	c.runnerFlags.register(cmd)
 	c.registerBudget(cmd)
-	set.StringVar(&c.maxText, "max-text", "16KiB", "`SIZE` of output in a reply, beyond which its middle is cut")
+	c.replyFlags.register(cmd)
 	c.sessionFlags.register(cmd)
 	set.StringVar(&c.upstreamFile, "upstream", "", "give scripts the tools of the mcpServers in `FILE`")
 	set.StringArrayVar(&c.upstream.Allow, "allow-tool", nil, "offer only the upstream tools that match `NAME`, with * for any text; repeatable")
 	set.StringArrayVar(&c.upstream.Deny, "deny-tool", nil, "never offer those that match `NAME`; repeatable")
-	set.BoolVar(&c.plainReplies, "plain-replies", false, "send no structured content, for clients that then drop images")
 	set.BoolVar(&c.compat, "compat", false, "serve the one tool ijfw_run instead")
-
-	completeValues(cmd, "max-text", "4KiB", "16KiB", "64KiB")
 	return cmd
 }
 
@@ -75,13 +72,9 @@ func (c *mcpCommand) config() (cfg mcpserver.Config, err error) {
 	if err := c.readUpstream(&base.Policy); err != nil {
 		return cfg, err
 	}
-	const leastText, mostText = 256, 16 * policy.MiB
-	maxText, err := parseSize(c.maxText)
+	maxText, err := c.textLimit()
 	if err != nil {
-		return cfg, fmt.Errorf("--max-text %q %w", c.maxText, err)
-	}
-	if maxText < leastText || maxText > mostText {
-		return cfg, fmt.Errorf("--max-text %q is out of range: give a size from 256 to 16MiB", c.maxText)
+		return cfg, err
 	}
 	idle, err := c.idle()
 	if err != nil {
@@ -97,10 +90,34 @@ func (c *mcpCommand) config() (cfg mcpserver.Config, err error) {
 		Compat:       c.compat,
 		Upstream:     c.upstream,
 		PlainReplies: c.plainReplies,
-		MaxText:      int(maxText),
+		MaxText:      maxText,
 		MaxSessions:  c.maxSessions,
 		SessionIdle:  idle,
 	}, nil
+}
+
+// replyFlags shape the replies to a model.
+type replyFlags struct {
+	maxText      string
+	plainReplies bool
+}
+
+func (f *replyFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.maxText, "max-text", "16KiB", "`SIZE` of output in an MCP reply, beyond which its middle is cut")
+	cmd.Flags().BoolVar(&f.plainReplies, "plain-replies", false, "send no structured content over MCP, for clients that then drop images")
+	completeValues(cmd, "max-text", "4KiB", "16KiB", "64KiB")
+}
+
+func (f *replyFlags) textLimit() (int, error) {
+	const least, most = 256, 16 * policy.MiB
+	limit, err := parseSize(f.maxText)
+	if err != nil {
+		return 0, fmt.Errorf("--max-text %q %w", f.maxText, err)
+	}
+	if limit < least || limit > most {
+		return 0, fmt.Errorf("--max-text %q is out of range: give a size from 256 to 16MiB", f.maxText)
+	}
+	return int(limit), nil
 }
 
 // readUpstream also keeps the file from scripts, since it holds credentials and commands.

@@ -73,27 +73,34 @@ func (f *runnerFlags) newRunner(more ...ijfw.Option) (*ijfw.Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := append(f.options(), withScience())
-	if f.set.Changed("memory-budget") {
-		budget, err := parseSize(f.memoryBudget)
-		if err != nil {
-			return nil, fmt.Errorf("--memory-budget %q %w", f.memoryBudget, err)
-		}
-		options = append(options, ijfw.WithMemoryBudget(budget))
+	budget, err := f.budget()
+	if err != nil {
+		return nil, err
 	}
+	options := append(f.options(), withScience(), ijfw.WithMemoryBudget(budget))
 	if !f.noLog {
 		options = append(options, ijfw.WithLog(), ijfw.WithLogLimits(keep, most))
 	}
 	return ijfw.New(append(options, more...)...)
 }
 
+// budget returns zero without the flag.
+func (f *runnerFlags) budget() (bytes int64, err error) {
+	if f.set.Changed("memory-budget") {
+		if bytes, err = parseSize(f.memoryBudget); err != nil {
+			err = fmt.Errorf("--memory-budget %q %w", f.memoryBudget, err)
+		}
+	}
+	return bytes, err
+}
+
 func (f *runnerFlags) logLimits() (keep time.Duration, most int64, err error) {
-	if f.set.Changed("log-keep") {
+	if f.logKeep != "" || f.set.Changed("log-keep") {
 		if keep, err = parseAge(f.logKeep); err != nil || keep == 0 {
 			return 0, 0, fmt.Errorf("--log-keep %q is not a positive age: give one such as 12h or 7d, or pass --no-log", f.logKeep)
 		}
 	}
-	if f.set.Changed("log-max") {
+	if f.logMax != "" || f.set.Changed("log-max") {
 		if most, err = parseSize(f.logMax); err != nil {
 			return 0, 0, fmt.Errorf("--log-max %q %w", f.logMax, err)
 		}

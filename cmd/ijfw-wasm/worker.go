@@ -17,8 +17,8 @@ import (
 
 type workerCommand struct {
 	serverFlags
+	serviceFlags
 	natsFlags
-	drain string
 }
 
 func newWorkerCommand() *cobra.Command {
@@ -39,9 +39,8 @@ SIGTERM stops the worker from taking more, and it exits with 0 when its scripts 
 	set := cmd.Flags()
 	set.SortFlags = false
 	c.natsFlags.register(cmd, "take requests from the NATS at `URL`")
-	set.StringVar(&c.drain, "drain", "30s", "on SIGTERM, give the running scripts `TIME` to end")
 	c.serverFlags.register(cmd, "one for each processor")
-	completeValues(cmd, "drain", "5s", "30s", "5m")
+	c.serviceFlags.register(cmd, &c.runnerFlags)
 	return cmd
 }
 
@@ -50,17 +49,23 @@ func (c *workerCommand) run(ctx context.Context) (err error) {
 	if config.Config, err = c.fleetConfig(); err != nil {
 		return err
 	}
-	if config.Drain, err = timeWithin("drain", c.drain, time.Millisecond, time.Hour); err != nil {
+	if config.Drain, err = c.drainTime(); err != nil {
 		return err
 	}
 	if config.Jobs, err = c.jobCount(runtime.GOMAXPROCS(0)); err != nil {
 		return err
 	}
+	observer, closeObserver, err := c.observer(ctx)
+	if err != nil {
+		return err
+	}
+	defer closeObserver()
 	settings, err := c.settings()
 	if err != nil {
 		return err
 	}
-	runner, err := c.newRunner(ijfw.WithMaxConcurrent(config.Jobs), ijfw.WithMaxSessions(settings.MaxSessions), ijfw.WithSessionIdle(settings.SessionIdle))
+	runner, err := c.newRunner(ijfw.WithMaxConcurrent(config.Jobs), ijfw.WithMaxSessions(settings.MaxSessions), ijfw.WithSessionIdle(settings.SessionIdle),
+		ijfw.WithObserver(observer.Audit))
 	if err != nil {
 		return err
 	}
@@ -71,7 +76,7 @@ func (c *workerCommand) run(ctx context.Context) (err error) {
 	if refusal := config.Service.Refusal; refusal != nil { // or it would take the fleet's requests only to refuse them
 		return advice.From(ctx).Error(refusal)
 	}
-	config.Doer = config.Service
+	config.Doer = observer.Wrap(config.Service)
 
 	worker, err := fleet.DialWorker(ctx, config)
 	if err != nil {
@@ -94,5 +99,6 @@ func (c *workerCommand) settings() (config service.Config, err error) {
 		return config, err
 	}
 	p := &config.Base.Policy
-	return config, cmp.Or(keepFromScripts(p, "nats-creds", c.creds), keepFromScripts(p, "nats-nkey", c.nkey), keepFromScripts(p, "nats-key", c.key))
+	return config, cmp.Or(keepFromScripts(p, "nats-creds", c.creds), keepFromScripts(p, "nats-nkey", c.nkey), keepFromScripts(p, "nats-key", c.key),
+		keepFromScripts(p, "audit", c.auditFile))
 }

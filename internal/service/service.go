@@ -59,8 +59,10 @@ type Terms struct {
 	Engines engines.Choice
 	Refusal error
 
-	// Pack tells a script's author of the installed pack, if there is one. Only [Service.Describe] sets it.
-	Pack string
+	// Only [Service.Describe] sets the rest. Pack tells a script's author of the installed pack, if there is one.
+	Pack        string
+	MaxSessions int
+	SessionIdle time.Duration
 }
 
 // Service is safe for concurrent use.
@@ -99,6 +101,7 @@ func (s *Service) Describe(t *Tenant) (Terms, error) {
 		return Terms{}, err
 	}
 	terms := own.Terms
+	terms.MaxSessions, terms.SessionIdle = own.config.MaxSessions, own.config.SessionIdle
 	if r, ok := s.runner.(*ijfw.Runner); ok && r.Pack().Installed() {
 		terms.Pack = r.Pack().About
 	}

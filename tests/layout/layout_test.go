@@ -33,7 +33,7 @@ var rules = []struct{ why, from, except, to string }{
 	{"the product uses no test tool", `.`, `^tests\b`, `^tests\b`},
 	{"only the adapter and the benchmark's baseline use wazero", `.`, `^(engine/wasm/(internal/machine|plain)|tests)\b`, `^github\.com/tetratelabs/`},
 	{"only the adapter uses wazy", `.`, `^engine/wasm/internal/machine$`, `^github\.com/samyfodil/`},
-	{"the library links nothing of the servers", `.`, `^(cmd|tests|internal/serve)\b`, `^github\.com/(modelcontextprotocol|nats-io|spf13)/`},
+	{"the library links nothing of the servers", `.`, `^(cmd|tests|internal/serve)\b`, `^(github\.com/(modelcontextprotocol|coder|prometheus|nats-io|spf13)|go\.opentelemetry\.io)/`},
 }
 
 func broken(from, to string) (why string) {

@@ -231,11 +231,7 @@ func (a *account) mcpTools(ctx context.Context) (*mcpserver.Tools, error) {
 	if err != nil {
 		return nil, err
 	}
-	config := a.server.MCP
-	if a.Tenant != nil {
-		config.MaxSessions = a.Tenant.MaxSessions
-	}
-	if tools, err = mcpserver.NewTools(config, terms); err != nil {
+	if tools, err = mcpserver.NewTools(a.server.MCP, terms); err != nil {
 		return nil, fmt.Errorf("cannot describe the tools: %w", err)
 	}
 	a.mu.Lock()

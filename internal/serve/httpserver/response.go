@@ -76,7 +76,7 @@ func (w *response) refuse(err error) {
 	if special, ok := errors.AsType[withStatus](err); ok {
 		status = special.status
 	}
-	if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
+	if status >= http.StatusTooManyRequests && refusal.Code != wire.CodeWorkerLost { // whose script may have run
 		w.Header().Set("Retry-After", "1")
 	}
 	if !w.bodyRead { // and so will not be waited for

@@ -89,7 +89,9 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	defer cancel()
 	web := &http.Server{
 		Handler: s, BaseContext: func(net.Listener) context.Context { return work }, ConnState: s.open.changed,
-		ConnContext: func(ctx context.Context, conn net.Conn) context.Context { return context.WithValue(ctx, connKey{}, conn) },
+		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
+			return context.WithValue(ctx, connKey{}, conn)
+		},
 		MaxHeaderBytes: maxHeader, ReadHeaderTimeout: s.patience, IdleTimeout: idleTimeout,
 		ErrorLog: log.New(io.Discard, "", 0), // of failed handshakes, which anyone could fill a disk with
 	}

@@ -38,8 +38,9 @@ type callKey struct{ client, id string }
 // Tools are those that an [Endpoint] offers under some terms.
 type Tools struct{ handler http.Handler }
 
-// NewTools uses only the Version, Warnings, PlainReplies, MaxText, MaxSessions and SessionIdle of cfg.
+// NewTools uses only the Version, PlainReplies and MaxText of cfg.
 func NewTools(cfg Config, terms service.Terms) (*Tools, error) {
+	cfg.MaxSessions, cfg.SessionIdle = terms.MaxSessions, terms.SessionIdle
 	s := &server{Config: cfg.withDefaults(), admit: func() {}}
 	s.serve(exchanges{}, terms)
 	protocol := s.newProtocol()
