@@ -202,6 +202,19 @@ func TestASessionsToolsCanChange(t *testing.T) {
 	})
 }
 
+func TestToolCallsThatAFailedCallLeavesAreRejected(t *testing.T) {
+	s := sit(t, runner, ijfw.JavaScript, policy.Policy{MaxHostOverlap: 2})
+	data := &ijfw.CallData{Tools: map[string]ijfw.Tool{
+		"stuck": {Async: true, Call: func(ctx context.Context, _ []json.RawMessage) (any, error) { <-ctx.Done(); return nil, nil }},
+	}}
+	failed, err := s.Run(t.Context(), ijfw.Call{Script: "var left = [1, 2, 3].map(() => host.stuck().then(String)); throw new Error('early')", Data: data})
+	if err != nil || failed.OK() || failed.RolledBack {
+		t.Fatal(err, describe(failed.Result))
+	}
+	s.want(same("1 + 1"), "2")
+	s.want(same("(await Promise.allSettled(left)).filter(({ reason }) => /^HostError.*cancelled/.test(reason)).length"), "3")
+}
+
 func TestBadToolsAreRefused(t *testing.T) {
 	good := meeting(1)
 	for want, tool := range map[string]ijfw.Tool{

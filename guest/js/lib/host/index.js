@@ -23,8 +23,10 @@ function ask(service, name, ...args) {
   }
 }
 
-/** A call holds a descriptor, so those beyond the host's cap wait here. @type {Set<() => void>} */
+/** A call holds a descriptor, so those beyond the host's cap wait here. @type {Set<(error?: string) => void>} */
 const queued = new Set();
+/** How to give each call that is under way its outcome. @type {Set<(outcome: string) => void>} */
+const awaited = new Set();
 let underWay = 0;
 
 /** @type {(name: string, payload: string) => Promise<string>} the outcome, as host.start gives it */
@@ -41,6 +43,7 @@ function start(name, payload) {
   /** @type {Uint8Array[]} */
   const chunks = [];
   return new Promise((resolve) => {
+    awaited.add(resolve);
     reader.whenReady(function read() {
       try {
         let chunk;
@@ -50,6 +53,7 @@ function start(name, payload) {
       } catch (/** @type {any} */ error) {
         resolve(`!${error.message}`);
       }
+      awaited.delete(resolve);
       return reader.close();
     });
   });
@@ -61,7 +65,7 @@ async function overlapping(name, args) {
   const overlap = Number(native.callText('host.overlap'));
   if (overlap === 0) return decode(ask('host.call', name, payload));
   if (underWay < overlap) underWay++;
-  else await new Promise((resolve) => queued.add(() => resolve(undefined)));
+  else await new Promise((resolve, reject) => queued.add((error) => (error ? reject(failure(name, error)) : resolve(undefined))));
   try {
     const outcome = await start(name, payload);
     if (outcome[0] === '=') return decode(outcome.slice(1));
@@ -72,6 +76,15 @@ async function overlapping(name, args) {
     if (queued.delete(next)) next();
     else underWay--;
   }
+}
+
+/** Rejects the calls that a session's call leaves behind when it is stopped, which a later one may await. */
+function abandonCalls() {
+  const why = "it was cancelled, because the session's call that made it ended first";
+  for (const wake of queued) wake(why);
+  for (const settle of awaited) settle(`!${why}`);
+  queued.clear();
+  awaited.clear();
 }
 
 /** @param {string} entry of host.names */
@@ -108,4 +121,4 @@ function installHost() {
   Object.defineProperty(globalThis, 'host', { value: Object.setPrototypeOf(host, explainer), writable: true, configurable: true });
 }
 
-module.exports = { installHost };
+module.exports = { abandonCalls, installHost };

@@ -3,6 +3,7 @@
 
 const native = require('ijfw:native');
 const { dropPending } = require('../core/loop');
+const { abandonCalls } = require('../host/index');
 
 /** What reaches outside the interpreter. */
 const EFFECTS = `call callText chdir chmod close fchmod ftruncate futimes link lutimes mkdir open read rename rmdir
@@ -76,6 +77,7 @@ function runStoppable(call) {
   const error = thrownBy(call);
   const code = stopped;
   if (code !== undefined) {
+    abandonCalls();
     // Each pass ends at a microtask that throws.
     while (thrownBy(runJobs) !== undefined);
     restore();
