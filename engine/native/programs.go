@@ -156,6 +156,11 @@ func (ps *programs) planOf(p *engine.Program, w *jail.Wrapper) (*proc.Plan, erro
 		}
 	}
 	env := ps.toolEnv()
+	// npm's logs would count as the script's own files, and pytest warns of a cache that it cannot write.
+	env["npm_config_cache"], env["npm_config_update_notifier"] = ps.hostPath(tempView+"/.npm", missing), "false"
+	if !slices.Contains(ps.Policy.AllowedPaths, ps.Policy.ProjectRoot) {
+		env["PYTEST_ADDOPTS"] = "-o cache_dir=$TMPDIR/.pytest_cache"
+	}
 	for name, value := range p.Env {
 		env[name] = ps.hostPath(value, missing)
 	}

@@ -50,3 +50,16 @@ print(yaml.safe_dump({**release, "due": due.astimezone(tz.tzstr("CET-1CEST")).is
 	req.Policy.PythonPaths = []string{debian}
 	wantOutput(t, req, "due: '2024-02-29T18:00:00+01:00'\nname: depot\ntags:\n- a\n- b\n")
 }
+
+func TestAnOlderPythonsPackagesAreSparedNewerDeprecations(t *testing.T) {
+	req := python("import warnings; warnings.simplefilter('error'); import rewriter; print(rewriter.NODE.value)")
+	in := func(version string) string {
+		return folder(t, ".venv/pyvenv.cfg", "", ".venv/lib/python"+version+"/site-packages/rewriter.py", "import ast; NODE = ast.Str('text')")
+	}
+	req.Policy.ProjectRoot = in("3.11")
+	wantOutput(t, req, "text\n")
+	req.Script += "; import ast; ast.Num"
+	wantFailure(t, req, "ast.Num is deprecated and will be removed in Python 3.14")
+	req.Policy.ProjectRoot = in("3.12")
+	wantFailure(t, req, "ast.Str is deprecated")
+}

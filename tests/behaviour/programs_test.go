@@ -247,6 +247,25 @@ subprocess.run(["cat", "a"], cwd="/project")`)), "cannot run cat: a program woul
 	}
 }
 
+func TestCachesInTheOverlayKeepNoProgramFromStarting(t *testing.T) {
+	p := allowing(t, "", "cat")
+	p.ProjectRoot, p.Overlay = folder(t, "tests/a", "old\n"), true
+	wantOutput(t, under(p, python(`
+import os, subprocess
+os.chdir("/project")
+os.makedirs("draft/v"); os.rename("draft", ".pytest_cache"); os.mkdir("tests/__pycache__")
+subprocess.run(["cat", "tests/a"])`)), "old\n")
+}
+
+func TestProgramsKeepTheirCachesOutOfTheScriptsFiles(t *testing.T) {
+	p := allowing(t, "", "sh")
+	p.ProjectRoot = folder(t, "a", "")
+	req := under(p, python(`import os; os.system('test "$npm_config_cache" = "$TMPDIR/.npm" && echo "[$PYTEST_ADDOPTS]"')`))
+	wantOutput(t, req, "[-o cache_dir=$TMPDIR/.pytest_cache]\n")
+	req.Policy.AllowedPaths = []string{p.ProjectRoot}
+	wantOutput(t, req, "[]\n")
+}
+
 func TestProgramsAtOnceAreCapped(t *testing.T) {
 	if os.Getenv("IJFW_TEST_LONG") == "" {
 		t.Skip("needs IJFW_TEST_LONG=1, as it starts 65 programs")

@@ -5,21 +5,40 @@ The host is asked for them only when an import would otherwise fail.
 
 import importlib
 import os
+import re
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import spec_from_file_location
+from typing import Any
 
 from _ijfw import call
 
 _ROOT = "/project"
 # What setuptools has a .pth file run. No such file is run here.
 _DISTUTILS_HOOK = "_distutils_hack"
+# How many releases before a removal Python usually starts to warn of it.
+_NOTICE = 2
 
 # What follows the project on sys.path, or None until the host has been asked.
 _folders: list[str] | None = None
 # The editable installs that name modules and not a folder: the place of each, without ".py".
 _placed: dict[str, str] = {}
+
+
+def _deprecated(name: str, message: str = "", *, remove: tuple[int, int], **_: Any) -> None:
+    """Spares a package the notices that the older Python for which it was installed would not give.
+
+    A suite that makes errors of warnings would otherwise fail inside its own pytest.
+    """
+    blamed = sys._getframe(1).f_back
+    file = blamed.f_code.co_filename if blamed else ""
+    installed = re.search(r"/python3\.(\d+)/site-packages/", file)
+    if not installed or int(installed[1]) >= min(remove[1] - _NOTICE, sys.version_info.minor):
+        text = message or vars(warnings)["_DEPRECATED_MSG"]
+        text = text.format(name=name, remove=f"{remove[0]}.{remove[1]}")
+        warnings.warn(text, DeprecationWarning, stacklevel=3)
 
 
 def forget() -> None:
@@ -39,6 +58,8 @@ def extend_path() -> None:
         _placed.clear()
         _placed.update((name, path) for name, path in places if name)
         _folders = [path for name, path in places if not name]
+        if _folders:
+            vars(warnings)["_deprecated"] = _deprecated
     # At every search, as test runners put back the sys.path that they saved.
     if missing := [folder for folder in _folders if folder not in sys.path]:
         after = len(sys.path) - sys.path[::-1].index(_ROOT)

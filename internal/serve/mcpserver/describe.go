@@ -92,7 +92,7 @@ func (s *server) describeLanguage(p *prose, language ijfw.Language) {
 		p.say("Runs JavaScript in a sandbox, as CommonJS or an ES module, with most of Node 20's API (fs, path, crypto hashes, zlib, stream and so on).")
 		p.say("TypeScript runs too, and can be imported; types are not checked.")
 		if !s.mayMove() {
-			p.say("There is no npm%s, worker_threads or addon.", s.unlessPrograms(", child_process"))
+			p.say("There is no npm install%s, worker_threads or addon, and no server can listen.", s.unlessPrograms(", child_process"))
 		}
 	}
 	switch {
@@ -104,6 +104,9 @@ func (s *server) describeLanguage(p *prose, language ijfw.Language) {
 		}
 	case s.Policy.ProjectRoot != "":
 		p.say("Packages in the project's node_modules can be imported.")
+		if s.usual.Reach == engine.ReachFiles && !s.mayMove() {
+			s.describeNode(p)
+		}
 	}
 	if s.usual.Reach == engine.ReachFiles && len(s.Policy.AllowRun) > 0 {
 		s.describePrograms(p, python)
@@ -118,14 +121,31 @@ func (s *server) describeLanguage(p *prose, language ijfw.Language) {
 	}
 }
 
-func (s *server) describePrograms(p *prose, python bool) {
-	module, instead := "child_process", "use execFile or spawn, not exec"
-	if python {
-		module, instead = "subprocess", "pass a list of arguments"
+// describeNode says how to run the project's scripts and tools.
+func (s *server) describeNode(p *prose) {
+	if slices.Contains(s.Policy.AllowRun, "node") {
+		p.say("Code is far slower than in Node, so start tsc or a test suite as a program.")
+		return
 	}
-	p.list(module+" can start these programs, which see the same files, have no network, and end with the call", s.Policy.AllowRun)
-	if !slices.Contains(s.Policy.AllowRun, "sh") {
+	p.say("process.execPath cannot be started: set process.argv and require the script, or call a tool's API.")
+	p.say("Code is far slower than in Node, so give tsc few files, skipLibCheck and types: [].")
+}
+
+func (s *server) describePrograms(p *prose, python bool) {
+	module, shell, instead := "child_process", "exec or execSync", "use execFile or spawn, not exec"
+	if python {
+		module, shell, instead = "subprocess", "shell=True", "pass a list of arguments"
+	}
+	p.list(module+" can start these programs, which have no network and end with the call", s.Policy.AllowRun)
+	if slices.Contains(s.Policy.AllowRun, "sh") {
+		p.say("The machine's other programs, and the project's, need %s.", shell)
+	} else {
 		p.say("There is no shell, so %s.", instead)
+	}
+	if s.Policy.Overlay {
+		p.say("They see the real project, read-only, and none starts after an edit, so read the patch in place of git diff.")
+	} else {
+		p.say("They see the same files.")
 	}
 }
 

@@ -126,7 +126,7 @@ func (ps *Programs) describe(file, args, env, dir []byte) (*engine.Program, erro
 		return nil, &refusal{vfs.ENOENT, "the script may start only " + cmp.Or(strings.Join(ps.Names, ", "), "what it is granted")}
 	case folder != "" && !slices.Contains(systemFolders, path.Clean(folder)):
 		return nil, &refusal{vfs.EACCES, "a program is found on the host's PATH, so give its name alone"}
-	case ps.Files.Changed():
+	case ps.Files.ChangedBeyondCaches():
 		return nil, &refusal{vfs.ENOTSUP, "a program would not see what the script has changed under the overlay, so start it before any change"}
 	}
 	p := &engine.Program{Name: name, Dir: path.Clean("/" + string(dir)), Env: map[string]string{}}

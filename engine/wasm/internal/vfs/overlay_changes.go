@@ -21,6 +21,27 @@ const MaxChanges = 100_000
 // caches are the folders that tools fill of their own accord.
 var caches = []string{"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", "node_modules/.cache"}
 
+func isCache(rel string) bool {
+	return slices.ContainsFunc(caches, func(dir string) bool { return strings.HasSuffix("/"+rel, "/"+dir) })
+}
+
+// ChangedBeyondCaches is [FS.Changed], but for what tools leave behind as they run.
+func (f *FS) ChangedBeyondCaches() bool {
+	var matters func(e *edit, rel string) bool
+	matters = func(e *edit, rel string) bool {
+		if isCache(rel) {
+			return false
+		}
+		for name, child := range e.children {
+			if f.charge(1); matters(child, path.Join(rel, name)) {
+				return true
+			}
+		}
+		return e.replaces()
+	}
+	return f.Changed() && matters(&f.overlay.edits, "")
+}
+
 // Changes is how the project under the overlay differs from the one on the host.
 type Changes struct {
 	// Files is sorted by path. A file that was moved is in it once, with both its paths.
@@ -121,7 +142,7 @@ func (c *comparison) entry(rel string, parents ...*node) error {
 	if err := c.leaves(rel, leaves[0], leaves[1]); err != nil {
 		return err
 	}
-	if folders == [2]*node{} || slices.ContainsFunc(caches, func(dir string) bool { return strings.HasSuffix("/"+rel, "/"+dir) }) {
+	if folders == [2]*node{} || isCache(rel) {
 		return nil
 	}
 	return c.folders(rel, folders[0], folders[1])
