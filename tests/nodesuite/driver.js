@@ -1,5 +1,5 @@
 // Runs the test that the first argument names, after preparing for what Node's harness does as it loads.
-'use strict';
+// It follows helpers.js, in one script.
 
 const net = require('node:net');
 
@@ -15,13 +15,13 @@ process.execPath = '/project/doc/api/fs.md';
 Object.defineProperty(require('/project/test/common'), 'opensslCli', { value: false });
 require('/project/test/common/tmpdir').hasEnoughSpace = () => true;
 
-const test = process.argv[1];
-if (test.endsWith('.mjs')) {
+function start(test) {
+  if (!test.endsWith('.mjs')) return require(test);
   // As in Node, a module that never finishes is a failure.
   process.exitCode = 13;
-  import(test).then(() => {
+  return import(test).then(() => {
     if (process.exitCode === 13) process.exitCode = undefined;
   });
-} else {
-  require(test);
 }
+
+offerHelpers(process.argv[1], () => start(process.argv[1]));

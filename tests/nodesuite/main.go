@@ -3,8 +3,8 @@
 // of the tests to run, such as 'test-fs-read*'.
 //
 // A test counts if the node on PATH passes it without skipping it. Here it must
-// do the same. Two rates are printed: over all that count, and over those that
-// aside.txt does not set aside. The second must reach 90%.
+// do the same, and 90% of all that count must. failing.txt says why each of the
+// others fails.
 package main
 
 import (
@@ -33,8 +33,12 @@ const (
 	passedMark      = "passed"
 )
 
-//go:embed driver.js
-var driver string
+var (
+	//go:embed driver.js
+	driver string
+	//go:embed helpers.js
+	helpers string
+)
 
 var (
 	flagsLine   = regexp.MustCompile(`(?m)^// Flags:(.*)$`)
@@ -54,7 +58,7 @@ func main() {
 	var s suite
 	flag.StringVar(&s.dir, "dir", "", "a writable `folder` that holds Node's test folder")
 	flag.DurationVar(&s.timeout, "timeout", nodeTimeout, "the limit for each test")
-	flag.BoolVar(&s.resume, "resume", false, "keep the earlier results of tests that passed or are set aside")
+	flag.BoolVar(&s.resume, "resume", false, "keep the earlier results of tests that passed or are known to fail")
 	flag.Parse()
 	if err := s.run(flag.Args()); err != nil {
 		log.Fatal("nodesuite: ", err)
@@ -84,22 +88,22 @@ func (s *suite) run(patterns []string) error {
 		if !counts {
 			continue
 		}
-		_, aside := setAside[name]
-		keep := func(outcome string) bool { return s.resume && (outcome == passedMark || aside) }
+		_, known := failing[name]
+		keep := func(outcome string) bool { return s.resume && (outcome == passedMark || known) }
 		passed, err := remember(s.logPath("wasm", name), keep, func() (string, error) { return s.onWasm(name) })
 		if err != nil {
 			return err
 		}
-		score.add(name, passed, aside)
-		if passed && aside {
-			fmt.Println("set aside, but passes:", name)
-		} else if !passed && !aside {
+		score.add(name, passed)
+		if passed && known {
+			fmt.Println("listed in failing.txt, but passes:", name)
+		} else if !passed && !known {
 			fmt.Println("FAIL", name)
 		}
 	}
 	total := score.total()
 	fmt.Printf("\nOf %d tests, node %s passes %d.\n\n%s\nLogs are in %s\n", len(names), s.nodeVersion, total.counted, score, s.logPath())
-	if total.rateOfApplicable() < requiredPercent {
+	if total.rate() < requiredPercent {
 		return fmt.Errorf("fewer than %d%% passed", requiredPercent)
 	}
 	return nil
@@ -177,12 +181,14 @@ func (s *suite) onNode(name string) (string, error) {
 func (s *suite) onWasm(name string) (string, error) {
 	res, err := s.runner.Run(context.Background(), ijfw.Request{
 		Language: ijfw.JavaScript,
-		Script:   driver,
+		Script:   helpers + driver,
 		Args:     []string{"/project/test/parallel/" + name},
 		Policy: policy.Policy{
-			ProjectRoot: s.dir, Cwd: policy.CwdProject,
-			Env:     map[string]string{"NODE_TEST_DIR": "/scratch", "NODE_SKIP_FLAG_CHECK": "1"},
-			Timeout: s.timeout, Memory: 2 * policy.GiB, Disk: 16 * policy.GiB, // some tests make sparse files
+			ProjectRoot: s.dir, Cwd: policy.CwdProject, Overlay: true,
+			AllowRun:  []string{"touch", "date"},
+			ReadPaths: []string{"/proc/sys/kernel/hostname"}, // a file whose size is given as 0
+			Env:       map[string]string{"NODE_TEST_DIR": "/scratch", "NODE_SKIP_FLAG_CHECK": "1"},
+			Timeout:   s.timeout, Memory: 2 * policy.GiB, Disk: 16 * policy.GiB, // some tests make sparse files
 		},
 	})
 	if err != nil {

@@ -30,13 +30,13 @@ func moduleOf(test string) string {
 	return ""
 }
 
-//go:embed aside.txt
-var asideList string
+//go:embed failing.txt
+var failingList string
 
-// setAside holds the reason for each test that is set aside.
-var setAside = parseAside(asideList)
+// failing holds the reason for each test that is known to fail.
+var failing = parseReasons(failingList)
 
-func parseAside(list string) map[string]string {
+func parseReasons(list string) map[string]string {
 	reasons := map[string]string{}
 	for line := range strings.Lines(list) {
 		if name, reason, _ := strings.Cut(strings.TrimSpace(line), " "); name != "" && name[0] != '#' {
@@ -46,42 +46,37 @@ func parseAside(list string) map[string]string {
 	return reasons
 }
 
-// A tally counts tests that node passes. One that is set aside and passes all
-// the same is not counted as set aside.
-type tally struct{ counted, passed, aside int }
+// A tally counts tests that node passes.
+type tally struct{ counted, passed int }
 
-func percent(part, whole int) float64 { return 100 * float64(part) / float64(max(1, whole)) }
-
-func (t tally) rateOfApplicable() float64 { return percent(t.passed, t.counted-t.aside) }
+func (t tally) rate() float64 { return 100 * float64(t.passed) / float64(max(1, t.counted)) }
 
 func (t tally) row(name string) string {
-	return fmt.Sprintf("%-7s %6d %6d %6d %7.1f%% %10.1f%%\n", name, t.counted, t.passed, t.aside, percent(t.passed, t.counted), t.rateOfApplicable())
+	return fmt.Sprintf("%-7s %6d %6d %6.1f%%\n", name, t.counted, t.passed, t.rate())
 }
 
 // A scoreboard has a tally for each module.
 type scoreboard map[string]tally
 
-func (s scoreboard) add(test string, passed, aside bool) {
+func (s scoreboard) add(test string, passed bool) {
 	t := s[moduleOf(test)]
 	t.counted++
 	if passed {
 		t.passed++
-	} else if aside {
-		t.aside++
 	}
 	s[moduleOf(test)] = t
 }
 
 func (s scoreboard) total() (sum tally) {
 	for _, t := range s {
-		sum = tally{sum.counted + t.counted, sum.passed + t.passed, sum.aside + t.aside}
+		sum = tally{sum.counted + t.counted, sum.passed + t.passed}
 	}
 	return sum
 }
 
 func (s scoreboard) String() string {
 	var table strings.Builder
-	table.WriteString("module    node   wasm  aside   of all  of the rest\n")
+	table.WriteString("module    node   wasm    rate\n")
 	for _, module := range modules {
 		if t, ran := s[module.name]; ran {
 			table.WriteString(t.row(module.name))

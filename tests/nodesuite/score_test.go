@@ -2,25 +2,23 @@ package main
 
 import "testing"
 
-func TestEachTestSetAsideHasAModuleAndAReason(t *testing.T) {
-	if len(setAside) == 0 {
-		t.Fatal("aside.txt was read as empty")
+func TestEachKnownFailureHasAModuleAndAReason(t *testing.T) {
+	if len(failing) == 0 {
+		t.Fatal("failing.txt was read as empty")
 	}
-	for name, reason := range setAside {
+	for name, reason := range failing {
 		if moduleOf(name) == "" || reason == "" {
 			t.Errorf("%s: module %q, reason %q", name, moduleOf(name), reason)
 		}
 	}
 }
 
-func TestOnlyAFailureIsSetAside(t *testing.T) {
+func TestAKnownFailureCountsAsAFailure(t *testing.T) {
 	score := scoreboard{}
-	score.add("test-fs-a.js", true, false)
-	score.add("test-fs-b.js", false, false)
-	score.add("test-url-c.js", false, true)
-	score.add("test-url-d.js", true, true)
-	if got, want := score.total(), (tally{counted: 4, passed: 2, aside: 1}); got != want {
-		t.Errorf("got %+v, want %+v", got, want)
+	score.add("test-fs-a.js", true)
+	score.add("test-stream-wrap.js", false)
+	if got := score.total().rate(); got != 50 || failing["test-stream-wrap.js"] == "" {
+		t.Errorf("the rate is %v%%", got)
 	}
 }
 

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -50,6 +51,7 @@ var runHandlers = map[string]handler{
 	"run.args":    {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Script.Args), nil }},
 	"run.env":     {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Script.Env), nil }},
 	"run.imports": {0, imports},
+	"run.disk":    {0, disk},
 	"run.call":    {0, func(s *Session, _ [][]byte) ([]byte, error) { return []byte(s.Script.Call), nil }},
 	"run.syntax":  {0, func(s *Session, _ [][]byte) ([]byte, error) { return []byte(s.Script.Syntax), nil }},
 	"run.changed": {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Script.Changed), nil }},
@@ -57,6 +59,11 @@ var runHandlers = map[string]handler{
 	"run.failed":  {2, failed},
 	"run.lacked":  {2, lacked},
 	"run.warn":    {1, warn},
+}
+
+func disk(s *Session, _ [][]byte) ([]byte, error) {
+	limit, used := s.Files.DiskUsage()
+	return fmt.Appendf(nil, "%d %d", limit, used), nil
 }
 
 func imports(s *Session, _ [][]byte) ([]byte, error) {

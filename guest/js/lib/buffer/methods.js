@@ -31,6 +31,7 @@ function toIndex(value, name) {
 
 /** @type {(bytes: Uint8Array, value: any, from: any, encoding: unknown, forward: boolean) => number} */
 function search(bytes, value, from, encoding, forward) {
+  if (!ArrayBuffer.isView(bytes)) throw invalidType('buffer', 'an instance of Buffer, TypedArray, or DataView', bytes);
   if (typeof from === 'string') return search(bytes, value, undefined, from, forward);
   let needle = value;
   if (typeof value === 'number') needle = Uint8Array.of(value);
@@ -134,13 +135,13 @@ const methods = {
     if (sourceEnd !== undefined) validateInteger(sourceEnd, 'sourceEnd', 0, this.length);
     return native.compare(subarray.call(this, sourceStart, sourceEnd), subarray.call(target, targetStart, targetEnd));
   },
-  indexOf(value, from, encoding) {
+  indexOf: function indexOf(value, from, encoding) {
     return search(this, value, from, encoding, true);
   },
-  lastIndexOf(value, from, encoding) {
+  lastIndexOf: function lastIndexOf(value, from, encoding) {
     return search(this, value, from, encoding, false);
   },
-  includes(value, from, encoding) {
+  includes: function includes(value, from, encoding) {
     return search(this, value, from, encoding, true) !== -1;
   },
   slice(start, end) {

@@ -25,6 +25,13 @@ function whenIdle(callback) {
   idlers.push(callback);
 }
 
+/** In a frame of its own, so that nothing holds their results afterwards. */
+function runCompletions() {
+  const batch = completions;
+  completions = [];
+  for (const [callback, args] of batch) runTask(callback, args);
+}
+
 function isAlive() {
   return completions.length > 0 || hasTimers() || hasWatches();
 }
@@ -39,9 +46,7 @@ function runLoop(onIdle) {
     for (const task of dueTimers(first)) runTask(task.callback, task.args, task.self);
     if (isWatching()) runWatches(completions.length === 0 && isAlive() ? nextDue() : 0);
     else if (completions.length === 0) waitForTimer();
-    const batch = completions;
-    completions = [];
-    for (const [callback, args] of batch) runTask(callback, args);
+    runCompletions();
     for (const task of dueImmediates()) runTask(task.callback, task.args, task.self);
   }
   while (idlers.length > 0) runTask(/** @type {Function} */ (idlers.shift()));

@@ -2,6 +2,7 @@
 'use strict';
 
 const { AsyncLocalStorage } = require('../core/async-hooks');
+const { nodeError } = require('../core/errors');
 const EventEmitter = /** @type {any} */ (require('../events'));
 const { ending } = require('../process/exit');
 const process = require('../process/object');
@@ -106,7 +107,7 @@ EventEmitter.prototype.emit = /** @type {(this: any, ...args: any[]) => boolean}
   const { domain } = this;
   if (!(domain instanceof Domain) || this === process) return emit.apply(this, args);
   if (args[0] !== 'error' || this.listenerCount('error') > 0) return Boolean(domain.run(() => emit.apply(this, args)));
-  const error = args[1] ?? new Error('Unhandled error.');
+  const error = args[1] || nodeError(Error, 'ERR_UNHANDLED_ERROR', 'Unhandled error.');
   setDomain(error, domain);
   if (Object(error) === error) Object.assign(error, { domainEmitter: this, domainThrown: false });
   entered.run(stack().filter((other) => other !== domain), () => domain.emit('error', error));

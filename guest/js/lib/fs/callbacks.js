@@ -5,6 +5,7 @@ const { Buffer } = require('../buffer/index');
 const { validateFunction, validateObject } = require('../core/errors');
 const { queueCompletion } = require('../core/loop');
 const { AbortError, throwIfAborted } = require('../events/abort');
+const { RESULT_NAMES } = require('../util/functions');
 const { keepsOwner, toData, toFd, toLength, toMode, toOptions, wantsFlush } = require('./arguments');
 const { finishCopy, startCopy } = require('./copy');
 const { deliver } = require('./deferred');
@@ -117,12 +118,7 @@ for (const [name, [transfer, countName, dataName]] of Object.entries(TRANSFERS))
     deliver(args.pop(), () => transfer(fd, args));
   };
   calls[name] = Object.defineProperty(wrapper, 'name', { value: name });
-  calls[name][PROMISIFY] = (/** @type {unknown[]} */ ...args) => new Promise((resolve, reject) => {
-    calls[name](...args, (/** @type {unknown[]} */ ...[error, count, data]) => {
-      if (error) reject(error);
-      else resolve({ [countName]: count, [dataName]: data });
-    });
-  });
+  Object.defineProperty(wrapper, RESULT_NAMES, { value: [countName, dataName] });
 }
 
 /** @param {unknown} error */
@@ -148,4 +144,4 @@ calls.cp = (/** @type {any[]} */ ...args) => {
   finishCopy(startCopy(args[0], args[1], args[2])).then(() => queueCompletion(callback, null), (error) => queueCompletion(callback, error));
 };
 
-module.exports = { TRANSFERS, TURNS, calls };
+module.exports = { TRANSFERS, calls };

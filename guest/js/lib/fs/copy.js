@@ -30,6 +30,14 @@ function checkPair(from, to, source, target, options) {
   if (!options.recursive) throw refusal('ERR_FS_EISDIR', 'cp', 'EISDIR', `${from} is a directory (not copied)`, from);
 }
 
+/** Makes way for a link with this text, unless one of the two leads into the other. @type {(link: string, text: string) => void} */
+function removeLink(link, text) {
+  const [old, next] = [readlinkSync(link), text].map((path) => resolve(dirname(link), path));
+  if (`${old}/`.startsWith(`${next}/`)) throw refusal('ERR_FS_CP_EINVAL', 'cp', 'EINVAL', `cannot copy ${next} to a subdirectory of self ${old}`, link);
+  if (next.startsWith(`${old}/`)) throw refusal('ERR_FS_CP_SYMLINK_TO_SUBDIRECTORY', 'cp', 'EINVAL', `cannot overwrite ${old} with ${next}`, link);
+  unlinkSync(link);
+}
+
 /**
  * Yields each answer of the filter, which may be a promise, and is sent it back settled.
  * @type {(from: string, to: string, options: Options) => Generator<unknown, void, unknown>}
@@ -52,7 +60,9 @@ function* copy(from, to, options) {
   }
   mkdirSync(dirname(to), { recursive: true });
   if (source.isSymbolicLink()) {
-    symlinkSync(options.verbatimSymlinks ? readlinkSync(from) : resolve(dirname(from), readlinkSync(from)), to);
+    const text = options.verbatimSymlinks ? readlinkSync(from) : resolve(dirname(from), readlinkSync(from));
+    if (target?.isSymbolicLink()) removeLink(to, text);
+    symlinkSync(text, to);
     return;
   }
   if (target) unlinkSync(to);

@@ -1,12 +1,17 @@
 // FileHandle, and what it shares with the rest of `fs/promises`.
 'use strict';
 
+const native = require('ijfw:native');
+const { check } = require('../core/errno');
 const { invalidState } = require('../core/errors');
 const EventEmitter = require('../events');
 const { throwIfAborted } = require('../events/abort');
+const process = require('../process/object');
 const { createInterface } = /** @type {any} */ (require('../readline/index'));
-const { toData, toOptions, wantsFlush } = require('./arguments');
-const { TRANSFERS, TURNS } = require('./callbacks');
+const { MOVE } = require('../web/clone');
+const { DOMException } = require('../web/exception');
+const { toData, toOptions, wantsFlush, warnOnce } = require('./arguments');
+const { TRANSFERS } = require('./callbacks');
 const { promised } = require('./deferred');
 const { ReadStream, WriteStream } = require('./streams');
 const sync = require('./sync');
@@ -20,41 +25,71 @@ function unwrap(file, syscall) {
   return file.fd;
 }
 
+/**
+ * Lends `use` the caller's handle, or one that is opened for it and then closed.
+ * @type {<T>(file: unknown, flag: unknown, mode: unknown, use: (handle: unknown) => Promise<T>) => Promise<T>}
+ */
+async function withHandle(file, flag, mode, use) {
+  if (file instanceof FileHandle || typeof file === 'number') return use(file);
+  const handle = await promised(() => new FileHandle(sync.openSync(file, flag, mode)));
+  let result;
+  try {
+    result = await use(handle);
+  } catch (/** @type {any} */ error) {
+    await handle.close().catch((last) => {
+      throw Object.assign(new AggregateError([error, last], error?.message), { code: error?.code });
+    });
+    throw error;
+  }
+  await handle.close();
+  return result;
+}
+
 /** @type {(file: unknown, options?: any) => Promise<any>} */
 async function readFile(file, options) {
-  throwIfAborted(options?.signal);
-  const contents = await promised(() => sync.readFileSync(unwrap(file, 'readFile'), options), TURNS.readFile);
-  throwIfAborted(options?.signal);
-  return contents;
+  const { flag, signal } = toOptions(options);
+  throwIfAborted(signal);
+  return withHandle(file, flag, undefined, async (handle) => {
+    const contents = await promised(() => sync.readFileSync(unwrap(handle, 'readFile'), options), 2);
+    throwIfAborted(signal);
+    return contents;
+  });
 }
 
 /** @type {(file: unknown, data: any, options?: unknown) => Promise<void>} */
 async function writeFile(file, data, options) {
   const settings = toOptions(options);
-  const target = unwrap(file, 'writeFile');
-  const { encoding, signal } = settings;
+  const { encoding, flag, mode, signal } = settings;
   const flush = wantsFlush(settings);
   const isWhole = typeof data === 'string' || ArrayBuffer.isView(data) || !(data?.[Symbol.iterator] || data?.[Symbol.asyncIterator]);
-  if (isWhole && !signal) {
-    await promised(() => sync.writeFileSync(target, data, settings), TURNS.writeFile);
-    return;
-  }
-  if (isWhole) toData(data, encoding, 'data');
+  const whole = isWhole ? toData(data, encoding, 'data') : undefined;
   throwIfAborted(signal);
-  const fd = file instanceof FileHandle ? target : sync.openSync(file, settings.flag || 'w', settings.mode);
-  try {
+  return withHandle(file, flag || 'w', mode, async (handle) => {
+    const fd = unwrap(handle, 'writeFile');
     // Node's write starts a turn later, so a signal can come in time to stop it.
     if (signal) await promised(() => {});
     throwIfAborted(signal);
-    for await (const chunk of isWhole ? [data] : data) {
-      throwIfAborted(signal);
-      sync.writeFileSync(fd, chunk, encoding);
+    if (whole !== undefined) await promised(() => check(native.write(fd, whole), 'write'));
+    else {
+      for await (const chunk of data) {
+        throwIfAborted(signal);
+        sync.writeFileSync(fd, chunk, encoding);
+      }
     }
     if (flush) sync.fsyncSync(fd);
-  } finally {
-    if (fd !== target) sync.closeSync(fd);
-  }
+  });
 }
+
+/** @type {(file: unknown, length?: number) => Promise<void>} */
+const truncate = (file, length) => withHandle(file, 'r+', undefined, (handle) => promised(() => sync.ftruncateSync(unwrap(handle, 'ftruncate'), length)));
+
+/** A script has few descriptors, so those of the handles that it drops are taken back, as in Node. */
+const dropped = new FinalizationRegistry((/** @type {number} */ fd) => {
+  native.close(fd);
+  process.emitWarning(`Closing file descriptor ${fd} on garbage collection`);
+  warnOnce('Closing a FileHandle object on garbage collection is deprecated. Please close FileHandle objects explicitly using FileHandle.prototype.close(). '
+    + 'In the future, an error will be thrown if a file descriptor is closed during garbage collection.', 'DEP0137');
+});
 
 class FileHandle extends EventEmitter {
   #fd;
@@ -64,16 +99,28 @@ class FileHandle extends EventEmitter {
   constructor(fd) {
     super();
     this.#fd = fd;
+    dropped.register(this, fd, this);
+  }
+
+  /** Gives up the descriptor. */
+  #release() {
+    const fd = this.#fd;
+    this.#fd = -1;
+    dropped.unregister(this);
+    return fd;
+  }
+
+  [MOVE]() {
+    if (this.#hasWebStream || this.#fd === -1) throw new DOMException('The FileHandle cannot be transferred while in use', 'DataCloneError');
+    return new FileHandle(this.#release());
   }
 
   get fd() { return this.#fd; }
 
   /** Bound, as in Node. */
   close = () => promised(() => {
-    const fd = this.#fd;
-    if (fd === -1) return;
-    this.#fd = -1;
-    sync.closeSync(fd);
+    if (this.#fd === -1) return;
+    sync.closeSync(this.#release());
     this.emit('close');
   });
 
@@ -158,4 +205,4 @@ for (const [name, [transfer, countName, dataName]] of Object.entries(TRANSFERS))
   };
 }
 
-module.exports = { FileHandle, readFile, writeFile };
+module.exports = { FileHandle, readFile, truncate, writeFile };

@@ -8,6 +8,8 @@ const { resolve } = require('../path');
 const { encodeName, keepsOwner, toMode, toModeBits, toOptions, toPath, toSeconds } = require('./arguments');
 const { toStats } = require('./stats');
 
+const BLOCK_SIZE = 4096;
+
 /** @type {(call: 'stat' | 'lstat') => (file: unknown, options?: {bigint?: boolean, throwIfNoEntry?: boolean}) => any} */
 const statWith = (call) => (file, options) => {
   const path = toPath(file);
@@ -78,6 +80,18 @@ function chmodSync(file, mode) {
   check(native.chmod(path, toMode(mode)), 'chmod', path);
 }
 
+class StatFs {}
+
+/** Every path lies on one disk, whose size is the run's limit. @type {(file: unknown, options?: {bigint?: boolean}) => StatFs} */
+function statfsSync(file, options) {
+  const path = toPath(file);
+  check(native.stat(path), 'statfs', path);
+  const [limit, used] = native.callText('run.disk').split(' ').map(Number);
+  const [blocks, free] = [limit, limit - used].map((bytes) => Math.floor(bytes / BLOCK_SIZE));
+  const fields = Object.entries({ type: 0, bsize: BLOCK_SIZE, blocks, bfree: free, bavail: free, files: blocks, ffree: free });
+  return Object.assign(new StatFs(), Object.fromEntries(fields.map(([name, count]) => [name, options?.bigint ? BigInt(count) : count])));
+}
+
 /** @param {unknown} file */
 function unlinkSync(file) {
   const path = toPath(file);
@@ -85,7 +99,7 @@ function unlinkSync(file) {
 }
 
 module.exports = {
-  accessSync, chmodSync, existsSync, symlinkSync, unlinkSync,
+  accessSync, chmodSync, existsSync, statfsSync, symlinkSync, unlinkSync,
   chownSync: ownerWith('stat', 'chown'),
   lchownSync: ownerWith('lstat', 'lchown'),
   linkSync: pairWith('link', 'existingPath', 'newPath'),

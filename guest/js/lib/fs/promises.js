@@ -6,12 +6,12 @@ const { toOptions } = require('./arguments');
 const constants = require('./constants');
 const { finishCopy, startCopy } = require('./copy');
 const { promised } = require('./deferred');
-const { FileHandle, readFile, writeFile } = require('./handle');
+const { FileHandle, readFile, truncate, writeFile } = require('./handle');
 const { readdirNewestFirst } = require('./listing');
 const sync = require('./sync');
 
-const PLAIN = `access chmod chown copyFile lchown link lstat lutimes mkdir mkdtemp opendir readlink rename rm rmdir stat symlink
-  truncate unlink utimes`;
+const PLAIN = `access chmod chown copyFile lchown link lstat lutimes mkdir mkdtemp opendir readlink rename rm rmdir stat statfs
+  symlink unlink utimes`;
 
 /** @type {Record<string, Function>} */
 const calls = {
@@ -39,7 +39,7 @@ async function lchmod() {
 const watch = (file, options) => require('./watch').changes(file, options);
 
 /** @type {Record<string, any>} */
-const promises = { appendFile, constants, cp, lchmod, readFile, watch, writeFile };
+const promises = { appendFile, constants, cp, lchmod, readFile, truncate, watch, writeFile };
 for (const [name, call] of Object.entries(calls)) {
   promises[name] = Object.defineProperty((/** @type {unknown[]} */ ...args) => promised(() => call(...args)), 'name', { value: name });
 }

@@ -2,7 +2,7 @@
 'use strict';
 
 const native = require('ijfw:native');
-const { check } = require('../core/errno');
+const { systemError } = require('../core/errno');
 const { validateBoolean, validateFunction, validateInteger, validateObject } = require('../core/errors');
 const { nextTick } = require('../core/ticks');
 const { setInterval, setTimeout, clearTimeout } = require('../core/timers').api;
@@ -113,7 +113,8 @@ function watch(file, options, listener = typeof options === 'function' ? options
   const { persistent = true, recursive, signal } = settings;
   const path = toPath(file, 'filename');
   validateBoolean(recursive ?? false, 'options.recursive');
-  check(native.stat(path), 'watch', path);
+  const found = native.stat(path);
+  if (typeof found === 'number') throw Object.assign(systemError(found, 'watch', path), { filename: path });
   const watcher = new FSWatcher(resolve(path), settings);
   if (listener) watcher.on('change', listener);
   const close = () => watcher.close();

@@ -4,6 +4,7 @@
 const native = require('ijfw:native');
 const { invalidType, nodeError, unsupported, validateInteger, validateString } = require('../core/errors');
 const { defineMethods } = require('../language/methods');
+const { flags } = require('../v8/flags');
 const { withoutShebang } = require('./compile');
 
 /** @typedef {string | Record<string, any>} Options a file name, or Node's options */
@@ -22,6 +23,11 @@ function shareLocales(global) {
   defineMethods(global, { Intl: require('../intl/index') });
 }
 
+function gc() {
+  native.collectGarbage();
+  native.collectGarbage(); // which tells weak references of what the first has freed
+}
+
 class Context {
   /** Names that lead to the object. @type {Map<PropertyKey, () => unknown>} */
   #linked = new Map();
@@ -37,6 +43,7 @@ class Context {
     const silent = Object.fromEntries(Object.keys(require('console')).map((name) => [name, () => {}]));
     Object.defineProperty(this.#global, 'console', { value: silent, writable: true, configurable: true });
     shareLocales(this.#global);
+    if (flags.exposeGC) defineMethods(this.#global, { gc });
     this.#standard = new Set(Reflect.ownKeys(this.#global));
   }
 

@@ -3,7 +3,12 @@
 
 const EventEmitter = require('../events');
 
+/** Not a class, since Jest calls it on its own copy of `process`. */
+function process() {}
+Object.setPrototypeOf(process.prototype, EventEmitter.prototype);
+
 /** @type {any} */
-const object = new (class process extends EventEmitter {})();
+const object = Object.create(process.prototype);
+EventEmitter.call(object);
 
 module.exports = object;

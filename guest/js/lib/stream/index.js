@@ -56,6 +56,14 @@ for (const [name, Type] of Object.entries({ Duplex, Readable, Writable })) {
   Type.toWeb = (/** @type {unknown[]} */ ...args) => require('./adapters').toWeb[name](...args);
 }
 
+// Node's streams have a place for each of their own events from the start, so those are listed first.
+for (const [Type, own] of [[Readable, 'data end readable'], [Writable, 'prefinish finish drain'], [Duplex, 'prefinish finish drain data end readable']]) {
+  Type.prototype.eventNames = function eventNames() {
+    const names = Stream.prototype.eventNames.call(this);
+    return [...new Set([...`close error ${own}`.split(' ').filter((name) => names.includes(name)), ...names])];
+  };
+}
+
 Duplex.prototype.destroy = Writable.prototype.destroy;
 
 const ASYNC_DISPOSE = Reflect.get(Symbol, 'asyncDispose');

@@ -16,6 +16,25 @@ function invalidURL(input, base) {
 /** @type {(value: unknown) => string | undefined} */
 const optional = (value) => (value === undefined ? undefined : `${value}`);
 
+/** @type {(url: Parts, text: unknown, stateOverride: string) => void} */
+function reparse(url, text, stateOverride) {
+  parseWithPackage(`${text}`, { url, stateOverride });
+}
+
+/** @param {string} input */
+function parseWhole(input) {
+  const parts = parse(input);
+  if (!parts) throw Object.assign(nodeError(TypeError, 'ERR_INVALID_URL', 'Invalid URL'), { input });
+  return parts;
+}
+
+/** @type {(parts: Parts) => string} */
+const hostnameOf = (parts) => (parts.host === null ? '' : whatwg.serializeHost(parts.host));
+/** @type {(parts: Parts) => boolean} */
+const isOpaque = (parts) => typeof parts.path === 'string';
+/** @type {(parts: Parts) => boolean} */
+const takesLogin = (parts) => !whatwg.cannotHaveAUsernamePasswordPort(parts);
+
 /** @type {Map<string, any>} */
 const objectURLs = new Map();
 
@@ -64,11 +83,6 @@ class URL {
     objectURLs.delete(`${url}`);
   }
 
-  /** @type {(text: unknown, stateOverride: string) => void} */
-  #reparse(text, stateOverride) {
-    parseWithPackage(`${text}`, { url: this.#parts, stateOverride });
-  }
-
   #syncParams() {
     if (this.#params) this.#pairs = attach(this.#params, this.#parts.query ?? '');
   }
@@ -82,51 +96,44 @@ class URL {
     return this.#parts;
   }
 
-  /** @returns {string} */
-  get #hostname() { return this.#parts.host === null ? '' : whatwg.serializeHost(this.#parts.host); }
-  get #isOpaque() { return typeof this.#parts.path === 'string'; }
-  get #takesLogin() { return !whatwg.cannotHaveAUsernamePasswordPort(this.#parts); }
-
   toString() { return whatwg.serializeURL(this.#current); }
 
   /** @returns {string} */
   get href() { return whatwg.serializeURL(this.#current); }
   set href(value) {
-    const parts = parse(`${value}`);
-    if (!parts) throw Object.assign(nodeError(TypeError, 'ERR_INVALID_URL', 'Invalid URL'), { input: `${value}` });
-    this.#parts = parts;
+    Object.assign(this.#parts, parseWhole(`${value}`));
     this.#syncParams();
   }
 
   get origin() { return whatwg.serializeURLOrigin(this.#parts); }
 
   get protocol() { return `${this.#parts.scheme}:`; }
-  set protocol(value) { this.#reparse(`${value}:`, 'scheme start'); }
+  set protocol(value) { reparse(this.#parts, `${value}:`, 'scheme start'); }
 
   get username() { return this.#parts.username; }
   set username(value) {
-    if (this.#takesLogin) whatwg.setTheUsername(this.#parts, toUSVString(value));
+    if (takesLogin(this.#parts)) whatwg.setTheUsername(this.#parts, toUSVString(value));
   }
 
   get password() { return this.#parts.password; }
   set password(value) {
-    if (this.#takesLogin) whatwg.setThePassword(this.#parts, toUSVString(value));
+    if (takesLogin(this.#parts)) whatwg.setThePassword(this.#parts, toUSVString(value));
   }
 
-  get host() { return this.#parts.port === null ? this.#hostname : `${this.#hostname}:${this.#parts.port}`; }
+  get host() { return this.#parts.port === null ? hostnameOf(this.#parts) : `${hostnameOf(this.#parts)}:${this.#parts.port}`; }
   set host(value) {
-    if (!this.#isOpaque) this.#reparse(value, 'host');
+    if (!isOpaque(this.#parts)) reparse(this.#parts, value, 'host');
   }
 
-  get hostname() { return this.#hostname; }
+  get hostname() { return hostnameOf(this.#parts); }
   set hostname(value) {
-    if (!this.#isOpaque) this.#reparse(value, 'hostname');
+    if (!isOpaque(this.#parts)) reparse(this.#parts, value, 'hostname');
   }
 
   get port() { return `${this.#parts.port ?? ''}`; }
   set port(value) {
     if (`${value}` === '') this.#parts.port = null;
-    else if (this.#takesLogin) this.#reparse(value, 'port');
+    else if (takesLogin(this.#parts)) reparse(this.#parts, value, 'port');
   }
 
   get pathname() {
@@ -137,11 +144,11 @@ class URL {
 
   set pathname(value) {
     const text = `${value}`;
-    if (this.#isOpaque) return;
+    if (isOpaque(this.#parts)) return;
     const plain = this.#parts.host === null ? undefined : plainPath(text);
     // Nothing looks at the segments of a URL's own path, so one may hold them all.
     this.#parts.path = plain ? [plain.slice(1)] : [];
-    if (!plain) this.#reparse(text, 'path start');
+    if (!plain) reparse(this.#parts, text, 'path start');
   }
 
   get search() { return this.#current.query ? `?${this.#parts.query}` : ''; }

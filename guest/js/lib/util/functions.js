@@ -7,6 +7,8 @@ const { nextTick } = require('../core/ticks');
 const process = require('../process/object');
 
 const CUSTOM = Symbol.for('nodejs.util.promisify.custom');
+/** Names the results of a function that calls back with several. */
+const RESULT_NAMES = Symbol('customPromisifyArgs');
 
 /** @param {any} original */
 function promisify(original) {
@@ -15,12 +17,14 @@ function promisify(original) {
     validateFunction(original[CUSTOM], 'util.promisify.custom');
     return Object.defineProperty(original[CUSTOM], CUSTOM, { value: original[CUSTOM], configurable: true });
   }
+  /** @type {string[] | undefined} */
+  const names = original[RESULT_NAMES];
   /** @type {(this: unknown, ...args: unknown[]) => Promise<unknown>} */
   function promisified(...args) {
     return new Promise((resolve, reject) => {
-      original.call(this, ...args, (/** @type {unknown} */ error, /** @type {unknown} */ value) => {
+      original.call(this, ...args, (/** @type {unknown} */ error, /** @type {unknown[]} */ ...values) => {
         if (error) reject(error);
-        else resolve(value);
+        else resolve(names && values.length > 1 ? Object.fromEntries(names.map((name, i) => [name, values[i]])) : values[0]);
       });
     });
   }
@@ -92,4 +96,4 @@ function debuglog(section, onFirstUse) {
   return Object.defineProperty(logger, 'enabled', { get: enabled, configurable: true, enumerable: true });
 }
 
-module.exports = { callbackify, debuglog, deprecate, inherits, promisify };
+module.exports = { RESULT_NAMES, callbackify, debuglog, deprecate, inherits, promisify };

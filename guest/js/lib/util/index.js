@@ -6,7 +6,7 @@ const { format, formatWithOptions, inspect } = require('../console/inspect');
 const { validateSignal } = require('../events/abort');
 const { TextDecoder, TextEncoder } = require('../web/encoding');
 const { toUSVString } = require('../web/interface');
-const functions = require('./functions');
+const { callbackify, debuglog, deprecate, inherits, promisify } = require('./functions');
 const types = require('./types');
 
 /** The deprecated checks. @type {Record<string, (value: any) => boolean>} */
@@ -45,7 +45,8 @@ function log(...args) {
 const extend = (target, source) => (legacy.isObject(source) ? Object.assign(target, source) : target);
 
 module.exports = {
-  ...functions, ...legacy, TextDecoder, TextEncoder, _extend: extend, aborted, debug: functions.debuglog,
+  callbackify, debuglog, deprecate, inherits, promisify,
+  ...legacy, TextDecoder, TextEncoder, _extend: extend, aborted, debug: debuglog,
   ...require('./arguments'), ...require('./mime'), ...require('./text'),
   format, formatWithOptions, inspect, isDeepStrictEqual, log, toUSVString, types,
 };

@@ -5,6 +5,7 @@ const native = require('ijfw:native');
 const { nodeError, unsupported } = require('../core/errors');
 const { totalmem } = require('../process/os');
 const { DefaultDeserializer, Deserializer } = require('./deserializer');
+const { setFlagsFromString } = require('./flags');
 const { DefaultSerializer, Serializer } = require('./serializer');
 
 /** @param {unknown} value */
@@ -38,7 +39,7 @@ function notBuilding() {
 const hooks = ['createHook', 'onInit', 'onBefore', 'onAfter', 'onSettled'];
 
 module.exports = {
-  DefaultDeserializer, DefaultSerializer, Deserializer, Serializer, deserialize, getHeapStatistics, serialize,
+  DefaultDeserializer, DefaultSerializer, Deserializer, Serializer, deserialize, getHeapStatistics, serialize, setFlagsFromString,
   promiseHooks: Object.fromEntries(hooks.map((name) => [name, () => { throw unsupported(`v8.promiseHooks.${name}`); }])),
   startupSnapshot: {
     addDeserializeCallback: notBuilding, addSerializeCallback: notBuilding, setDeserializeMainFunction: notBuilding, isBuildingSnapshot: () => 0,

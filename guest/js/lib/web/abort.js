@@ -8,6 +8,9 @@ const { DOMException } = require('./exception');
 const { defineInterface } = require('./interface');
 
 const INTERNAL = Symbol('internal');
+/** Not private fields, so that a signal can be read through a proxy, as in Node. */
+const ABORTED = Symbol('kAborted');
+const REASON = Symbol('kReason');
 
 /** @type {(signal: AbortSignal, reason: unknown) => void} */
 let abort;
@@ -16,9 +19,9 @@ let abort;
 const defaultReason = () => new DOMException('This operation was aborted', 'AbortError');
 
 class AbortSignal extends EventTarget {
-  #aborted = false;
+  [ABORTED] = false;
   /** @type {unknown} */
-  #reason;
+  [REASON] = undefined;
   /** @type {any} */
   #handler;
   /** @type {AbortSignal[]} */
@@ -26,9 +29,9 @@ class AbortSignal extends EventTarget {
 
   static {
     abort = (signal, reason) => {
-      if (signal.#aborted) return;
-      signal.#aborted = true;
-      signal.#reason = reason;
+      if (signal[ABORTED]) return;
+      signal[ABORTED] = true;
+      signal[REASON] = reason;
       signal.dispatchEvent(trustedEvent('abort'));
       for (const follower of signal.#followers.splice(0)) abort(follower, reason);
     };
@@ -40,8 +43,8 @@ class AbortSignal extends EventTarget {
     super();
   }
 
-  get aborted() { return this.#aborted; }
-  get reason() { return this.#reason; }
+  get aborted() { return this[ABORTED]; }
+  get reason() { return this[REASON]; }
   get onabort() { return this.#handler ?? null; }
 
   set onabort(handler) {
@@ -50,7 +53,7 @@ class AbortSignal extends EventTarget {
   }
 
   throwIfAborted() {
-    if (this.#aborted) throw this.#reason;
+    if (this[ABORTED]) throw this[REASON];
   }
 
   static abort(reason = defaultReason()) {
@@ -74,8 +77,8 @@ class AbortSignal extends EventTarget {
     signals.forEach((source, index) => {
       if (!(source instanceof AbortSignal)) throw invalidType(`signals[${index}]`, 'an instance of AbortSignal', source);
     });
-    const done = signals.find((source) => source.#aborted);
-    if (done) return AbortSignal.abort(done.#reason);
+    const done = signals.find((source) => source[ABORTED]);
+    if (done) return AbortSignal.abort(done[REASON]);
     const signal = new AbortSignal(INTERNAL);
     for (const source of signals) source.#followers.push(signal);
     return signal;

@@ -156,9 +156,9 @@ class EventTarget {
 }
 
 for (const [name, value] of Object.entries(PHASES)) Object.defineProperty(Event, name, { value, enumerable: true });
-defineInterface(Event, ['type', 'defaultPrevented', 'cancelable', 'timeStamp']);
+defineInterface(Event, ['type', 'defaultPrevented', 'cancelable', 'timeStamp'], true);
 defineInterface(CustomEvent);
-defineInterface(EventTarget, []);
+defineInterface(EventTarget, [], true);
 
 /** @param {string} type */
 function trustedEvent(type) {

@@ -8,8 +8,9 @@ const { nodeError } = require('../core/errors');
  * Makes a class's members enumerable and gives it its tag.
  * @param {Function} Type
  * @param {string[]} [shown] the properties that `inspect` prints
+ * @param {boolean} [brief] beyond its depth, `inspect` prints only the name
  */
-function defineInterface(Type, shown) {
+function defineInterface(Type, shown, brief = false) {
   const { name, prototype } = Type;
   for (const key of Object.getOwnPropertyNames(prototype)) {
     if (key !== 'constructor') Object.defineProperty(prototype, key, { enumerable: true });
@@ -19,7 +20,7 @@ function defineInterface(Type, shown) {
   const { [inspect.custom]: show } = {
     /** @type {(this: any, depth: number, options: any) => unknown} */
     [inspect.custom](depth, options) {
-      if (depth < 0) return this;
+      if (depth < 0) return brief ? this.constructor.name : this;
       const fields = Object.fromEntries(shown.map((key) => [key, this[key]]));
       return `${this.constructor.name} ${inspect(fields, { ...options, depth: options.depth === null ? null : options.depth - 1 })}`;
     },

@@ -1,0 +1,16 @@
+const fs = require('fs');
+const code = (act) => { try { act(); } catch (error) { return error.code; } };
+fs.mkdirSync('tree/real', { recursive: true });
+fs.writeFileSync('tree/real/a', 'text');
+fs.symlinkSync('real', 'tree/soft');
+fs.linkSync('tree/real/a', 'tree/hard');
+fs.lutimesSync('tree/soft', 1, 2);
+console.log(fs.readFileSync('tree/soft/a', 'utf8'), fs.statSync('tree/hard').nlink, fs.lstatSync('tree/soft').size, fs.lstatSync('tree/soft').mtimeMs);
+console.log(fs.readdirSync('tree', { withFileTypes: true }).map((entry) => entry.isSymbolicLink()), fs.realpathSync('tree/soft/a').endsWith('/tree/real/a'));
+fs.cpSync('tree', 'copy', { recursive: true, verbatimSymlinks: true });
+fs.unlinkSync('tree/soft');
+fs.symlinkSync('hard', 'tree/soft');
+fs.cpSync('tree', 'copy', { recursive: true });
+console.log(fs.readlinkSync('copy/soft').endsWith('/tree/hard'), code(() => fs.symlinkSync('x', 'copy/soft')));
+fs.rmSync('tree', { recursive: true });
+console.log(code(() => fs.statSync('copy/soft')), fs.lstatSync('copy/soft').isSymbolicLink());
