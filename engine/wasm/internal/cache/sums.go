@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"strings"
 )
@@ -71,7 +72,7 @@ func Touch(read func()) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		r := recover()
-		if _, fault := r.(interface{ Addr() uintptr }); fault {
+		if _, fault := r.(runtime.Error); fault {
 			err = errors.New("a mapped file can no longer be read")
 		} else if r != nil {
 			panic(r)
