@@ -13,9 +13,9 @@ import (
 
 const (
 	// An entry is pruned when it has gone unused for maxIdle, or when maxEntries
-	// others were used more recently. One release has four.
+	// others were used more recently. One release has up to ten for each runtime.
 	maxIdle    = 30 * 24 * time.Hour
-	maxEntries = 32
+	maxEntries = 48
 
 	// useInterval is how exactly an entry's time tells its last use.
 	useInterval = time.Hour
