@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds this platform's release, installs both packages from its files into fresh folders, and
 # runs their tests there with no registry and no Go. PYTHON and NODE choose the interpreters.
+# The tests with a url need a Python that has websockets, in REMOTE_PYTHON, and "npm ci" in guest/js.
 #
 #   sdk/check.sh [DIST]   # with DIST, takes the files from that folder and builds nothing
 set -euo pipefail
@@ -26,8 +27,11 @@ alone() {
 alone python ../venv/bin/python -m pip install --quiet --disable-pip-version-check --no-index --find-links "$dist" ijfw-wasm
 alone python ../venv/bin/ijfw-wasm warm
 alone python ../venv/bin/python tests/test_client.py
+alone python "$(command -v env)" PYTHONPATH="$(echo "$work"/venv/lib/python3*/site-packages)" "${REMOTE_PYTHON:-../venv/bin/python}" tests/test_remote.py
 
 platform=$(alone node node -p 'process.platform + "-" + process.arch')
 alone node npm install --offline --cache "$work/npm" --no-audit --no-fund "$dist"/ijfw-wasm-[0-9]*.tgz "$dist/ijfw-wasm-$platform"-*.tgz
 alone node node_modules/.bin/ijfw-wasm version
 alone node node --test-reporter=spec client.test.js
+[[ ! -d guest/js/node_modules/ws ]] || cp -R guest/js/node_modules/ws "$work/node/node_modules"
+alone node node --test-reporter=spec remote.test.js

@@ -114,9 +114,9 @@ func (c *batchCommand) runOnFleet(ctx context.Context) error {
 	if c.shareSessions {
 		return carryStdin(ctx, gateway, jobs)
 	}
-	private, closeSessions := gateway.Private()
-	defer closeSessions()
-	return carryStdin(ctx, private, jobs)
+	private := service.NewPrivate()
+	defer private.Close(gateway, nil)
+	return carryStdin(ctx, private.On(gateway), jobs)
 }
 
 func carryStdin(ctx context.Context, doer service.Doer, jobs int) error {

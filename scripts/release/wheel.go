@@ -27,6 +27,8 @@ Summary: %s
 License-File: %s
 License-File: %s
 Requires-Python: >=3.9
+Provides-Extra: remote
+Requires-Dist: websockets>=15; extra == "remote"
 Classifier: Typing :: Typed
 Description-Content-Type: text/markdown
 

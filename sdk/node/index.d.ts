@@ -69,8 +69,12 @@ export interface Options {
   sessionId?: string;
 }
 
-/** How to start the child process, and the options of every run and session. */
+/** Where scripts run, and the options of every run and session. */
 export interface ClientOptions extends Options {
+  /** That of `ijfw-wasm serve`, to use in place of a child process. It needs the package `ws`. */
+  url?: string | URL;
+  /** For `url`. By default `IJFW_TOKEN`. */
+  token?: string;
   /** The path of `ijfw-wasm`. By default `IJFW_WASM_BIN`, else the package's own, else the one on `PATH`. */
   command?: string;
   /** How many scripts run at once, beside those of sessions and tools: 1 to 256. */

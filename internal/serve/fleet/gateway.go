@@ -43,7 +43,7 @@ type GatewayConfig struct {
 type Gateway struct {
 	config GatewayConfig
 	conn   *conn
-	lines  lines
+	lines  service.Lines
 }
 
 // DialGateway connects to a fleet, which need not have a worker yet.
@@ -100,7 +100,7 @@ func (g *Gateway) Do(ctx context.Context, job *service.Job) (out service.Outcome
 	turn := func(context.Context) bool { return true }
 	if t.own, t.home = sessionsOf(job); t.own != "" {
 		var leave func()
-		turn, leave = g.lines.join(placeKey(job, t.own), placeKey(job, t.home))
+		turn, leave = g.lines.Join(placeKey(job, t.own), placeKey(job, t.home))
 		defer leave()
 	}
 	if job.Queued != nil {

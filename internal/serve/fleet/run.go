@@ -125,7 +125,7 @@ func (r *run) do(ctx context.Context) (out service.Outcome, err error) {
 	r.connect(job, &o)
 	if own, _ := sessionsOf(job); own != "" {
 		key := placeKey(job, own)
-		turn, leave := r.lines.join(key)
+		turn, leave := r.lines.Join(key)
 		defer leave()
 		if !turn(ctx) {
 			out.Result, out.RolledBack = service.Canceled(), true

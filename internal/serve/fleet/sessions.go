@@ -3,13 +3,10 @@ package fleet
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -85,94 +82,4 @@ func (c *conn) release(ctx context.Context, key, worker string) error {
 		}
 		return err
 	})
-}
-
-// maxPrivate bounds the names that are kept for closing. Any further session ends when it has been idle.
-const maxPrivate = 4096
-
-// Private returns a doer whose sessions no other can name, and a function that closes them
-// when its jobs have ended. It is for jobs without a tenant or a space.
-func (g *Gateway) Private() (_ service.Doer, closeAll func()) {
-	p := &private{gateway: g, space: " " + rand.Text(), open: map[wire.Name]bool{}} // messages show only a space's first word
-	return p, p.closeAll
-}
-
-type private struct {
-	gateway *Gateway
-	space   string
-
-	mu   sync.Mutex
-	open map[wire.Name]bool
-}
-
-func (p *private) Do(ctx context.Context, job *service.Job) (service.Outcome, error) {
-	job.Space = p.space
-	p.mu.Lock()
-	if delete(p.open, job.CloseSession); job.Session != "" && len(p.open) < maxPrivate {
-		p.open[job.Session] = true
-	}
-	p.mu.Unlock()
-	return p.gateway.Do(ctx, job)
-}
-
-func (p *private) closeAll() {
-	ctx, cancel := context.WithTimeout(context.Background(), p.gateway.config.Silence)
-	defer cancel()
-	var closing sync.WaitGroup
-	for name := range p.open {
-		closing.Go(func() { _, _ = p.gateway.Do(ctx, closer(&service.Job{Space: p.space}, name)) })
-	}
-	closing.Wait()
-}
-
-// lines lets the jobs of a session take turns, in the order in which they came. The zero value is ready.
-type lines struct {
-	mu   sync.Mutex
-	last map[string]chan struct{}
-}
-
-// join takes a place in the line of each key at once, so that no two wait for each other. wait
-// reports false if ctx ended first. Call leave either way.
-func (ls *lines) join(keys ...string) (wait func(context.Context) bool, leave func()) {
-	var ahead []chan struct{}
-	done := make(chan struct{})
-	ls.mu.Lock()
-	defer ls.mu.Unlock()
-	if ls.last == nil {
-		ls.last = map[string]chan struct{}{}
-	}
-	for _, key := range slices.Compact(keys) {
-		if last := ls.last[key]; last != nil {
-			ahead = append(ahead, last)
-		}
-		ls.last[key] = done
-	}
-	wait = func(ctx context.Context) bool {
-		for ; len(ahead) > 0; ahead = ahead[1:] {
-			select {
-			case <-ahead[0]:
-			case <-ctx.Done():
-				return false
-			}
-		}
-		return true
-	}
-	pass := func() {
-		wait(context.Background())
-		ls.mu.Lock()
-		defer ls.mu.Unlock()
-		close(done)
-		for _, key := range keys {
-			if ls.last[key] == done {
-				delete(ls.last, key)
-			}
-		}
-	}
-	return wait, func() {
-		if len(ahead) > 0 { // those behind must still wait for those ahead
-			go pass()
-		} else {
-			pass()
-		}
-	}
 }

@@ -47,7 +47,7 @@ type WorkerConfig struct {
 type Worker struct {
 	config WorkerConfig
 	conn   *conn
-	lines  lines
+	lines  service.Lines
 
 	// abandoned ends when the drain has taken too long.
 	abandoned context.Context

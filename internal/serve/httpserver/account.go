@@ -41,18 +41,18 @@ type account struct {
 	runs                            chan struct{} // holds a token for each script that has its place
 	unsent                          *semaphore.Weighted
 
-	mu       sync.Mutex
-	sessions map[sessionKey]*turns
+	sessions service.Lines
 
 	mcp     mcpserver.Endpoint
-	tools   *mcpserver.Tools // guarded by mu, as is the next
+	mu      sync.Mutex // guards the rest
+	tools   *mcpserver.Tools
 	toolsAt time.Time
 }
 
 func newAccount(s *server, caller Caller) *account {
 	a := &account{
 		Caller: caller, server: s, name: observe.DefaultTenant,
-		runs: make(chan struct{}, caller.MaxRuns), unsent: semaphore.NewWeighted(maxHeld), sessions: map[sessionKey]*turns{},
+		runs: make(chan struct{}, caller.MaxRuns), unsent: semaphore.NewWeighted(maxHeld),
 	}
 	a.connections.limit, a.requests.limit, a.received.limit = max(s.MaxConnections/len(s.Callers), 1), caller.MaxRuns+s.MaxQueue, maxHeld
 	if caller.Tenant != nil {
@@ -146,19 +146,22 @@ type placed struct{ *ticket }
 
 func (t placed) Do(ctx context.Context, job *service.Job) (out service.Outcome, err error) {
 	began := time.Now()
-	if job.Session != "" { // so that calls which wait for their session hold no place
-		turn, leave := t.line(sessionKey{job.Space, job.Session})
-		defer leave()
-		if !enter(ctx, turn) {
-			return canceled(began), nil
-		}
-		defer func() { <-turn }()
+	var names []string
+	for _, name := range job.Sessions() {
+		names = append(names, job.Space+"\x00"+string(name))
+	}
+	turn, leave := t.sessions.Join(names...) // so that calls which wait for their session hold no place
+	defer leave()
+	if !turn(ctx) {
+		return canceled(began), nil
 	}
 	if job.CloseSession == "" {
-		if !enter(ctx, t.runs) {
+		select {
+		case t.runs <- struct{}{}:
+			defer func() { <-t.runs }()
+		case <-ctx.Done():
 			return canceled(began), nil
 		}
-		defer func() { <-t.runs }()
 	}
 	waited := time.Since(began)
 	out, err = t.server.Doer.Do(ctx, job)
@@ -169,54 +172,16 @@ func (t placed) Do(ctx context.Context, job *service.Job) (out service.Outcome, 
 	for _, content := range out.Files {
 		size += len(content)
 	}
-	if weight := int64(min(size, maxHeld)); job.Space == "" && t.unsent.Acquire(ctx, weight) == nil {
+	if weight := int64(min(size, maxHeld)); job.Collect == nil && t.unsent.Acquire(ctx, weight) == nil {
 		t.answer.Add(weight)
 	}
 	return out, err
-}
-
-func enter(ctx context.Context, places chan struct{}) bool {
-	select {
-	case places <- struct{}{}:
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }
 
 func canceled(began time.Time) (out service.Outcome) {
 	out.Result, out.RolledBack = service.Canceled(), true
 	out.Queued = time.Since(began)
 	return out
-}
-
-type sessionKey struct {
-	space string
-	name  wire.Name
-}
-
-type turns struct {
-	turn  chan struct{} // holds a token during a call
-	users int
-}
-
-// line returns the turn of a session, which lasts until leave is called.
-func (a *account) line(key sessionKey) (turn chan struct{}, leave func()) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	t := a.sessions[key]
-	if t == nil {
-		t = &turns{turn: make(chan struct{}, 1)}
-		a.sessions[key] = t
-	}
-	t.users++
-	return t.turn, func() {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		if t.users--; t.users == 0 {
-			delete(a.sessions, key)
-		}
-	}
 }
 
 // mcpTools returns those under the caller's terms, which a fleet's workers may change.

@@ -214,16 +214,16 @@ type line struct {
 	conn *websocket.Conn
 }
 
-func (s *site) dial(token string) line {
+func (s *site) dial(token string, query ...string) line {
 	s.Helper()
-	l, err := s.tryDial(token)
+	l, err := s.tryDial(token, query...)
 	must(s, err)
 	return l
 }
 
-func (s *site) tryDial(token string) (line, error) {
+func (s *site) tryDial(token string, query ...string) (line, error) {
 	options := &websocket.DialOptions{HTTPHeader: http.Header{"Authorization": {"Bearer " + token}}}
-	conn, _, err := websocket.Dial(s.Context(), "ws://"+s.address+"/v1/connect", options) //nolint:bodyclose // the library's
+	conn, _, err := websocket.Dial(s.Context(), "ws://"+s.address+"/v1/connect?"+strings.Join(query, "&"), options) //nolint:bodyclose // the library's
 	if err == nil {
 		conn.SetReadLimit(-1)
 		s.Cleanup(func() { _ = conn.CloseNow() })

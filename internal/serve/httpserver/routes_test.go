@@ -19,6 +19,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/ijfw/ijfw-wasm/internal/service"
 	"github.com/ijfw/ijfw-wasm/internal/wire"
 )
 
@@ -123,6 +124,21 @@ func TestTheWebSocketRunsBothWays(t *testing.T) {
 	if reason := <-stall.ended; reason != "canceled" {
 		t.Error("the client left, and its run ended with", reason)
 	}
+}
+
+func TestPrivateSessionsEndWithTheirConnection(t *testing.T) {
+	s := start(t, tenants(&service.Tenant{Name: "ann", MaxRuns: 2, MaxSessions: 2}))
+	shared, private := s.dial("ann-key"), s.dial("ann-key", "sessions=private")
+	shared.send(`{"session": "s", "script": "x = 5"}`)
+	shared.expect(`"value":"5"`)
+	private.send(`{"session": "s", "script": "typeof x"}`)
+	private.expect("undefined")
+	s.want(s.run("ann-key", `{"session": "third", "script": "1"}`), 429)
+
+	must(t, errors.Join(shared.conn.CloseNow(), private.conn.CloseNow()))
+	s.awaitMetric("operator", `ijfw_connections{tenant="ann"} 0`)
+	s.want(s.run("ann-key", `{"session": "third", "script": "1"}`), 200)
+	s.want(s.run("ann-key", `{"session": "s", "script": "x"}`), 200, `"value":"5"`)
 }
 
 type bearer string

@@ -24,6 +24,14 @@ func (s *server) connect(w *response, r *http.Request, a *account) error {
 	if !strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
 		return engine.Errorf(engine.CodeBadRequest, "this route takes a WebSocket: send a single request with POST /v1/run")
 	}
+	k := &socket{account: a}
+	switch kind := r.URL.Query().Get("sessions"); kind {
+	case "private":
+		k.private = service.NewPrivate()
+	case "", "shared":
+	default:
+		return engine.Errorf(engine.CodeBadRequest, "sessions is %.40q: choose shared or private", kind)
+	}
 	if err := s.join(&s.sockets); err != nil {
 		return err
 	}
@@ -35,11 +43,14 @@ func (s *server) connect(w *response, r *http.Request, a *account) error {
 	conn.SetReadLimit(-1) // the account has its own
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
-	k := &socket{conn: conn, account: a, left: cancel}
+	k.conn, k.left = conn, cancel
 	k.keepAlive(ctx)
 
 	// Admission bounds the requests, so the connection needs no bound of its own.
 	_ = batch.Carry(ctx, nil, batch.Config{Jobs: a.requests.limit, Admit: k.admit}, k, k)
+	if k.private != nil {
+		k.private.Close(s.Doer, a.Tenant)
+	}
 	status, reason := websocket.StatusGoingAway, "the server is stopping"
 	if fault, ok := k.fault.Load().(*websocket.CloseError); ok {
 		status, reason = fault.Code, fault.Reason
@@ -54,8 +65,9 @@ func (s *server) connect(w *response, r *http.Request, a *account) error {
 type socket struct {
 	conn    *websocket.Conn
 	account *account
-	left    func()       // cancels the connection's runs
-	fault   atomic.Value // a *websocket.CloseError, if the client is at fault
+	private *service.Private // nil if its sessions are the caller's
+	left    func()           // cancels the connection's runs
+	fault   atomic.Value     // a *websocket.CloseError, if the client is at fault
 	number  int64
 }
 
@@ -64,6 +76,9 @@ func (k *socket) admit(size int) (service.Doer, func(), error) {
 	if err != nil {
 		k.account.server.Observer.Refused(k.account.name, string(wire.ErrorOf(err, engine.CodeStartFailed).Code))
 		return nil, nil, err
+	}
+	if k.private != nil {
+		return k.private.On(t), t.release, nil
 	}
 	return t, t.release, nil
 }

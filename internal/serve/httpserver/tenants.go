@@ -21,7 +21,8 @@ const (
 	maxTenantsFile = 4 << 20
 )
 
-// ReadTenants reads the file of --tenants. The callers have no shares that the file does not give: see [Share].
+// ReadTenants reads the file of --tenants, and takes the variables that it names out of the
+// environment. The callers have no shares that the file does not give: see [Share].
 func ReadTenants(path string) ([]Caller, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -64,6 +65,7 @@ func ReadTenants(path string) ([]Caller, error) {
 			return nil, err
 		}
 		token, err := CleanToken(cmp.Or(t.Token, os.Getenv(t.TokenEnv)))
+		_ = os.Unsetenv(t.TokenEnv) // since scripts get some of the host's variables
 		switch {
 		case names[t.Name]:
 			return nil, fmt.Errorf("two tenants are named %q", t.Name)

@@ -120,11 +120,11 @@ func readTenants(t *testing.T, text string) ([]Caller, error) {
 }
 
 func TestReadingTenants(t *testing.T) {
-	t.Setenv("BOB", "b\n")
 	const good = "{\"version\": 1, \"tenants\": [\r\n{\"name\": \"ann\", \"token\": \"a\", \"maxRuns\": 3, \"policy\": {\"fuel\": 5}},\r\n{\"name\": \"bob\", \"tokenEnv\": \"BOB\"}]}\r\n"
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(good)
 	for _, text := range []string{good, "\ufeff" + good, wide} {
-		if got, err := readTenants(t, text); err != nil || len(got) != 2 || got[0].Tenant.MaxRuns != 3 || got[1].Token != "b" || got[1].Tenant.Name != "bob" {
+		t.Setenv("BOB", "b\n")
+		if got, err := readTenants(t, text); err != nil || len(got) != 2 || got[0].Tenant.MaxRuns != 3 || got[1].Token != "b" || got[1].Tenant.Name != "bob" || os.Getenv("BOB") != "" {
 			t.Error(got, err)
 		}
 	}

@@ -6,7 +6,7 @@ const os = require('node:os');
 const { Connection } = require('./connection');
 const { MAX_DEPTH, exchange } = require('./exchange');
 const { ComputeError, merge } = require('./messages');
-const { ChildProcess } = require('./transport');
+const { ChildProcess, Socket } = require('./transport');
 
 /** @typedef {import('../index').Options} Options */
 
@@ -21,6 +21,25 @@ function checkCount(name, value, most) {
   if (!Number.isInteger(value) || value < 1 || value > most) throw new RangeError(`${name} must be a whole number from 1 to ${most}`);
 }
 
+/** @param {number} jobs @param {import('../index').ClientOptions} options */
+function child(jobs, { command, maxSessions = 16, log = true, flags = [] }) {
+  checkCount('maxSessions', maxSessions, MAX_SESSIONS);
+  const cwd = process.cwd();
+  // The options come from this program, and not from scripts.
+  const all = ['--trust-requests', `--jobs=${jobs * MAX_DEPTH + maxSessions}`, `--max-sessions=${maxSessions}`, ...(log ? [] : ['--no-log']), ...flags];
+  return () => new ChildProcess(command, all, cwd);
+}
+
+/** @param {string | URL | undefined} url @param {string | undefined} token @param {object} local options that only a child has */
+function server(url, token, local) {
+  const [given] = Object.entries(local).find(([, value]) => value !== undefined) ?? [];
+  if (given) throw new TypeError(`with a url, the server decides ${given}: leave it out`);
+  if (!/^https?:\/\/[^/@?#\s]+(\/[^?#\s]*)?$/.test(`${url}`)) throw new TypeError('url must be that of ijfw-wasm serve, such as http://127.0.0.1:8377');
+  const secret = (token || process.env.IJFW_TOKEN || '').trim();
+  if (!/^[!-~]+$/.test(secret)) throw new TypeError('a url needs a token, of visible ASCII: pass token, or set IJFW_TOKEN');
+  return () => new Socket(`${url}`, secret);
+}
+
 class Client {
   /** @type {Connection | undefined} */
   #connection;
@@ -29,13 +48,11 @@ class Client {
   #open;
 
   /** @param {import('../index').ClientOptions} [options] */
-  constructor({ command, jobs = Math.min(Math.max(16, os.cpus().length), MAX_JOBS), maxSessions = 16, log = true, flags = [], ...defaults } = {}) {
+  constructor({ url, token, jobs = Math.min(Math.max(16, os.cpus().length), MAX_JOBS), command, maxSessions, log, flags, ...defaults } = {}) {
     checkCount('jobs', jobs, MAX_JOBS);
-    checkCount('maxSessions', maxSessions, MAX_SESSIONS);
-    const cwd = process.cwd();
-    // The options come from this program, and not from scripts.
-    const all = ['--trust-requests', `--jobs=${jobs * MAX_DEPTH + maxSessions}`, `--max-sessions=${maxSessions}`, ...(log ? [] : ['--no-log']), ...flags];
-    this.#open = () => new Connection(new ChildProcess(command, all, cwd), jobs);
+    const local = { command, maxSessions, log, flags };
+    const transport = url === undefined && token === undefined ? child(jobs, local) : server(url, token, local);
+    this.#open = () => new Connection(transport(), jobs);
     this.#defaults = merge({ language: 'js' }, defaults);
   }
 
@@ -83,7 +100,7 @@ class Session {
   #connect() {
     if (this.#closed) throw new ComputeError('the session is closed', 'COMPUTE_SESSION_CLOSED');
     this.#connection ??= this.#open();
-    if (!this.#connection.usable) throw new ComputeError('the session is gone: its child process has ended', 'COMPUTE_SESSION_CLOSED');
+    if (!this.#connection.usable) throw new ComputeError('the session is gone: its child process or connection has ended', 'COMPUTE_SESSION_CLOSED');
     return this.#connection;
   }
 

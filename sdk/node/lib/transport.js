@@ -2,6 +2,7 @@
 'use strict';
 
 const { spawn } = require('node:child_process');
+const { json } = require('node:stream/consumers');
 const { ComputeError } = require('./messages');
 
 /**
@@ -14,7 +15,7 @@ const { ComputeError } = require('./messages');
  */
 
 const STDERR_KEPT = 2000;
-/** Milliseconds for a child to end by itself. */
+/** Milliseconds for a child or a connection to end by itself. */
 const PATIENCE = 5000;
 const WINDOWS = process.platform === 'win32';
 const PLATFORM_PACKAGE = `ijfw-wasm-${process.platform}-${process.arch}`;
@@ -100,4 +101,78 @@ class ChildProcess {
   }
 }
 
-module.exports = { ChildProcess };
+/** A WebSocket to `ijfw-wasm serve`. @implements {Transport} */
+class Socket {
+  #url;
+  #socket;
+  #ended;
+  /** What was sent before the socket opened. @type {string[] | undefined} */
+  #early = [];
+  /** @type {import('node:net').Socket | undefined} */
+  #handle;
+  #busy = false;
+  #closing = false;
+
+  /** @param {string} url @param {string} token */
+  constructor(url, token) {
+    let WebSocket;
+    try {
+      ({ WebSocket } = require('ws'));
+    } catch (cause) {
+      throw Object.assign(new ComputeError('a client with a url needs the package ws: npm install ws', 'COMPUTE_START_FAILED'), { cause });
+    }
+    this.#url = url;
+    this.#socket = new WebSocket(`${url.replace(/^http/, 'ws').replace(/\/$/, '')}/v1/connect?sessions=private`, {
+      headers: { authorization: `Bearer ${token}` }, perMessageDeflate: false, maxPayload: 0, handshakeTimeout: 2 * PATIENCE,
+    });
+    this.#ended = new Promise((resolve) => this.#socket.on('close', resolve));
+  }
+
+  /** @type {Transport['start']} */
+  start(receive, ended) {
+    const socket = this.#socket;
+    /** @param {string} why */
+    const fail = (why) => ended(this.#early
+      ? new ComputeError(`cannot connect to ${this.#url}: ${why}`, 'COMPUTE_UNAVAILABLE')
+      : new ComputeError(`the connection to ${this.#url} ended before the answer came: ${why}`, 'COMPUTE_CONNECTION_LOST'));
+    socket.on('upgrade', (response) => { this.#handle = response.socket; });
+    socket.on('open', () => {
+      for (const message of this.#early ?? []) socket.send(message);
+      this.#early = undefined;
+      this.hold(this.#busy);
+    });
+    socket.on('unexpected-response', async (_, response) => {
+      const refusal = /** @type {any} */ (await json(response).catch(() => undefined));
+      if (typeof refusal?.code === 'string') ended(new ComputeError(refusal.error, refusal.code));
+      else fail(`the answer has status ${response.statusCode}`);
+      socket.terminate();
+    });
+    socket.on('message', (data) => receive(data.toString()));
+    socket.on('error', (error) => fail(error.message || String(error)));
+    socket.on('close', (status, reason) => fail(reason.toString() || `status ${status}`));
+  }
+
+  /** @param {string} message */
+  send(message) {
+    if (this.#early) this.#early.push(message);
+    else this.#socket.send(message);
+  }
+
+  /** @param {boolean} busy */
+  hold(busy) {
+    this.#busy = busy;
+    if (busy || this.#closing) this.#handle?.ref();
+    else this.#handle?.unref();
+  }
+
+  async close() {
+    this.#closing = true;
+    this.hold(true);
+    this.#socket.close();
+    const timer = setTimeout(() => this.#socket.terminate(), PATIENCE);
+    await this.#ended;
+    clearTimeout(timer);
+  }
+}
+
+module.exports = { ChildProcess, Socket };

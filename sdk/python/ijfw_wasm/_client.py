@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 import asyncio
+import functools
 import os
+import re
 import sys
 import threading
 import uuid
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ._connection import Connection
 from ._exchange import MAX_DEPTH, Exchange
 from ._messages import ComputeError, Options, Result, merge, result_of
 from ._tools import tools_of
-from ._transport import ChildProcess
+from ._transport import ChildProcess, Socket, Transport
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
 _MAX_JOBS = 256
-_MAX_SESSIONS = 1024
+_SESSIONS, _MAX_SESSIONS = 16, 1024
 
 
 def _over(defaults: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
@@ -31,13 +33,24 @@ def _over(defaults: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, 
     return merged
 
 
+def _server(url: str | None, token: str | None) -> tuple[str, str]:
+    if not (url and re.fullmatch(r"https?://[^/@?#\s]+(/[^?#\s]*)?", url)):
+        raise ValueError("url must be that of ijfw-wasm serve, such as http://127.0.0.1:8377")
+    token = (token or os.environ.get("IJFW_TOKEN", "")).strip()
+    if not re.fullmatch(r"[!-~]+", token):
+        raise ValueError("a url needs a token, of visible ASCII: pass token, or set IJFW_TOKEN")
+    return url, token
+
+
 class _Client:
     def __init__(
         self,
         *,
+        url: str | None = None,
+        token: str | None = None,
         command: str | os.PathLike[str] | None = None,
         jobs: int | None = None,
-        max_sessions: int = 16,
+        max_sessions: int = _SESSIONS,
         log: bool = True,
         flags: Sequence[str] = (),
         **defaults: Unpack[Options],
@@ -46,20 +59,30 @@ class _Client:
 
         jobs is how many scripts run at once, beside those of sessions and tools. flags are more
         flags for `ijfw-wasm batch`, and defaults are the options of every run and session.
+
+        With url, scripts run on that `ijfw-wasm serve`. The token is IJFW_TOKEN unless given.
         """
         self._jobs = min(max(16, os.cpu_count() or 1), _MAX_JOBS) if jobs is None else jobs
         if not (1 <= self._jobs <= _MAX_JOBS and 1 <= max_sessions <= _MAX_SESSIONS):
             raise ValueError(
                 f"jobs must be 1 to {_MAX_JOBS}, and max_sessions 1 to {_MAX_SESSIONS}"
             )
-        self._command, self._cwd = os.fspath(command) if command else None, os.getcwd()
-        self._flags = [
+        self._cwd = os.getcwd()
+        all_flags = [
             "--trust-requests",  # the options come from this program, and not from scripts
             f"--jobs={self._jobs * MAX_DEPTH + max_sessions}",
             f"--max-sessions={max_sessions}",
             *([] if log else ["--no-log"]),
             *flags,
         ]
+        self._open: Callable[[], Transport]
+        if url is None and token is None:
+            path = os.fspath(command) if command else None
+            self._open = functools.partial(ChildProcess, path, all_flags, self._cwd)
+        elif command or flags or not log or max_sessions != _SESSIONS:
+            raise ValueError("with a url, the server decides command, flags, log and max_sessions")
+        else:
+            self._open = functools.partial(Socket, *_server(url, token))
         self._defaults = _over({"language": "python"}, defaults)
         self._lock = threading.Lock()
         self._connection: Connection | None = None
@@ -74,8 +97,7 @@ class _Client:
             if not (self._connection and self._connection.usable):
                 if self._finalizer:
                     self._finalizer.detach()
-                transport = ChildProcess(self._command, self._flags, self._cwd)
-                self._connection = Connection(transport, self._jobs)
+                self._connection = Connection(self._open(), self._jobs)
                 self._finalizer = weakref.finalize(self, self._connection.close)  # at exit too
             return self._connection
 
@@ -103,7 +125,7 @@ class _Session:
             raise ComputeError("the session is closed", "COMPUTE_SESSION_CLOSED")
         self._connection = self._connection or self._client._connect()
         if not self._connection.usable:
-            message = "the session is gone: its child process has ended, or is another process's"
+            message = "the session is gone: its connection has ended, or is another process's"
             raise ComputeError(message, "COMPUTE_SESSION_CLOSED")
         return self._connection
 
@@ -128,7 +150,7 @@ class _Session:
 
 
 class Client(_Client):
-    """Runs scripts in one child process. Threads may share it."""
+    """Runs scripts in one child process, or on a server. Threads may share it."""
 
     def run(
         self, script: str, *, cancel: threading.Event | None = None, **options: Unpack[Options]

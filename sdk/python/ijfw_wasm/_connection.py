@@ -53,7 +53,7 @@ class Connection:
         self._lanes: dict[str | int, _Lane] = {}
         self._sent: dict[int, Request] = {}
         self._failure: tuple[str, str] | None = None
-        transport.start(self._receive, lambda cause: self._fail(cause, "COMPUTE_CHILD_EXITED"))
+        transport.start(self._receive, lambda cause: self._fail(str(cause), cause.code))
 
     @property
     def usable(self) -> bool:

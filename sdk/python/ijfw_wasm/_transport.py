@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import json
 import os
 import queue
 import select
@@ -11,7 +13,7 @@ import sys
 import threading
 import weakref
 from collections.abc import Callable, Sequence
-from typing import IO, Protocol, cast
+from typing import IO, Any, Protocol, cast
 
 from ._messages import ComputeError
 
@@ -23,10 +25,13 @@ _STDERR_KEPT = 2000
 _PATIENCE = 5  # seconds for a child to end by itself
 
 
+Ended = Callable[[ComputeError], None]
+
+
 class Transport(Protocol):
     """What a connection needs. Any thread may call it."""
 
-    def start(self, receive: Callable[[bytes], None], ended: Callable[[str], None]) -> None:
+    def start(self, receive: Callable[[bytes], None], ended: Ended) -> None:
         """Passes each message to receive from one thread, and at last the cause to ended."""
 
     def send(self, message: bytes) -> None:
@@ -34,6 +39,9 @@ class Transport(Protocol):
 
     def close(self) -> None:
         """Ends the conversation after what has been sent."""
+
+    def disown(self) -> None:
+        """Leaves the conversation to the process that this one was forked from."""
 
 
 class ChildProcess:
@@ -68,9 +76,9 @@ class ChildProcess:
         self._sending = threading.Lock()
         self._queued = self._written = 0  # lines that the outbox has had, and has sent
         self._stderr = b""
-        _children.add(self)
+        _transports.add(self)
 
-    def start(self, receive: Callable[[bytes], None], ended: Callable[[str], None]) -> None:
+    def start(self, receive: Callable[[bytes], None], ended: Ended) -> None:
         stdin, stdout, stderr = self._pipes
         complaints = _thread(lambda: self._keep_stderr(stderr))
         # In a thread of its own a write blocks no event loop, and Ctrl-C cannot cut it short.
@@ -82,7 +90,7 @@ class ChildProcess:
             finally:
                 self.close()
                 complaints.join(_PATIENCE)
-                ended(self._ending())
+                ended(ComputeError(self._ending(), "COMPUTE_CHILD_EXITED"))
 
         _thread(read)
 
@@ -123,10 +131,72 @@ class ChildProcess:
         return f"{self._command} {how} before it answered\n{said}".strip()
 
     def disown(self) -> None:
-        """Leaves the child to the process that this one was forked from."""
         self._child.returncode = 0
         for pipe in self._pipes:
             pipe.close()
+
+
+class Socket:
+    """A transport on a WebSocket to `ijfw-wasm serve`. It connects in the background."""
+
+    def __init__(self, url: str, token: str) -> None:
+        try:
+            from websockets.sync.client import connect
+        except ImportError as error:
+            message = "a client with a url needs websockets 15 or later: install ijfw-wasm[remote]"
+            raise ComputeError(message, "COMPUTE_START_FAILED") from error
+        self._url = url
+        self._socket: Any = None
+        self._connect = functools.partial(
+            connect,
+            f"ws{url.removeprefix('http').rstrip('/')}/v1/connect?sessions=private",
+            additional_headers={"Authorization": f"Bearer {token}"},
+            compression=None,
+            max_size=None,
+            close_timeout=_PATIENCE,
+        )
+        self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        _transports.add(self)
+
+    def start(self, receive: Callable[[bytes], None], ended: Ended) -> None:
+        def read() -> None:
+            try:
+                with self._connect() as self._socket:
+                    _thread(functools.partial(self._write, self._socket))
+                    while True:
+                        receive(self._socket.recv(decode=False))
+            except Exception as error:
+                self._outbox.put(None)
+                ended(self._explain(error))
+
+        self._reader = _thread(read)
+
+    def send(self, message: bytes) -> None:
+        self._outbox.put(message)
+
+    def close(self) -> None:
+        self._outbox.put(None)
+        if threading.current_thread() is not self._reader:
+            self._reader.join(_PATIENCE)
+
+    def _write(self, socket: Any) -> None:
+        with contextlib.suppress(Exception):  # the reader reports a connection that has gone
+            while message := self._outbox.get():
+                socket.send(message, text=True)
+            socket.close()
+
+    def _explain(self, error: Exception) -> ComputeError:
+        if self._socket:
+            message = f"the connection to {self._url} ended before the answer came: {error}"
+            return ComputeError(message, "COMPUTE_CONNECTION_LOST")
+        with contextlib.suppress(AttributeError, ValueError, TypeError, KeyError):
+            refusal = json.loads(cast("Any", error).response.body)
+            return ComputeError(refusal["error"], refusal["code"])
+        return ComputeError(f"cannot connect to {self._url}: {error}", "COMPUTE_UNAVAILABLE")
+
+    def disown(self) -> None:
+        if self._socket:
+            self._socket.socket.close()
 
 
 def _takes_at_once(pipe: IO[bytes], size: int) -> bool:
@@ -156,12 +226,12 @@ def _thread(work: Callable[[], None]) -> threading.Thread:
     return thread
 
 
-_children: weakref.WeakSet[ChildProcess] = weakref.WeakSet()
+_transports: weakref.WeakSet[Transport] = weakref.WeakSet()
 
 
 def _disown_all() -> None:
-    for child in _children:
-        child.disown()
+    for transport in _transports:
+        transport.disown()
 
 
 if sys.platform != "win32":
