@@ -2,6 +2,7 @@
 // Each is a constant, or leads to the engine's own class or function. A private function that a test is about has no stand-in.
 'use strict';
 
+const assert = require('node:assert');
 const fs = require('node:fs');
 const Module = require('node:module');
 const { getEventListeners } = require('node:events');
@@ -40,7 +41,7 @@ const privateModules = (FileHandle) => ({
   'internal/event_target': () => ({ CustomEvent, Event, EventTarget, NodeEventTarget: EventTarget, kEvents: listenerView(), kWeakHandler: Symbol('kWeak') }),
   'internal/fs/promises': () => ({ FileHandle }),
   'internal/fs/utils': () => ({ BigIntStats }),
-  'internal/test/binding': () => ({ internalBinding: (name) => bindings[name] ?? {} }),
+  'internal/test/binding': () => ({ internalBinding: (name) => bindings[name] ?? assert.fail(`there is no stand-in for the binding ${name}`) }),
   'internal/util': () => ({ customPromisifyArgs: Object.getOwnPropertySymbols(fs.read).find((key) => key.description === 'customPromisifyArgs') }),
 });
 
