@@ -115,6 +115,7 @@ func (in *interpreter) acquire(limit int) (*instance, error) {
 	select {
 	case inst := <-in.pool.idle:
 		if inst.of == in.Prepared && inst.memory.SetLimit(limit) {
+			inst.memory.Untouched()
 			return inst, nil
 		}
 		inst.close()

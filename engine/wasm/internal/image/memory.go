@@ -22,7 +22,7 @@ type Memory struct {
 	refused   bool
 	changes   changes // as last found
 	onlyFault bool    // no page becomes private but by a fault
-	foundAt   int64   // the process's count of faults before changes was found, or 0
+	foundAt   int64   // the process's count of faults when changes was last known to hold, or 0
 }
 
 // NewMemory returns a copy of the image that can grow to limit bytes.
@@ -110,6 +110,14 @@ func (m *Memory) Reset() bool {
 	}
 	m.refused = false
 	return m.restoreChanged() || (wipe(m.Bytes()) == nil && m.load() == nil)
+}
+
+// Untouched says that nothing has used the memory since it was reset. The faults
+// that the process has had meanwhile then do not cost the next reset a scan.
+func (m *Memory) Untouched() {
+	if m.foundAt != 0 {
+		m.foundAt = countFaults()
+	}
 }
 
 // restoreChanged copies back just the pages that have been written, if they are

@@ -71,7 +71,10 @@ func TestResetNoticesEachNewPage(t *testing.T) {
 		defer m.Release()
 		mem := m.Reallocate(size)
 		for at := 0; at < size; at += os.Getpagesize() {
-			for range 3 {
+			for round := range 4 {
+				if (at/os.Getpagesize()+round)%2 == 0 {
+					m.Untouched()
+				}
 				if write(mem[at:]); mem[at] != 9 {
 					t.Fatalf("%s did not write", name)
 				}
