@@ -28,7 +28,7 @@ _replaceable: dict[str, str] = {}
 _LIBRARY = os.path.dirname(os.__file__)
 
 # What random.seed() comes to.
-_seed = super(random.Random, random._inst).seed  # type: ignore[attr-defined]
+_seed = super(random.Random, random._inst).seed
 
 
 class _SearchPath(list[str]):
