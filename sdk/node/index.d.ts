@@ -30,6 +30,8 @@ export interface Options {
   returnValue?: boolean;
   /** Asks for the files that the script made or changed, as `files`. */
   returnFiles?: boolean;
+  /** Lets a fleet run the script again if its worker is lost, though it may have had effects. */
+  repeatable?: boolean;
 
   tools?: Record<string, ToolFunction | Tool>;
   /** Gets output as it is written. If it throws, the script is stopped. */

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"hash"
 	"io"
+	"net/http"
 	"strconv"
 	"sync"
 	"time"
@@ -18,6 +19,7 @@ import (
 
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/engine"
+	"github.com/ijfw/ijfw-wasm/internal/serve/observe"
 	"github.com/ijfw/ijfw-wasm/internal/service"
 	"github.com/ijfw/ijfw-wasm/internal/wire"
 )
@@ -66,6 +68,7 @@ func (a *attempt) run(ctx context.Context) (out service.Outcome, err error) {
 	msg := &nats.Msg{Header: nats.Header{
 		versionHeader: {strconv.Itoa(version)}, fromHeader: {a.link.address}, silenceHeader: {strconv.FormatInt(a.config.Silence.Milliseconds(), 10)},
 	}}
+	observe.Inject(ctx, http.Header(msg.Header))
 	discard, err := a.conn.pack(waiting, msg, body)
 	if err != nil {
 		return out, notRun("the request cannot be stored, as %w", err)

@@ -49,7 +49,10 @@ const (
 	startupWait = 5 * time.Second // for a NATS that is starting at the same time
 	apiWait     = 2 * time.Second // for one answer from NATS
 	retryPause  = 100 * time.Millisecond
-	maxFailures = 50 // of one operation, while connected
+
+	// One operation may fail so often, or for so long beyond one try, while there is a connection.
+	maxFailures = 50
+	maxFailing  = 30 * time.Second
 )
 
 // Config says where a fleet is.
@@ -169,7 +172,7 @@ func (c *conn) open(ctx context.Context) (err error) {
 	for began := time.Now(); ; {
 		c.queue, c.workers, c.objects, c.places, err = c.provide(ctx)
 		api, _ := errors.AsType[*jetstream.APIError](err)
-		passing := errors.Is(err, context.DeadlineExceeded) || api != nil && api.ErrorCode == errClusterUnavailable
+		passing := errors.Is(err, context.DeadlineExceeded) || api != nil && (api.ErrorCode == errClusterUnavailable || api.ErrorCode == errNoPeers)
 		if !passing || time.Since(began) > 4*startupWait || !sleep(ctx, retryPause) {
 			break
 		}
@@ -182,6 +185,7 @@ func (c *conn) open(ctx context.Context) (err error) {
 
 // The server's codes that the client has no name for.
 const (
+	errNoPeers            jetstream.ErrorCode = 10005
 	errClusterUnavailable jetstream.ErrorCode = 10008
 	errNoResources        jetstream.ErrorCode = 10023
 	errAccountFull        jetstream.ErrorCode = 10002
@@ -262,8 +266,9 @@ var (
 // retry calls try until it succeeds, with the given time for each call. It waits out a
 // lost connection for as long as ctx lasts.
 func (c *conn) retry(ctx context.Context, limit time.Duration, try func(context.Context) error) error {
-	for failures, err := 0, errOffline; ; {
+	for failures, failing, err := 0, time.Duration(0), errOffline; ; {
 		if c.nats.IsConnected() {
+			began := time.Now()
 			once, cancel := c.whileConnected(ctx, limit)
 			err = try(once)
 			cancel()
@@ -271,7 +276,7 @@ func (c *conn) retry(ctx context.Context, limit time.Duration, try func(context.
 				(api.ErrorCode == errStoreFailed || api.ErrorCode == errNoResources || api.ErrorCode == errAccountFull) {
 				return fmt.Errorf("%w (%s)", errFull, api.Description)
 			}
-			if failures++; err == nil || failures == maxFailures {
+			if failures, failing = failures+1, failing+time.Since(began); err == nil || failures == maxFailures || failing > limit+maxFailing {
 				return err
 			}
 			c.repair(ctx)

@@ -166,10 +166,10 @@ func (t *task) do(ctx context.Context) (service.Outcome, error) {
 			return out, nil
 		case ctx.Err() != nil:
 			return t.canceled(attempts > 0 || !a.started.IsZero())
-		case errors.Is(err, errMoved) && time.Now().Before(deadline):
+		case errors.Is(err, errAgain) && time.Now().Before(deadline):
 			sleep(ctx, retryPause/10)
 			continue
-		case errors.Is(err, errMoved):
+		case errors.Is(err, errAgain):
 			return out, notRun("%w", err)
 		case attempts > 0 && (errors.Is(err, wire.CodeBusy) || errors.Is(err, wire.CodeUnavailable)):
 			return out, workerLost("the script's worker was lost, and it could not be run again: %s", err.Error())

@@ -286,13 +286,16 @@ func (c *conn) pack(ctx context.Context, msg *nats.Msg, data []byte) (discard fu
 		_, err := c.objects.Put(ctx, meta, bytes.NewReader(data))
 		return err
 	})
+	if err != nil {
+		return nil, err
+	}
 	msg.Header.Set(objectHeader, name)
 	msg.Header.Set(sizeHeader, strconv.Itoa(len(data)))
 	return func() {
 		ctx, cancel := c.whileConnected(context.Background(), apiWait)
 		defer cancel()
 		_ = c.objects.Delete(ctx, name) // or else it expires
-	}, err
+	}, nil
 }
 
 // unpack returns the data that pack was given.

@@ -131,13 +131,14 @@ type answer struct {
 	DurationNs time.Duration    `json:"durationNs,omitzero"` // which the result rounds
 	NewSession bool             `json:"newSession,omitzero"`
 	Notes      []string         `json:"notes,omitzero"`
-	Moved      bool             `json:"moved,omitzero"` // nothing ran, as the session is on another worker
+	Again      bool             `json:"again,omitzero"` // nothing ran, and the order should be made anew
 }
 
-var errMoved = errors.New("the session is on another worker")
+// errAgain is for a session that is on another worker, and for an object that NATS has lost.
+var errAgain = errors.New("the request did not reach a worker that could serve it")
 
 func writeAnswer(out service.Outcome, err error) []byte {
-	a := answer{Notes: out.Notes, Moved: errors.Is(err, errMoved)}
+	a := answer{Notes: out.Notes, Again: errors.Is(err, errAgain)}
 	if err == nil {
 		a.Result, a.DurationNs, a.NewSession = &out.CallResult, out.Duration, out.NewSession
 	} else {
@@ -153,8 +154,8 @@ func writeAnswer(out service.Outcome, err error) []byte {
 func (a *answer) outcome() (out service.Outcome, err error) {
 	out.Notes, out.NewSession = a.Notes, a.NewSession
 	switch {
-	case a.Moved:
-		return out, errMoved
+	case a.Again:
+		return out, errAgain
 	case a.Error != nil:
 		return out, engine.Errorf(a.Error.Code, "%s", a.Error.Error)
 	}

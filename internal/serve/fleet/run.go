@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"net/http"
 	"slices"
 	"strconv"
 	"sync"
@@ -12,10 +13,12 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/engine"
 	"github.com/ijfw/ijfw-wasm/internal/advice"
+	"github.com/ijfw/ijfw-wasm/internal/serve/observe"
 	"github.com/ijfw/ijfw-wasm/internal/service"
 	"github.com/ijfw/ijfw-wasm/internal/wire"
 )
@@ -115,7 +118,9 @@ func (r *run) do(ctx context.Context) (out service.Outcome, err error) {
 		return out, engine.Errorf(wire.CodeBusy, "%d requests wait for the worker of this session: nothing was run, so try again later", maxBacklog)
 	}
 	body, err := r.conn.unpack(r.link.ctx, r.header, r.body)
-	if err != nil {
+	if errors.Is(err, jetstream.ErrObjectNotFound) {
+		return out, errAgain
+	} else if err != nil {
 		return out, notRun("the worker cannot fetch the request, as %w", err)
 	}
 	o, job, audience, err := readOrder(body)
@@ -141,7 +146,7 @@ func (r *run) do(ctx context.Context) (out service.Outcome, err error) {
 			return out, err
 		}
 	}
-	return r.config.Doer.Do(advice.For(ctx, audience), job)
+	return r.config.Doer.Do(advice.For(observe.Extract(ctx, http.Header(r.header)), audience), job)
 }
 
 // place makes sure that the fleet looks for a job's session on this worker.
@@ -166,7 +171,7 @@ func (r *run) place(job *service.Job, session wire.Name, key string) error {
 	case job.ForkFrom != "" && worker != "":
 		return engine.Errorf(ijfw.ErrBadRequest, "the session %q exists, and forkFrom needs a new name: close it, or choose another", session)
 	}
-	return errMoved
+	return errAgain
 }
 
 // unplace frees the name of a session that has ended, or never opened.

@@ -94,11 +94,11 @@ func (w *Worker) terms(question []byte) ([]byte, error) {
 	if err := json.Unmarshal(question, &tenant); err != nil {
 		return nil, err
 	}
-	own, err := w.config.Service.For(tenant)
+	terms, err := w.config.Service.Describe(tenant)
 	if err != nil {
 		return nil, err
 	}
-	return own.Encode()
+	return terms.Encode()
 }
 
 // Ready says why the worker can take no job, if it cannot.

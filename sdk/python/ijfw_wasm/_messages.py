@@ -39,6 +39,7 @@ class Options(TypedDict, total=False):
     inputs: Mapping[str, Any]
     return_value: bool
     return_files: bool
+    repeatable: bool
 
     tools: Sequence[Function] | Mapping[str, Function]
     on_stdout: Callable[[str], object]
