@@ -45,9 +45,11 @@ func (s *session) check() (err error) {
 	}
 	var workloads []string
 	for _, measure := range measures() {
-		all, _ := s.workloads(measure, ijfw.Python) // plan reports an error
-		for _, w := range all {
-			workloads = append(workloads, w.Name)
+		for _, lang := range []ijfw.Language{ijfw.Python, ijfw.JavaScript} {
+			all, _ := s.workloads(measure, lang) // plan reports an error
+			for _, w := range all {
+				workloads = append(workloads, w.Name)
+			}
 		}
 	}
 	return cmp.Or(err, known("measure", s.Measures, measures()), known("workload", s.Workloads, workloads), CheckEngines(s.Engines))
