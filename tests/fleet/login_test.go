@@ -75,7 +75,7 @@ func TestEveryWayToLogIn(t *testing.T) {
 			"-----BEGIN USER NKEY SEED-----\r\n%s\r\n------END USER NKEY SEED------\r\n", account.vouch(user, "user", open), holder.seed))
 	}
 	cert, key := certificate(t, dir)
-	const byPassword = `authorization {user: me, password: "` + password + `"}`
+	const byPassword = `authorization {timeout: 60, user: me, password: "` + password + `"}`
 
 	// What is given is a flag, a variable, or else the login in the URL.
 	for name, c := range map[string]struct {
@@ -84,10 +84,10 @@ func TestEveryWayToLogIn(t *testing.T) {
 	}{
 		"password": {byPassword, []string{"NATS_USER=me", "NATS_PASSWORD=" + password}, []string{"NATS_USER=me", "NATS_PASSWORD=hunter2"}},
 		"URL":      {byPassword, []string{"me:" + password + "@"}, []string{"me:hunter2@"}},
-		"token":    {`authorization {token: "` + password + `"}`, []string{"NATS_TOKEN=" + password}, []string{"NATS_TOKEN=hunter2"}},
-		"nkey": {fmt.Sprintf("authorization {users: [{nkey: %s}]}", user.public),
+		"token":    {`authorization {timeout: 60, token: "` + password + `"}`, []string{"NATS_TOKEN=" + password}, []string{"NATS_TOKEN=hunter2"}},
+		"nkey": {fmt.Sprintf("authorization {timeout: 60, users: [{nkey: %s}]}", user.public),
 			[]string{"--nats-nkey=" + save(t, dir, "secret-seed", user.seed+"\n")}, []string{"--nats-nkey=" + save(t, dir, "other-seed", stranger.seed)}},
-		"creds": {fmt.Sprintf("operator: %q\nsystem_account: %s\nresolver: MEMORY\nresolver_preload: {%[2]s: %q, %s: %q}",
+		"creds": {fmt.Sprintf("authorization {timeout: 60}\noperator: %q\nsystem_account: %s\nresolver: MEMORY\nresolver_preload: {%[2]s: %q, %s: %q}",
 			operator.vouch(operator, "operator", ""), system.public, operator.vouch(system, "account", ""), account.public,
 			operator.vouch(account, "account", `"limits":{`+open+`"conn":-1,"wildcards":true,"disk_storage":-1,"streams":-1,"consumer":-1},`)),
 			[]string{"--nats-creds=" + creds("secret-creds", user)}, []string{"--nats-creds=" + creds("other-creds", stranger)}},

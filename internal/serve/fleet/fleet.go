@@ -139,7 +139,7 @@ func addresses(urls string) (string, error) {
 func (c *conn) connect(ctx context.Context, role string) (err error) {
 	options := append([]nats.Option{
 		nats.Name("ijfw-wasm " + role + " " + c.id),
-		nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(),
+		nats.Timeout(startupWait), nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectWait(2 * retryPause), nats.ReconnectJitter(retryPause, retryPause),
 		nats.ReconnectBufSize(-1), // whoever sends also repeats
 		nats.PingInterval(5 * time.Second), nats.MaxPingsOutstanding(3),

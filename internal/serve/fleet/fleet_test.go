@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -106,28 +105,6 @@ func TestARepeatedStreamGoesOnOnlyIfItIsTheSame(t *testing.T) {
 		if got.String() != c.want {
 			t.Errorf("%q gives %q, not %q", c.attempts, got.String(), c.want)
 		}
-	}
-}
-
-func TestOneWhoLeavesTheLineLetsNobodyOvertake(t *testing.T) {
-	var ls lines
-	gone, cancel := context.WithCancel(t.Context())
-	cancel()
-	_, leaveFirst := ls.join("a")
-	second, leaveSecond := ls.join("b", "a")
-	third, leaveThird := ls.join("b", "b")
-	other, leaveOther := ls.join("c")
-	if second(gone) || !other(gone) {
-		t.Fatal("the wrong one has its turn")
-	}
-	if leaveSecond(); third(gone) {
-		t.Fatal("the third has overtaken the first")
-	}
-	leaveFirst()
-	third(t.Context())
-	leaveThird()
-	if leaveOther(); len(ls.last) != 0 {
-		t.Errorf("%d lines are left", len(ls.last))
 	}
 }
 

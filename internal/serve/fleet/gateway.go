@@ -60,7 +60,7 @@ func (g *Gateway) Close() { g.conn.close() }
 
 // Ready says why no job could run, if none could.
 func (g *Gateway) Ready(ctx context.Context) error {
-	_, err := g.askAny(ctx, "ready", nil)
+	_, err := g.askAny(ctx, "ready", nil, apiWait)
 	return err
 }
 
@@ -70,7 +70,7 @@ func (g *Gateway) Terms(ctx context.Context, tenant *service.Tenant) (service.Te
 	if err != nil {
 		return service.Terms{}, err
 	}
-	reply, err := g.askAny(ctx, "terms", question)
+	reply, err := g.askAny(ctx, "terms", question, 5*apiWait)
 	if err != nil {
 		return service.Terms{}, notRun("%w", err)
 	}
@@ -80,11 +80,11 @@ func (g *Gateway) Terms(ctx context.Context, tenant *service.Tenant) (service.Te
 	return service.DecodeTerms(reply.Data)
 }
 
-func (g *Gateway) askAny(ctx context.Context, topic string, question []byte) (*nats.Msg, error) {
+func (g *Gateway) askAny(ctx context.Context, topic string, question []byte, limit time.Duration) (*nats.Msg, error) {
 	if err := g.conn.offline(); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, apiWait)
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	reply, err := g.conn.nats.RequestWithContext(ctx, g.conn.subject("workers", topic), question)
 	if err != nil {

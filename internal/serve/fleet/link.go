@@ -292,7 +292,7 @@ func (c *conn) pack(ctx context.Context, msg *nats.Msg, data []byte) (discard fu
 	msg.Header.Set(objectHeader, name)
 	msg.Header.Set(sizeHeader, strconv.Itoa(len(data)))
 	return func() {
-		ctx, cancel := c.whileConnected(context.Background(), apiWait)
+		ctx, cancel := c.whileConnected(context.Background(), transferTime(0))
 		defer cancel()
 		_ = c.objects.Delete(ctx, name) // or else it expires
 	}, nil
