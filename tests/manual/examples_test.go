@@ -1,8 +1,10 @@
 package manual
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http/httptest"
 	"os"
@@ -77,6 +79,11 @@ func TestExamples(t *testing.T) {
 						r.env = append(r.env, "API="+site.Listener.Addr().String())
 						continue
 					}
+					if need == "serve" {
+						r.env = append(r.env, "IJFW_TOKEN=key")
+						r.env = append(r.env, "URL="+r.serve(t))
+						continue
+					}
 					if need == "science" {
 						if !science.Pack("").Installed() {
 							t.Skip("the science pack is not installed")
@@ -111,6 +118,21 @@ func (r reader) command(t *testing.T, name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), name, args...)
 	cmd.Dir, cmd.Env = r.dir, r.env
 	return cmd
+}
+
+// serve starts the server that the page's reader would, on a free port, and returns its URL.
+func (r reader) serve(t *testing.T) string {
+	cmd := r.command(t, "ijfw-wasm", "serve", "--listen", "127.0.0.1:0")
+	stderr, err := cmd.StderrPipe()
+	must(t, errors.Join(err, cmd.Start()))
+	t.Cleanup(func() { _ = cmd.Wait() }) // the test's end kills it
+	for lines := bufio.NewScanner(stderr); lines.Scan(); {
+		if _, url, found := strings.Cut(lines.Text(), "listening on "); found {
+			return url
+		}
+	}
+	t.Fatal("the server did not start")
+	return ""
 }
 
 func (r reader) need(t *testing.T, name string) {
