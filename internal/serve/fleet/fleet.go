@@ -103,14 +103,15 @@ func dial(ctx context.Context, config Config, role string) (_ *conn, err error) 
 	c := &conn{Config: config, id: rand.Text(), links: map[string]*link{}}
 	c.spell, c.endSpell = context.WithCancel(context.Background())
 	if err := c.connect(ctx, role); err != nil {
-		return nil, fmt.Errorf("cannot connect to NATS at %s: %w", servers, err)
+		// Not wrapped: a server that refuses a certificate may break the pipe, which the command would take for its stdout's.
+		return nil, fmt.Errorf("cannot connect to NATS at %s: %s", servers, err.Error())
 	}
 	if err := c.open(ctx); err != nil {
 		c.nats.Close()
 		if errors.Is(err, nats.ErrNoResponders) || errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {
 			err = errors.New("it has no JetStream for this account: start nats-server with -js")
 		}
-		return nil, fmt.Errorf("cannot set up the fleet %q on NATS at %s: %w", c.Name, servers, err)
+		return nil, fmt.Errorf("cannot set up the fleet %q on NATS at %s: %s", c.Name, servers, err.Error())
 	}
 	return c, nil
 }
