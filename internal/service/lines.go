@@ -1,6 +1,7 @@
 package service
 
 import (
+	"container/list"
 	"context"
 	"slices"
 	"sync"
@@ -8,52 +9,62 @@ import (
 
 // Lines lets the jobs of a session take turns, in the order in which they came. The zero value is ready.
 type Lines struct {
-	mu   sync.Mutex
-	last map[string]chan struct{}
+	mu  sync.Mutex
+	all map[string]*list.List // of *waiter, and never empty
+}
+
+type waiter struct {
+	left int           // lines in which it is not yet the first
+	turn chan struct{} // closed when there are none
+}
+
+func (w *waiter) advance() {
+	if w.left--; w.left == 0 {
+		close(w.turn)
+	}
 }
 
 // Join takes a place in the line of each key at once, so that no two wait for each other. wait
-// reports false if ctx ended first. Call leave either way.
+// reports false if ctx ended first. Call leave either way: nothing of the job is kept after that.
 func (ls *Lines) Join(keys ...string) (wait func(context.Context) bool, leave func()) {
-	var ahead []chan struct{}
-	done := make(chan struct{})
+	keys = slices.Compact(keys)
+	if len(keys) == 0 {
+		return func(context.Context) bool { return true }, func() {}
+	}
+	w, places := &waiter{left: len(keys), turn: make(chan struct{})}, make([]*list.Element, len(keys))
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
-	if ls.last == nil {
-		ls.last = map[string]chan struct{}{}
+	if ls.all == nil {
+		ls.all = map[string]*list.List{}
 	}
-	for _, key := range slices.Compact(keys) {
-		if last := ls.last[key]; last != nil {
-			ahead = append(ahead, last)
+	for i, key := range keys {
+		if ls.all[key] == nil {
+			ls.all[key] = list.New()
+			w.advance()
 		}
-		ls.last[key] = done
+		places[i] = ls.all[key].PushBack(w)
 	}
+	first := w.left == 0
 	wait = func(ctx context.Context) bool {
-		for ; len(ahead) > 0; ahead = ahead[1:] {
+		if !first {
 			select {
-			case <-ahead[0]:
+			case <-w.turn:
 			case <-ctx.Done():
 				return false
 			}
 		}
 		return true
 	}
-	pass := func() {
-		wait(context.Background())
+	return wait, func() {
 		ls.mu.Lock()
 		defer ls.mu.Unlock()
-		close(done)
-		for _, key := range keys {
-			if ls.last[key] == done {
-				delete(ls.last, key)
+		for i, key := range keys {
+			line, led := ls.all[key], places[i].Prev() == nil
+			if line.Remove(places[i]); line.Len() == 0 {
+				delete(ls.all, key)
+			} else if led {
+				line.Front().Value.(*waiter).advance()
 			}
-		}
-	}
-	return wait, func() {
-		if len(ahead) > 0 { // those behind must still wait for those ahead
-			go pass()
-		} else {
-			pass()
 		}
 	}
 }

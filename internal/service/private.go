@@ -39,12 +39,16 @@ type privately struct {
 
 func (p privately) Do(ctx context.Context, job *Job) (Outcome, error) {
 	job.Space = p.space
+	out, err := p.next.Do(ctx, job)
 	p.mu.Lock()
-	if delete(p.open, job.CloseSession); job.Session != "" && len(job.Session) <= maxSessionName && len(p.open) < maxPrivate {
+	defer p.mu.Unlock()
+	switch {
+	case job.CloseSession != "" && err == nil:
+		delete(p.open, job.CloseSession)
+	case job.Session != "" && len(job.Session) <= maxSessionName && len(p.open) < maxPrivate:
 		p.open[job.Session] = true
 	}
-	p.mu.Unlock()
-	return p.next.Do(ctx, job)
+	return out, err
 }
 
 // Close has doer end the sessions, which are those of tenant. The client's jobs must have ended.
