@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"io"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -123,12 +124,16 @@ func hash(script string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// maxBacklog is how many audit lines may wait for a slow reader.
-const maxBacklog = 8192
+// How much of the audit log may wait for a slow reader. A request's tools and hosts can make a line long.
+const (
+	maxBacklog      = 8192
+	maxBacklogBytes = 32 << 20
+)
 
 // backlog writes lines in the background, so that a reader which has stalled stops no script.
 type backlog struct {
 	lines   chan []byte
+	bytes   atomic.Int64 // in lines
 	lost    func()
 	stop    chan struct{}
 	stopped chan struct{}
@@ -139,6 +144,7 @@ func newBacklog(to io.Writer, lost func()) *backlog {
 	go func() {
 		defer close(b.stopped)
 		write := func(line []byte) {
+			defer b.bytes.Add(-int64(len(line)))
 			if _, err := to.Write(line); err != nil {
 				lost()
 			}
@@ -159,11 +165,15 @@ func newBacklog(to io.Writer, lost func()) *backlog {
 }
 
 func (b *backlog) Write(line []byte) (int, error) {
-	select {
-	case b.lines <- append([]byte(nil), line...):
-	default:
-		b.lost()
+	if b.bytes.Add(int64(len(line))) <= maxBacklogBytes {
+		select {
+		case b.lines <- append([]byte(nil), line...):
+			return len(line), nil
+		default:
+		}
 	}
+	b.bytes.Add(-int64(len(line)))
+	b.lost()
 	return len(line), nil
 }
 
