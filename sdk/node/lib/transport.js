@@ -17,6 +17,8 @@ const { ComputeError } = require('./messages');
 const STDERR_KEPT = 2000;
 /** Milliseconds for a child or a connection to end by itself. */
 const PATIENCE = 5000;
+/** Milliseconds of silence after which TCP asks whether the server's machine is still there. */
+const KEEP_ALIVE = 20_000;
 const WINDOWS = process.platform === 'win32';
 const PLATFORM_PACKAGE = `ijfw-wasm-${process.platform}-${process.arch}`;
 
@@ -135,7 +137,7 @@ class Socket {
     const fail = (why) => ended(this.#early
       ? new ComputeError(`cannot connect to ${this.#url}: ${why}`, 'COMPUTE_UNAVAILABLE')
       : new ComputeError(`the connection to ${this.#url} ended before the answer came: ${why}`, 'COMPUTE_CONNECTION_LOST'));
-    socket.on('upgrade', (response) => { this.#handle = response.socket; });
+    socket.on('upgrade', (response) => { this.#handle = response.socket.setKeepAlive(true, KEEP_ALIVE); });
     socket.on('open', () => {
       for (const message of this.#early ?? []) socket.send(message);
       this.#early = undefined;
