@@ -130,7 +130,8 @@ func (c *serveCommand) config() (config httpserver.Config, err error) {
 	if c.connections < 1 || c.connections > most || c.maxQueue < 0 || c.maxQueue > most {
 		return config, fmt.Errorf("--max-connections goes from 1 and --max-queue from 0, both up to %d", most)
 	}
-	config.MaxQueue, config.MaxConnections = c.maxQueue, min(c.connections, service.ClientDescriptors())
+	config.MaxQueue = c.maxQueue
+	config.MaxConnections, config.Descriptors = httpserver.Fit(c.connections, service.ClientDescriptors())
 	if config.MaxConnections < c.connections {
 		printWarnings([]string{fmt.Sprintf("the limit on open files leaves room for %d connections: raise it, or lower --max-connections", config.MaxConnections)})
 	}
@@ -208,7 +209,7 @@ func (c *serveCommand) runHere(ctx context.Context, config *httpserver.Config) (
 	memory, _ := c.budget() // checked for the runner
 	local, err := service.New(runner, core)
 	if err == nil {
-		err = cmp.Or(local.Refusal, local.Divide(shares, memory, config.MaxConnections))
+		err = cmp.Or(local.Refusal, local.Divide(shares, memory, config.Descriptors))
 	}
 	if err != nil {
 		stop()

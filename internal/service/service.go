@@ -190,7 +190,9 @@ func (s *Service) Do(ctx context.Context, job *Job) (out Outcome, err error) {
 		return out, nil
 	}
 	a, err := s.admit(&job.Request)
-	a.AcceptTypeScript = job.AcceptTypeScript
+	if a.AcceptTypeScript = job.AcceptTypeScript; job.Tenant != nil && job.SessionID != "" { // or it could name another's folder of logs
+		a.SessionID = s.config.Base.SessionID + "/" + a.SessionID
+	}
 	var turn *place
 	if err == nil && (job.Session != "" || job.ForkFrom != "") {
 		turn, out.Notes, err = s.join(&a, job)

@@ -127,7 +127,10 @@ func (s *Service) Divide(all []Share, memory int64, descriptors int) error {
 		}
 	}
 	budgets, refusal := budget.Divide(memory, shares, int64(descriptors))
-	if refusal != nil {
+	if refusal != nil && refusal.Resource == budget.Descriptors {
+		return badRequest("scripts need at least %d open files, and the limit leaves them %d: raise it with ulimit -n, or lower --max-connections",
+			refusal.Wanted, refusal.Capacity)
+	} else if refusal != nil {
 		return badRequest("the tenants' shares of %s: lower their memoryBytes, or raise --memory-budget", refusal.Error())
 	}
 	for i, share := range all {

@@ -9,8 +9,9 @@ type Share struct {
 }
 
 // Divide returns a budget for each share, so that none ever waits for another. Together they have
-// what [New] would, less the descriptors that are kept. Those and the address space go by places.
-// It refuses shares that need more memory than there is.
+// what [New] would, less the descriptors that are kept. The address space goes by places,
+// and so do the descriptors beyond those that one script needs. It refuses shares that need more
+// memory or descriptors than there are.
 func Divide(memory int64, shares []Share, kept int64) ([]*Budget, *Refusal) {
 	whole := New(memory, 0)
 	if whole.capacity[Descriptors] < Unlimited {
@@ -28,6 +29,13 @@ func Divide(memory int64, shares []Share, kept int64) ([]*Budget, *Refusal) {
 	if needed := asked + undecided*least; needed > all && all < Unlimited && (asked > 0 || undecided > 1) {
 		return nil, &Refusal{Resource: Memory, Wanted: needed, Capacity: all}
 	}
+	const few = 32 // descriptors, of which one script may have half
+	if needed := int64(len(shares)) * few; whole.capacity[Descriptors] < Unlimited {
+		if needed > whole.capacity[Descriptors] {
+			return nil, &Refusal{Resource: Descriptors, Wanted: needed, Capacity: whole.capacity[Descriptors]}
+		}
+		whole.capacity[Descriptors] -= needed
+	}
 	parts := make([]*Budget, len(shares))
 	for i, s := range shares {
 		b := &Budget{capacity: whole.capacity, chosen: whole.chosen || s.Memory != 0}
@@ -36,6 +44,7 @@ func Divide(memory int64, shares []Share, kept int64) ([]*Budget, *Refusal) {
 				b.capacity[r] = int64(float64(b.capacity[r]) * float64(s.Places) / float64(places))
 			}
 		}
+		b.capacity[Descriptors] = min(b.capacity[Descriptors]+few, Unlimited)
 		if b.capacity[Places] = int64(s.Places); s.Memory != 0 {
 			b.capacity[Memory] = min(s.Memory, Unlimited)
 		} else if all < Unlimited {

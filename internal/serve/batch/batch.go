@@ -151,11 +151,22 @@ func (c *connection) read(ctx context.Context, lines Source) error {
 				}
 				r.doer, r.release = doer, release
 			}
-			if !c.queue.add(r, c.calls.awaited) {
-				c.deliver(ctx, r.answer(service.Outcome{}, engine.Errorf(ijfw.ErrBadRequest,
-					"%d requests or 64 MiB of them wait their turn, while a script waits for a reply: send more as they are answered", maxWaiting)))
+			if refusal := c.queue.add(r, c.mustReadOn); refusal != nil {
+				c.deliver(ctx, r.answer(service.Outcome{}, refusal))
 			}
 		}
+	}
+	return nil
+}
+
+// mustReadOn returns why a request cannot wait for room in the queue, or nil if it can.
+func (c *connection) mustReadOn() error {
+	const full = "%d requests or 64 MiB of them wait %s: send more as they are answered"
+	switch {
+	case c.Admit != nil && c.queue.stuck(): // a server must see a cancel, a ping, or that its client has left
+		return engine.Errorf(wire.CodeBusy, full, maxWaiting, "for their sessions")
+	case c.calls.awaited():
+		return engine.Errorf(ijfw.ErrBadRequest, full, maxWaiting, "their turn, while a script waits for a reply")
 	}
 	return nil
 }

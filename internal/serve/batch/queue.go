@@ -52,19 +52,21 @@ func newQueue(ctx context.Context) *queue {
 	return q
 }
 
-// add waits for room. It gives up and reports false once a reply is awaited, which may
+// add waits for room. It gives up once hurry returns a refusal, as when an awaited reply may
 // lie behind this request.
-func (q *queue) add(r *request, awaited func() bool) bool {
+func (q *queue) add(r *request, hurry func() error) error {
 	for q.ctx.Err() == nil {
 		q.mu.Lock()
-		fits := len(q.waiting) < maxWaiting && q.bytes < maxWaitingBytes && q.ctx.Err() == nil
+		fits := q.hasRoom() && q.ctx.Err() == nil
 		if fits {
 			q.waiting, q.bytes = append(q.waiting, r), q.bytes+r.size
 			q.startable.Signal()
 		}
 		q.mu.Unlock()
-		if fits || q.ctx.Err() == nil && awaited() {
-			return fits
+		if fits {
+			return nil
+		} else if refusal := hurry(); refusal != nil && q.ctx.Err() == nil {
+			return refusal
 		}
 		select {
 		case <-q.changed:
@@ -72,7 +74,16 @@ func (q *queue) add(r *request, awaited func() bool) bool {
 		}
 	}
 	r.release()
-	return true
+	return nil
+}
+
+func (q *queue) hasRoom() bool { return len(q.waiting) < maxWaiting && q.bytes < maxWaitingBytes }
+
+// stuck reports whether the queue is full until a session's call ends.
+func (q *queue) stuck() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return !q.hasRoom() && q.firstStartable() < 0
 }
 
 // abandon lets go of the requests that the end of the context has left waiting.

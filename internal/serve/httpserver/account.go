@@ -24,6 +24,9 @@ import (
 // are not yet sent, in bytes.
 const maxHeld = 4 * wire.MaxLine
 
+// part is how much a client must send or take within the server's patience.
+const part = 64 << 10
+
 var (
 	errDraining = engine.Errorf(wire.CodeUnavailable, "the server is stopping: send the request again")
 	errTooLarge = withStatus{engine.Errorf(engine.CodeBadRequest, "the request is larger than %d MiB: move its data into a file that the script reads", wire.MaxLine>>20), http.StatusRequestEntityTooLarge}
@@ -80,9 +83,8 @@ func (q *quota) give(n int) { q.used.Add(-int64(n)) }
 
 // read returns one message, which counts against the account as it arrives. The caller gives
 // back its length. Each part must follow the last within the server's patience, which
-// expect is told.
+// expect is told. With errTooLarge it returns the first part, which does not count.
 func (a *account) read(from io.Reader, expect func(deadline time.Time)) (_ []byte, err error) {
-	const part = 64 << 10
 	var text bytes.Buffer
 	counted := 0
 	for err == nil {
@@ -98,7 +100,9 @@ func (a *account) read(from io.Reader, expect func(deadline time.Time)) (_ []byt
 		}
 	}
 	if !errors.Is(err, io.EOF) {
-		a.received.give(counted)
+		if a.received.give(counted); errors.Is(err, errTooLarge) {
+			return bytes.Clone(text.Bytes()[:part]), err
+		}
 		return nil, err
 	}
 	expect(time.Time{})
@@ -152,10 +156,12 @@ func (t placed) Do(ctx context.Context, job *service.Job) (out service.Outcome, 
 	}
 	turn, leave := t.sessions.Join(names...) // so that calls which wait for their session hold no place
 	defer leave()
-	if !turn(ctx) {
+	switch ready := turn(ctx); {
+	case !ready && job.CloseSession != "":
+		return out, engine.Errorf(wire.CodeUnavailable, "the session %.80q was not closed, as the wait for its calls was cancelled: close it again", job.CloseSession)
+	case !ready:
 		return canceled(began), nil
-	}
-	if job.CloseSession == "" {
+	case job.CloseSession == "":
 		select {
 		case t.runs <- struct{}{}:
 			defer func() { <-t.runs }()

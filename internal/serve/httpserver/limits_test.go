@@ -4,10 +4,12 @@ import (
 	"bufio"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -49,10 +51,10 @@ func TestSizesAreLimited(t *testing.T) {
 	s.want(s.ask("", "GET", "/healthz", "", "X", strings.Repeat("x", 2*maxHeader)), 431)
 
 	l := s.dial("key")
-	go func() { _ = l.conn.Write(t.Context(), websocket.MessageText, make([]byte, wire.MaxLine+1)) }()
-	if _, _, err := l.conn.Read(t.Context()); websocket.CloseStatus(err) != websocket.StatusMessageTooBig {
-		t.Error(err)
-	}
+	l.send(`{"id": 1, "script": "` + strings.Repeat("x", wire.MaxLine+3*part) + `"}`)
+	l.expect(`"id":1`, "COMPUTE_BAD_REQUEST", "64 MiB")
+	l.send(`{"id": 2, "script": "1"}`)
+	l.expect(`"id":2`, `"exited"`)
 }
 
 func TestWhatACallerHasSentIsBounded(t *testing.T) {
@@ -216,4 +218,49 @@ func TestStoppingDrains(t *testing.T) {
 		}
 		must(t, s.served())
 	}
+}
+
+func TestSilentConnectionsStayWithinTheDescriptors(t *testing.T) {
+	s := start(t, func(c *settings) { c.MaxConnections, c.Descriptors = Fit(4096, 8) })
+	oldest := s.raw("")
+	for range 8 {
+		s.raw("")
+	}
+	must(t, oldest.SetReadDeadline(time.Now().Add(50*time.Second))) // before the server's patience ends
+	if _, err := oldest.Read(make([]byte, 1)); errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Error("nine connections are open, with eight descriptors")
+	}
+	s.want(s.run("key", `{"script": "1"}`), 200)
+	if connections, descriptors := Fit(4096, 1<<20); connections != 4096 || descriptors != 4096+spareConnections {
+		t.Error("a high limit gives", connections, descriptors)
+	}
+}
+
+func TestAWebSocketIsReadBehindALongLineForASession(t *testing.T) {
+	stall := newStall()
+	s := start(t, stall.install, func(c *settings) { c.MaxQueue = 2000 })
+	l := s.dial("key")
+	l.send(`{"id": "first", "script": "stall", "session": "s"}`)
+	<-stall.begun
+	for i := range 1025 {
+		l.send(fmt.Sprintf(`{"id": %d, "script": "stall", "session": "s"}`, i))
+	}
+	l.expect(`"id":1024`, "COMPUTE_BUSY")
+	l.send(`{"cancel": "first"}`)
+	l.expect(`"id":"first"`, `"reason":"canceled"`)
+}
+
+func TestAClosingThatIsCancelledSaysSo(t *testing.T) {
+	stall := newStall()
+	s := start(t, stall.install)
+	stalled := s.later("key", `{"script": "stall", "session": "s"}`)
+	<-stall.begun
+	l := s.dial("key")
+	l.send(`{"id": 1, "closeSession": "s"}`)
+	l.send(`{"id": 2, "closeSession": "other"}`) // which starts after it
+	l.expect(`"id":2`, `"closed":true`)
+	l.send(`{"cancel": 1}`)
+	l.expect(`"id":1`, "was not closed")
+	close(stall.resume)
+	s.want(<-stalled, 200)
 }

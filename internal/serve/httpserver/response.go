@@ -27,9 +27,9 @@ func (w *response) expect(deadline time.Time) { _ = w.control.SetReadDeadline(de
 func (w *response) hurry() { _ = w.control.SetWriteDeadline(time.Now().Add(w.patience)) }
 
 func (w *response) Write(p []byte) (written int, err error) {
-	for part := range slices.Chunk(p, 64<<10) {
+	for chunk := range slices.Chunk(p, part) {
 		w.hurry()
-		n, err := w.ResponseWriter.Write(part)
+		n, err := w.ResponseWriter.Write(chunk)
 		if written += n; err != nil {
 			return written, err
 		}

@@ -3,6 +3,7 @@
 package httpserver
 
 import (
+	"cmp"
 	"container/list"
 	"context"
 	"crypto/sha256"
@@ -50,6 +51,9 @@ type Config struct {
 	// MaxConnections is divided equally among the callers. MaxQueue is for each of them.
 	MaxConnections, MaxQueue int
 
+	// Descriptors, if set, is the most that all connections may hold. See [Fit].
+	Descriptors int
+
 	// Drain is how long the requests in hand may go on once the server is told to stop.
 	Drain time.Duration
 
@@ -60,6 +64,13 @@ type Config struct {
 
 	// patience is how long a client may take over its headers, or over each part of a body or an answer.
 	patience time.Duration
+}
+
+// Fit returns a MaxConnections and its Descriptors, for a server that has so many descriptors free.
+func Fit(wanted, free int) (connections, descriptors int) {
+	spare := min(spareConnections, free/4)
+	connections = min(wanted, free-spare)
+	return connections, connections + spare
 }
 
 // Caller is a token, and what it may use.
@@ -123,7 +134,7 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 
 func newServer(config Config) *server {
 	s := &server{Config: config, accounts: map[[sha256.Size]byte]*account{}}
-	s.open.limit, s.open.places = s.MaxConnections+spareConnections, map[net.Conn]*list.Element{}
+	s.open.limit, s.open.places = cmp.Or(s.Descriptors, s.MaxConnections+spareConnections), map[net.Conn]*list.Element{}
 	if s.patience == 0 {
 		s.patience = 10 * time.Second
 	}

@@ -46,7 +46,7 @@ func (s *server) connect(w *response, r *http.Request, a *account) error {
 	k.conn, k.left = conn, cancel
 	k.keepAlive(ctx)
 
-	// Admission bounds the requests, so the connection needs no bound of its own.
+	// The account has the places, so every request that is admitted may have a job.
 	_ = batch.Carry(ctx, nil, batch.Config{Jobs: a.requests.limit, Admit: k.admit}, k, k)
 	if k.private != nil {
 		k.private.Close(s.Doer, a.Tenant)
@@ -87,27 +87,41 @@ func (k *socket) admit(size int) (service.Doer, func(), error) {
 func (k *socket) Next() (wire.Line, error) {
 	_, message, err := k.conn.Reader(context.Background())
 	if err == nil {
-		var text []byte
-		late := time.AfterFunc(k.account.server.patience, k.drop)
-		text, err = k.account.read(message, func(deadline time.Time) { late.Reset(max(time.Until(deadline), k.account.server.patience)) })
-		if late.Stop(); err == nil {
-			k.account.received.give(len(text)) // admit counts it again, if it is a request
-			k.number++
-			return wire.Line{Number: k.number, Text: bytes.TrimPrefix(text, []byte("\ufeff"))}, nil
+		var line wire.Line
+		if line, err = k.read(message); err == nil {
+			return line, nil
 		}
 	}
-	if errors.Is(err, errTooLarge) {
-		k.fault.Store(&websocket.CloseError{Code: websocket.StatusMessageTooBig, Reason: err.Error()})
-	} else if errors.Is(err, errHeld) {
+	if errors.Is(err, errHeld) {
 		k.fault.Store(&websocket.CloseError{Code: websocket.StatusTryAgainLater, Reason: err.Error()})
 	}
 	k.left()
 	return wire.Line{}, io.EOF
 }
 
+// read skips most of a message that is too long, so that it costs the client no other run or session.
+func (k *socket) read(message io.Reader) (wire.Line, error) {
+	patience := k.account.server.patience
+	late := time.AfterFunc(patience, k.drop)
+	defer late.Stop()
+	text, err := k.account.read(message, func(time.Time) { late.Reset(patience) })
+	tooLong := errors.Is(err, errTooLarge)
+	if tooLong {
+		for err = nil; err == nil; late.Reset(patience) {
+			_, err = io.CopyN(io.Discard, message, part)
+		}
+		if errors.Is(err, io.EOF) {
+			err = nil
+		}
+	} else {
+		k.account.received.give(len(text)) // admit counts it again, if it is a request
+	}
+	k.number++
+	return wire.Line{Number: k.number, Text: bytes.TrimPrefix(text, []byte("\ufeff")), TooLong: tooLong}, err
+}
+
 // Write sends a line as one message.
 func (k *socket) Write(line []byte) (int, error) {
-	const part = 64 << 10
 	patience, text := k.account.server.patience, bytes.TrimSuffix(line, []byte("\n"))
 	late := time.AfterFunc(patience, k.drop)
 	defer late.Stop()

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	ijfw "github.com/ijfw/ijfw-wasm"
 	"github.com/ijfw/ijfw-wasm/internal/service"
 	"github.com/ijfw/ijfw-wasm/policy"
 )
@@ -66,6 +67,18 @@ func TestTenantsKnowNothingOfEachOthersSessions(t *testing.T) {
 	s.want(own, 200, `tenant="bob"`)
 	if s.want(all, 200, `tenant="ann"`, `tenant="bob"`, "go_goroutines"); strings.Contains(own.text, `"ann"`) || strings.Contains(all.text, "plans") {
 		t.Errorf("bob sees\n%s", own)
+	}
+}
+
+func TestATenantCannotLogInAnothersFolder(t *testing.T) {
+	t.Setenv("IJFW_COMPUTE_LOG_ROOT", t.TempDir())
+	s := start(t, func(c *settings) { c.options = []ijfw.Option{ijfw.WithLog()} }, tenants(&service.Tenant{Name: "ann", MaxRuns: 1}))
+	for fields, want := range map[string]string{``: "ann", `"sessionId": "bob",`: "ann_bob-", `"sessionId": "bob", "session": "s",`: "ann_bob-"} {
+		var answer struct{ LogPath string }
+		must(t, json.Unmarshal([]byte(s.run("ann-key", `{`+fields+`"script": "1"}`).text), &answer))
+		if folder := filepath.Base(filepath.Dir(filepath.Dir(answer.LogPath))); !strings.HasPrefix(folder, want) {
+			t.Errorf("%s: the log is %q", fields, answer.LogPath)
+		}
 	}
 }
 
