@@ -6,8 +6,10 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
+	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -26,6 +28,7 @@ import (
 
 const (
 	requiredPercent = 99
+	timeout         = 20 * time.Minute // for one file
 	site            = "usr/lib/python3/dist-packages"
 )
 
@@ -49,9 +52,10 @@ var (
 	//go:embed skipped.txt
 	skipList string
 
-	tools = flag.String("tools", "", "the `folder` that holds pytest and hypothesis")
-	logs  = flag.String("logs", os.TempDir(), "the `folder` that gets the log of each file with a failure")
-	every = flag.Int("every", 1, "run only every `n`th test of each file")
+	tools  = flag.String("tools", "", "the `folder` that holds pytest and hypothesis")
+	logs   = flag.String("logs", os.TempDir(), "the `folder` that gets each file's outcomes and log")
+	resume = flag.Bool("resume", false, "do not run again what passed according to the logs")
+	every  = flag.Int("every", 1, "run only every `n`th test of each file")
 )
 
 type tally struct{ passed, failed, skipped, listed int }
@@ -78,7 +82,7 @@ func run(patterns []string) error {
 	if err != nil {
 		return err
 	}
-	runner, err := ijfw.New(ijfw.WithPack(pack))
+	runner, err := ijfw.New(ijfw.WithPack(pack), ijfw.WithMaxTimeout(timeout))
 	if err != nil {
 		return err
 	}
@@ -109,14 +113,23 @@ func run(patterns []string) error {
 }
 
 func runFile(runner *ijfw.Runner, file string) (tally, error) {
+	stem := filepath.Join(*logs, strings.ReplaceAll(file, "/", "."))
+	var earlier []byte
+	if *resume {
+		earlier, _ = os.ReadFile(stem + ".outcomes") // none counts as a failure
+		if t := count(string(earlier)); t.failed == 0 {
+			return t, nil
+		}
+	}
 	// The import chooses the image that has the package loaded.
 	library, _, _ := strings.Cut(file, "/")
 	res, err := runner.Run(context.Background(), ijfw.Request{
 		Language: ijfw.Python,
 		Script:   "import " + library + "\n" + driver,
 		Args:     append([]string{file, strconv.Itoa(*every)}, skipPatterns()...),
+		Stdin:    bytes.NewReader(earlier),
 		Policy: policy.Policy{
-			PythonPaths: []string{*tools}, Timeout: 5 * time.Minute, Fuel: 1 << 50,
+			PythonPaths: []string{*tools}, Timeout: timeout, Fuel: 1 << 50,
 			Memory: 2 * policy.GiB, MaxOutput: 64 * policy.MiB,
 		},
 	})
@@ -125,10 +138,7 @@ func runFile(runner *ijfw.Runner, file string) (tally, error) {
 	}
 	t := count(res.Stdout)
 	fmt.Printf("%-60s %s, %s in %s\n", file, t, res.Reason, res.Duration.Round(time.Second))
-	if t.failed > 0 {
-		err = os.WriteFile(filepath.Join(*logs, strings.ReplaceAll(file, "/", ".")+".log"), []byte(res.Stdout+res.Stderr), 0o600)
-	}
-	return t, err
+	return t, errors.Join(os.WriteFile(stem+".outcomes", []byte(res.Stdout), 0o600), os.WriteFile(stem+".log", []byte(res.Stderr), 0o600))
 }
 
 // count reads what driver.py printed. A file that cannot be loaded is one failure.
