@@ -50,12 +50,12 @@ func (r *Runner) choose(ctx context.Context, job *engine.Request, req *Request, 
 		return res, err
 	}
 
-	need, err := nativeNeed(ctx, job)
+	need, inPack, err := r.nativeNeed(ctx, job)
 	if err != nil {
 		return Result{}, err
 	}
 	if need != "" {
-		if module := r.onlyInPack(ctx, job, req.Policy); module != "" {
+		if module := r.missingOnHost(ctx, inPack, req.Policy); module != "" {
 			dropSandbox(&job.Policy)
 			return because(EngineWasm, "the script imports %s, which the %s pack has and the host's Python lacks", module, r.config.pack.Name)
 		}
@@ -71,18 +71,22 @@ func (r *Runner) choose(ctx context.Context, job *engine.Request, req *Request, 
 	return run(EngineWasm)
 }
 
-// nativeNeed is [needs.Native] within the job's time limit. If the caller gives up,
+// nativeNeed is [needs.NativeOr] within the job's time limit. If the caller gives up,
 // it names no need, and the run reports that.
-func nativeNeed(ctx context.Context, job *engine.Request) (string, error) {
+func (r *Runner) nativeNeed(ctx context.Context, job *engine.Request) (need string, inPack []string, err error) {
+	var offered []string
+	if pack := r.config.pack; pack != nil {
+		offered = slices.Concat(pack.Modules, pack.Extras)
+	}
 	scan, cancel := context.WithTimeout(ctx, max(job.Policy.Timeout, time.Second))
 	defer cancel()
-	switch need := needs.Native(scan, job); {
+	switch need, inPack = needs.NativeOr(scan, job, offered); {
 	case scan.Err() == nil:
-		return need, nil
+		return need, inPack, nil
 	case ctx.Err() != nil:
-		return "", nil
+		return "", nil, nil
 	}
-	return "", engine.Errorf(ErrBadRequest, "finding the script's imports takes longer than the time limit, so auto cannot choose: name the wasm or native engine")
+	return "", nil, engine.Errorf(ErrBadRequest, "finding the script's imports takes longer than the time limit, so auto cannot choose: name the wasm or native engine")
 }
 
 // firstMissing prints the first of its arguments that Python cannot find. It imports none.
@@ -90,24 +94,10 @@ const firstMissing = `import sys
 from importlib.util import find_spec
 print(next((name for name in sys.argv[1:] if not getattr(find_spec(name), "origin", None)), ""))`
 
-// onlyInPack returns a module that job imports and the host's Python lacks, if the runner's
-// pack has all that it needs. The host's is asked in a run of its own, under the same policy.
-func (r *Runner) onlyInPack(ctx context.Context, job *engine.Request, p policy.Policy) (module string) {
-	pack := r.config.pack
-	if job.Language != Python || !pack.Installed() {
-		return ""
-	}
-	var wanted []string
-	scan, cancel := context.WithTimeout(ctx, max(job.Policy.Timeout, time.Second))
-	defer cancel()
-	more := needs.NativeBesides(scan, job, func(name string) bool {
-		has := slices.Contains(pack.Modules, name) || slices.Contains(pack.Extras, name)
-		if has && !slices.Contains(wanted, name) {
-			wanted = append(wanted, name)
-		}
-		return has
-	})
-	if more != "" || scan.Err() != nil {
+// missingOnHost returns one of the pack's modules that the host's Python lacks, if the pack
+// is installed. The host's is asked in a run of its own, under the same policy.
+func (r *Runner) missingOnHost(ctx context.Context, wanted []string, p policy.Policy) (module string) {
+	if len(wanted) == 0 || !r.config.pack.Installed() {
 		return ""
 	}
 	p.AllowDegraded, p.Cwd, p.MaxOutput = false, policy.CwdScratch, 0

@@ -26,8 +26,7 @@ type config struct {
 	preparing  func(Language)
 	observe    func(context.Context, Record)
 
-	pack    *Pack
-	packDir string
+	pack *Pack
 
 	memoryBudget int64
 
@@ -106,12 +105,13 @@ type Pack = engine.Pack
 // WithPack lets Python on the wasm engine import a pack's packages, once it is
 // installed. Its interpreter is a little slower, so a run gets it only if its imports
 // may lead there. Every Python session does.
-func WithPack(pack *Pack) Option {
-	return func(c *config) {
-		if c.pack, c.packDir = pack, ""; pack != nil {
-			c.packDir = pack.Dir
-		}
+func WithPack(pack *Pack) Option { return func(c *config) { c.pack = pack } }
+
+func (c *config) packDir() string {
+	if c.pack == nil {
+		return ""
 	}
+	return c.pack.Dir
 }
 
 // WithPython names the Python that the native engine runs, by path or as a

@@ -58,7 +58,7 @@ func New(options ...Option) (*Runner, error) {
 		budget:   budget.New(c.memoryBudget, c.maxRuns),
 		sessions: make(chan struct{}, c.maxSessions),
 		wasm:     wasm.New(wasm.Config{CacheDir: c.cacheDir, Preparing: c.preparing, Pack: c.pack}),
-		native:   native.New(native.Config{Python: c.python, Node: c.node, CacheDir: c.cacheDir, PackDir: c.packDir}),
+		native:   native.New(native.Config{Python: c.python, Node: c.node, CacheDir: c.cacheDir, PackDir: c.packDir()}),
 	}
 	r.engines = map[Engine]engine.Engine{
 		EngineWasm:   r.wasm,
@@ -82,7 +82,7 @@ func (r *Runner) ownFolders() []string {
 	for _, root := range r.logRoots.For("") {
 		dirs = append(dirs, root.Path())
 	}
-	for _, store := range []string{r.config.cacheDir, hostfs.CacheDir(), r.config.packDir, hostfs.PackagesDir()} {
+	for _, store := range []string{r.config.cacheDir, hostfs.CacheDir(), r.config.packDir(), hostfs.PackagesDir()} {
 		if store == "" {
 			continue
 		}

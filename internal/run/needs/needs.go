@@ -14,19 +14,21 @@ const maxImports = 1000
 // Native returns why a job needs the native engine, or nothing if wasm will do.
 // The answer means nothing if ctx has ended.
 func Native(ctx context.Context, job *engine.Request) (why string) {
-	return NativeBesides(ctx, job, func(string) bool { return false })
+	why, _ = NativeOr(ctx, job, nil)
+	return why
 }
 
-// NativeBesides is [Native] where wasm also has the top-level Python modules that are provided.
-func NativeBesides(ctx context.Context, job *engine.Request, provided func(module string) bool) (why string) {
+// NativeOr is [Native] where wasm could be given more top-level Python modules. If those
+// offered would do instead, it also returns the ones that the script imports.
+func NativeOr(ctx context.Context, job *engine.Request, offered []string) (why string, instead []string) {
 	if job.Policy.AllowNet {
-		return "the run is granted the network"
+		return "the run is granted the network", nil
 	}
 	if len(job.Policy.AllowHosts) > 0 { // which the native engine cannot enforce
-		return ""
+		return "", nil
 	}
 	if job.Language == engine.Python {
-		return python(ctx, job, provided)
+		return python(ctx, job, offered)
 	}
-	return javaScript(ctx, job)
+	return javaScript(ctx, job), nil
 }

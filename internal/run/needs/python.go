@@ -2,6 +2,7 @@ package needs
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -36,7 +37,7 @@ var pythonPatterns = sync.OnceValue(func() (p struct{ noise, dotted, handler, li
 	return p
 })
 
-func python(ctx context.Context, job *engine.Request, provided func(module string) bool) string {
+func python(ctx context.Context, job *engine.Request, offered []string) (why string, instead []string) {
 	p := pythonPatterns()
 	code := withoutNoise(ctx, bytes.TrimPrefix(job.Source, []byte("\ufeff")))
 	code = []byte(strings.NewReplacer("\\\r\n", " ", "\\\n", " ", "\r\n", "\n").Replace(string(code)))
@@ -53,23 +54,30 @@ func python(ctx context.Context, job *engine.Request, provided func(module strin
 	for _, name := range pythonImports(ctx, withoutOptional(ctx, code)) {
 		top, _, _ := strings.Cut(name, ".")
 		if in := prefixIn(name, lacking); in != "" && prefixIn(name, threadNames) == "" {
-			return "the script imports " + in
+			return cmp.Or(why, "the script imports "+in), nil
 		}
-		if top == "" || pysite.IsStandard(top) || provided(top) || top == "host" && len(job.Functions)+len(job.Tools) > 0 {
+		if top == "" || pysite.IsStandard(top) || top == "host" && len(job.Functions)+len(job.Tools) > 0 {
 			continue
 		}
 		if found, compiled := findPackage(job, top, places); compiled {
-			return fmt.Sprintf("the script imports %s, which has compiled code", top)
+			why = cmp.Or(why, fmt.Sprintf("the script imports %s, which has compiled code", top))
 		} else if !found {
-			return fmt.Sprintf("the script imports %s, which is not in the standard library, the project or a Python path", top)
+			why = cmp.Or(why, fmt.Sprintf("the script imports %s, which is not in the standard library, the project or a Python path", top))
+		} else {
+			continue
+		}
+		if !slices.Contains(offered, top) {
+			return why, nil
+		} else if !slices.Contains(instead, top) {
+			instead = append(instead, top)
 		}
 	}
 	for m := range matches(ctx, p.dotted, code) {
 		if name := string(m.group(0)); slices.Contains(lacking, name) {
-			return "the script uses " + name
+			return cmp.Or(why, "the script uses "+name), nil
 		}
 	}
-	return ""
+	return why, instead
 }
 
 // withoutNoise puts an empty string in place of each comment and string.
