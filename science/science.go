@@ -32,14 +32,17 @@ import (
 const Name = "science"
 
 // Contents lists what the pack is installed for.
-const Contents = "numpy 2.2, pandas 2.2, matplotlib 3.10, Pillow, openpyxl, lxml and PyYAML"
+const Contents = "numpy 2.2, pandas 2.2, matplotlib 3.10, scipy 1.15, pydantic 2.10, Pillow, openpyxl, lxml and PyYAML"
 
 const about = Contents + " can be imported. numpy's default integer has 32 bits, so ask for int64 where a value may pass 2**31. " +
 	"plt.show() saves a PNG."
 
 var (
-	modules = []string{"numpy", "pandas", "matplotlib", "mpl_toolkits", "pylab", "PIL", "openpyxl", "lxml", "yaml"}
-	extras  = []string{"contourpy", "cycler", "dateutil", "et_xmlfile", "fontTools", "kiwisolver", "packaging", "pyparsing", "pytz"}
+	modules = []string{"numpy", "pandas", "matplotlib", "mpl_toolkits", "pylab", "scipy", "pydantic", "pydantic_core", "PIL", "openpyxl", "lxml", "yaml"}
+	extras  = []string{
+		"annotated_types", "contourpy", "cycler", "dateutil", "decorator", "et_xmlfile", "fontTools", "kiwisolver", "packaging", "pyparsing", "pytz",
+		"typing_extensions",
+	}
 )
 
 var (
@@ -96,7 +99,7 @@ func open(folder string) (*engine.PackContents, error) {
 		Wasm:     interpreter,
 		SHA256:   manifest.Files["python-science.wasm"],
 		Trees:    map[string]fs.FS{"/lib/science": archive, "/lib/ijfw-extension": subtree("guest/lib")},
-		Preloads: []engine.Preload{preload("numpy", "numpy"), preload("pandas", "pandas"), preload("pyplot", "matplotlib mpl_toolkits pylab")},
+		Preloads: []engine.Preload{preload("numpy", "numpy scipy"), preload("pandas", "pandas"), preload("pyplot", "matplotlib mpl_toolkits pylab")},
 		Digest:   debs.Science().Digest + ours,
 	}, nil
 }

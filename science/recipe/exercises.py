@@ -13,6 +13,7 @@ import pickle
 import sys
 import warnings
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from typing import Any
 
 import _arm
@@ -20,9 +21,25 @@ import matplotlib.figure
 import numpy as np
 import openpyxl
 import pandas as pd
+import pydantic
 import yaml
+from _extension import training
 from lxml import etree, html
 from PIL import Image, ImageDraw, ImageFilter
+from scipy import (
+    cluster,
+    fft,
+    integrate,
+    interpolate,
+    linalg,
+    ndimage,
+    optimize,
+    signal,
+    sparse,
+    spatial,
+    special,
+    stats,
+)
 
 SIZE = 24
 COUNT = SIZE * SIZE
@@ -124,7 +141,48 @@ etree.tostring(etree.fromstring(t[:200].to_xml().encode())); etree.fromstring(t[
 yaml.load(yaml.dump(t[["key", "x"]][:99].to_dict("records"), Dumper=yaml.CSafeDumper), yaml.CSafeLoader)
 """
 
+# For scipy: m is a square matrix, a and b are vectors, p holds points, and s is a sparse matrix.
+SCIENCE = """
+stats.ttest_ind(a, b); stats.mannwhitneyu(a, b); stats.pearsonr(a, b); stats.spearmanr(a, b)
+stats.kendalltau(a, b); stats.linregress(a, b); stats.shapiro(a); stats.gaussian_kde(a[:99])(b[:30])
+stats.norm.cdf(a); stats.norm.ppf(special.expit(a)); stats.t.cdf(a, 9); stats.chi2.sf(a * a, 3)
+stats.beta.cdf(special.expit(a[:99]), 2, 3); stats.binom.pmf(range(99), 99, 0.3); special.gammaln(a)
+special.erf(a); special.gamma(a); special.xlogy(a, b); special.jv(1, a[:99]); special.digamma(a)
+linalg.lu(m); linalg.solve(m, m); linalg.expm(m); linalg.eigh(m + m.T); linalg.lstsq(m, m[0])
+linalg.cho_solve(linalg.cho_factor(m @ m.T), m); linalg.solve_banded((1, 1), [a, b + 9, a], b)
+optimize.minimize(optimize.rosen, a[:4], method="L-BFGS-B").x; optimize.brentq(np.cos, 0, 2)
+optimize.curve_fit(lambda x, u, v: u * np.exp(v * x), a, np.exp(a / 2)); optimize.linear_sum_assignment(m)
+optimize.linprog(-abs(m[0]), abs(m), abs(m[1])).x; integrate.quad(np.cos, 0, 99)
+integrate.odeint(lambda y, t: -y, a[:9], range(9)); interpolate.CubicSpline(np.sort(a), b)(b)
+interpolate.make_interp_spline(np.sort(a), b)(b); interpolate.splev(b, interpolate.splrep(np.sort(a), b))
+signal.lfilter([1, 2, 1], [4, 1], a); signal.sosfilt(signal.butter(4, 0.2, output="sos"), a)
+signal.find_peaks(a, prominence=1); signal.convolve2d(m, m[:3, :3]); signal.medfilt(a, 5); fft.dct(a)
+fft.ifft(fft.fft(a)); fft.irfft(fft.rfft(a[:500])); ndimage.gaussian_filter(m, 2); ndimage.label(m > 0)
+ndimage.median_filter(m, 3); ndimage.uniform_filter(m); ndimage.zoom(m, 2); ndimage.binary_erosion(m > 0)
+spatial.KDTree(p).query(p, 3); spatial.distance.cdist(p, p[:30]); spatial.distance.pdist(m, "cosine")
+spatial.Delaunay(p).simplices; cluster.hierarchy.linkage(p[:99], "ward"); cluster.vq.vq(p, p[:9])
+(s @ s).toarray(); s @ m; s @ m[0]; (s + s.T).toarray(); s.multiply(s).tocoo().tocsr().data; s[::2].sum(0)
+sparse.linalg.spsolve(s + 9 * sparse.eye(SIZE), m[0]); sparse.csgraph.dijkstra(abs(s))
+"""
+
+# For pydantic: r is a list of records.
+MODELS = """
+[Record(**record).model_dump() for record in r]; RECORDS.dump_json(RECORDS.validate_python(r))
+RECORDS.dump_python(RECORDS.validate_json(json.dumps(r)), mode="json")
+"""
+
 Names = dict[str, Any]
+
+
+class Record(pydantic.BaseModel):  # type: ignore[misc]
+    key: str
+    number: int = pydantic.Field(ge=0)
+    x: float | None
+    when: datetime
+    tags: list[str] = pydantic.Field(default_factory=list)
+
+
+RECORDS = pydantic.TypeAdapter(list[Record])
 
 
 def chart(draw: Callable[[Any], object], kind: str = "png") -> bytes:
@@ -165,6 +223,11 @@ def situations(seed: int) -> Iterator[tuple[str, Names]]:
     yield SERIES, {"t": t, "x": t.set_index("when").x.mask(k < 30), "d": when, "w": keys}
     pixels = g.integers(0, 40, (80, 80, 3)).cumsum(0).astype("u1")
     yield DOCUMENTS, {"t": t, "m": g.normal(size=(SIZE, SIZE)), "p": Image.fromarray(pixels)}
+    yield MODELS, {"r": t[:99].astype({"when": str}).to_dict("records")}
+
+    m, (a, b) = g.normal(size=(SIZE, SIZE)), g.normal(size=(2, COUNT))
+    points, thin = np.stack([a, b], 1)[:200], sparse.csr_array(m * (m > 0.5))
+    yield SCIENCE, {"m": m, "a": a, "b": b, "p": points, "s": thin}
 
 
 def exercises(seed: int) -> list[tuple[str, Names]]:
@@ -197,17 +260,10 @@ def fingerprint(value: object) -> bytes:
 
 def train(path: str) -> None:
     listed = exercises(0)
-    _arm.translate(False)
-    _arm.start_profile()
+    training.start()
     for expression, names in listed:
         perform(expression, names, 0)
-    counts = {}
-    for build_id, view in _arm.profile().items():
-        arrivals = np.frombuffer(view, np.uint32).copy()
-        (places,) = arrivals.nonzero()
-        counts[build_id] = np.stack([4 * places, arrivals[places]], 1).tolist()
-    with open(path, "w") as file:
-        json.dump(counts, file)
+    training.save(path)
 
 
 def compare(seed: int, step: int) -> None:

@@ -11,11 +11,14 @@ from pathlib import Path
 
 import profile_file
 from library import HELPERS, Library, find_helpers, read_pack
-from translate import Function
+from translate import Function, Routine
 
 INSTRUCTIONS_IN_A_FILE = 12_000
 _LINKED = re.compile(r"_?Py|FT_|lzma_|inflate|deflate|gz|crc32$|zlibVersion$")
 _VARIADIC = re.compile(r"PyAPI_FUNC\([^)]*\)\s*(?:_Py_NO_RETURN\s+)?(\w+)\s*\(([^;()]*)\.\.\.\s*\)")
+
+# By offset: a routine's name, and the number of the entrance.
+Patches = dict[int, tuple[str, int]]
 
 
 def linked_c(libraries: list[Library], headers: Path, defined: set[str]) -> str:
@@ -30,8 +33,8 @@ def linked_c(libraries: list[Library], headers: Path, defined: set[str]) -> str:
     return f'#include "linked.h"\n\nconst arm_export arm_linked[] = {{\n{rows}    {{0}},\n}};\n'
 
 
-def patch_list(name: str, routines: dict[int, str]) -> str:
-    rows = "".join(f"{{{offset}, {routine}}}, " for offset, routine in sorted(routines.items()))
+def patch_list(name: str, patches: Patches) -> str:
+    rows = "".join(f"{{{at}, {routine}, {n}}}, " for at, (routine, n) in sorted(patches.items()))
     return f"static const arm_patch {name}[] = {{{rows}{{0}}}};\n"
 
 
@@ -41,11 +44,10 @@ def write(path: Path, text: str) -> None:
         path.write_text(text)
 
 
-def translate(
-    library: Library, functions: profile_file.Functions, files: list[str]
-) -> dict[int, str]:
-    """Adds a library's translations to files, and returns their names by offset."""
-    routines, room = {}, 0
+def translate(library: Library, functions: profile_file.Functions, files: list[str]) -> Patches:
+    """Adds a library's translations to files, and returns their patches."""
+    patches: Patches = {}
+    room = 0
     for entry, blocks in functions.items():
         function = Function(library, entry, blocks)
         if entry in library.helpers or not function.is_translatable():
@@ -54,9 +56,12 @@ def translate(
             files.append('#include "translated.h"\n\n')
             room = INSTRUCTIONS_IN_A_FILE
         room -= len(function.body)
-        routines[entry] = f"arm_{library.build_id[:8]}_{entry:x}"
-        files[-1] += function.to_c(routines[entry])
-    return routines
+        name, routine = f"arm_{library.build_id[:8]}_{entry:x}", Routine(function)
+        files[-1] += routine.to_c(name)
+        for number, offset in enumerate(routine.entrances):
+            if number == 0 or not (offset in patches or offset in library.helpers):
+                patches[offset] = name, number
+    return patches
 
 
 def main(pack: Path, profile: Path, headers: Path, defined: Path, output: Path) -> None:
@@ -77,8 +82,8 @@ def main(pack: Path, profile: Path, headers: Path, defined: Path, output: Path) 
             path = output / f"translated-{library.name}-{library.build_id[:8]}-{number}.c"
             write(path, text)
             written.add(path)
-        builds += "".join(f"arm_routine {routine};\n" for routine in routines.values())
-        helpers = {offset: f"helper_{name}" for offset, name in library.helpers.items()}
+        builds += "".join(f"arm_routine {name};\n" for name, n in routines.values() if n == 0)
+        helpers = {offset: (f"helper_{name}", 0) for offset, name in library.helpers.items()}
         builds += patch_list(f"helpers{index}", helpers) + patch_list(f"routines{index}", routines)
         rows += f'    {{"{library.build_id}", helpers{index}, routines{index}}},\n'
     write(

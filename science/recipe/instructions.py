@@ -106,7 +106,7 @@ class _Decoder:
         if not 0 <= target < self.library.code_end:
             return False
         slot = self.library.slot_of(target)
-        if helper := self.library.helper_at(target):
+        if helper := self.library.helpers.get(target):
             self.emit(f"HELPER_{helper}")
             self.out.written |= {0, 1, 2, 3} if helper.endswith("ldivmod") else {0, 1}
             self.out.flags_set = "NZCV"  # to nothing that compiled code may use

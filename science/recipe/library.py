@@ -13,6 +13,8 @@ HELPERS = re.findall(
 )
 ALWAYS, PC = 14, 15
 _EXECUTABLE = 1
+# How the stubs begin through which a library calls its imports.
+_STUB = re.compile(rb".\xc6\x8f\xe2.\xca\x8c\xe2", re.DOTALL)
 
 
 def rotated(word: int) -> int:
@@ -40,7 +42,7 @@ class Library:
         self.name = path.name.partition(".")[0]
         self.build_id = self.image.build_id()
         self.code_end = max(s.address + s.size for s in layout.segments if s.flags & _EXECUTABLE)
-        # By their addresses: the helpers that were linked into it, by their names.
+        # By their addresses: the names of the helpers that it holds, or has stubs for.
         self.helpers: dict[int, str] = {}
 
     def word(self, address: int) -> int:
@@ -66,11 +68,6 @@ class Library:
             return None
         return address + 8 + rotated(first) + rotated(second) + (third & 0xFFF)
 
-    def helper_at(self, address: int) -> str | None:
-        """Returns the helper that a call to an address comes to."""
-        name = self.imports.get(self.slot_of(address) or 0, "").removeprefix("__aeabi_")
-        return name if name in HELPERS else self.helpers.get(address)
-
     def find_helpers(self, libgcc: "Library") -> None:
         code = self.image.memory[: self.code_end].tobytes()
         for name in HELPERS:
@@ -79,6 +76,10 @@ class Library:
             while (at := code.find(start, at + 1)) >= 0:
                 if at % 4 == 0 and _same_code(self, at, libgcc, model):
                     self.helpers[at] = name
+        for stub in _STUB.finditer(code):
+            slot = self.slot_of(stub.start()) if stub.start() % 4 == 0 else None
+            if (name := self.imports.get(slot or 0, "").removeprefix("__aeabi_")) in HELPERS:
+                self.helpers[stub.start()] = name
 
 
 def _same_code(library: Library, start: int, libgcc: Library, model: int) -> bool:

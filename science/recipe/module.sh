@@ -10,7 +10,7 @@ FREETYPE_SOURCES=(
 )
 # Those with compiled code, or with its notice.
 TRANSLATED_PACKAGES=(
-	python3-{numpy,pandas-lib,matplotlib,pil,contourpy,kiwisolver,lxml,yaml}
+	python3-{numpy,pandas-lib,matplotlib,pil,contourpy,kiwisolver,lxml,yaml,scipy,pydantic-core}
 	lib{blas3,lapack3,jpeg62-turbo,qhull-r8.0,xml2,xslt1.1,yaml-0-2} gcc-14-base
 )
 SCIENCE_BUILD=$BUILD/science
@@ -28,7 +28,7 @@ ARM_FLAGS=(-fno-strict-aliasing -fwrapv -fno-wrapv-pointer "-I$SCIENCE/guest/arm
 recipe_python() { PYTHONPATH=$SCIENCE/guest/lib "$BUILD_PYTHON" "$SCIENCE/recipe/$1" "${@:2}"; }
 
 # compile_changed FOLDER FLAG... -- SOURCE...: compiles into FOLDER each source that is newer than
-# its object, or includes a header that is.
+# its object, or includes a header that is. A source that has moved counts as newer.
 compile_changed() {
 	local folder=$SCIENCE_BUILD/$1 flags=() source object
 	shift
@@ -37,9 +37,9 @@ compile_changed() {
 	mkdir -p "$folder"
 	for source; do
 		object=$folder/$(basename "$source" .c).o
-		printf 'all: %s\n%s: %s\n\t%s -MMD -MP -c $< -o $@\n-include %s\n' "$object" "$object" "$source" \
+		printf '%%.c: ;\nall: %s\n%s: %s\n\t%s -MMD -MP -c $< -o $@\n-include %s\n' "$object" "$object" "$source" \
 			"$CC $(printf '%q ' "${TARGET_FLAGS[@]}" "-ffile-prefix-map=$SCIENCE=/science" "${flags[@]}")" "${object%.o}.d"
-	done | quietly science-compile make -sk -j"$JOBS" -f -
+	done | quietly science-compile make -rsk -j"$JOBS" -f -
 }
 
 build_science_python() {
@@ -94,7 +94,8 @@ build_science_module() {
 	shopt -s nullglob
 	translated=(generated/translated-*.c)
 	((${#translated[@]} == 0)) || compile_changed generated -O1 -w "${ARM_FLAGS[@]}" -- "${translated[@]/#/$PWD/}"
-	"$CC" "${TARGET_FLAGS[@]}" "${PYTHON_WRAPPED[@]/#/-Wl,--wrap=}" {guest,arm,freetype}/*.o "${translated[@]/%.c/.o}" \
+	"$CC" "${TARGET_FLAGS[@]}" "${PYTHON_WRAPPED[@]/#/-Wl,--wrap=}" -Wl,--wrap=pthread_create \
+		{guest,arm,freetype}/*.o "${translated[@]/%.c/.o}" \
 		"${PYTHON_ARCHIVES[@]/#/$PYTHON_BUILD/}" \
 		-L"$LIBRARIES/lib" -l{z,bz2,lzma,sqlite3,ctypes,dl} -lwasi-emulated-{signal,getpid,process-clocks} \
 		"${COMMON_LDFLAGS[@]}" -Wl,--compress-relocations,-z,stack-size="$PYTHON_STACK" -o linked.wasm

@@ -1,16 +1,26 @@
 """Reads and writes profile.txt, which says what to translate.
 
 After the version, a line "library BUILD_ID NAME" starts each library. Each other line is a
-function: its offset in hexadecimal, then each block's distance in instructions from the one before.
+function or loop: its offset in hexadecimal, then each block's distance in instructions from the
+one before. A mark after a distance tells how the block was seen in training.
 """
 
-from itertools import accumulate, pairwise
+from enum import StrEnum
+from itertools import pairwise
 from pathlib import Path
 
-VERSION = "science profile 1"
+VERSION = "science profile 2"
 
-# The offsets of blocks, by the offset of their function.
-Functions = dict[int, list[int]]
+
+class Seen(StrEnum):
+    RUNNING = ""
+    AS_CASE = "c"  # of a switch
+    NEVER = "n"
+
+
+# Both are by offset.
+Blocks = dict[int, Seen]
+Functions = dict[int, Blocks]
 
 
 def read(path: Path) -> dict[str, Functions]:
@@ -24,8 +34,12 @@ def read(path: Path) -> dict[str, Functions]:
         if first == "library":
             functions = libraries[rest[0]] = {}
         else:
-            entry = int(first, 16)
-            functions[entry] = list(accumulate((4 * int(step) for step in rest), initial=entry))[1:]
+            start = int(first, 16)
+            blocks = functions[start] = {}
+            for step in rest:
+                distance = step.rstrip("".join(Seen))
+                start += 4 * int(distance)
+                blocks[start] = Seen(step.removeprefix(distance))
     return libraries
 
 
@@ -35,6 +49,6 @@ def write(path: Path, libraries: dict[tuple[str, str], Functions]) -> None:
     for (build_id, name), functions in libraries.items():
         lines.append(f"library {build_id} {name}")
         for entry, blocks in sorted(functions.items()):
-            steps = (str((b - a) // 4) for a, b in pairwise([entry, *sorted(blocks)]))
+            steps = (f"{(b - a) // 4}{blocks[b]}" for a, b in pairwise([entry, *sorted(blocks)]))
             lines.append(" ".join([f"{entry:x}", *steps]))
     path.write_text("\n".join(lines) + "\n")

@@ -231,3 +231,27 @@ func TestAutoPrefersAHostThatHasThePackage(t *testing.T) {
 		t.Errorf("on %s, not %s: %v, %s", res.Engine, want, err, describe(res))
 	}
 }
+
+func TestAProjectKeepsItsFirstPydantic(t *testing.T) {
+	needPack(t)
+	const script, folder = "import pydantic; print(pydantic.VERSION[:4])", ".venv/lib/python3.13/site-packages/pydantic/"
+	first := project(t, folder+"__init__.py", "VERSION = '1.10'")
+	wantOutput(t, script, policy.Policy{ProjectRoot: first}, "1.10\n")
+	second := project(t, folder+"__init__.py", "raise ImportError('needs a core for the host')", folder+"_internal/__init__.py", "")
+	wantOutput(t, script, policy.Policy{ProjectRoot: second}, "2.10\n")
+}
+
+func TestThreadsLeaveNothingBehind(t *testing.T) {
+	needPack(t)
+	peak := func(threads int) int64 {
+		return wantOutput(t, fmt.Sprintf(`import numpy, threading
+for _ in range(%d):
+    thread = threading.Thread(target=numpy.zeros, args=[1])
+    thread.start()
+    thread.join()`, threads), policy.Policy{}, "").PeakMemory
+	}
+	// A thread's record has a KiB.
+	if few, many := peak(10), peak(8000); many > few+2*policy.MiB {
+		t.Errorf("%d bytes after 10 threads, and %d after 8,000", few, many)
+	}
+}

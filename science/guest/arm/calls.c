@@ -40,6 +40,7 @@ __attribute__((export_name("arm_bridge"))) void *arm_bridge(void) { return &brid
 
 static u8 traits[ARM_FIRST_ADDRESS];
 static pthread_key_t thread_key;
+static bool has_key;
 static void *spare_stack;
 arm_thread *arm_running;
 
@@ -47,7 +48,7 @@ u32 arm_publish(const arm_export *export) {
     u32 address = (uintptr_t)export->address;
     if (export->traits & IS_ROUTINE) {
         u32 *code = arm_allocate(sizeof *code);
-        *code = arm_patch_for((arm_routine *)export->address);
+        *code = arm_patch_for((arm_routine *)export->address, 0);
         return (uintptr_t)code;
     }
     if (export->traits) {
@@ -68,9 +69,7 @@ static void resume(arm_thread *thread) {
     arm_running = thread;
 }
 
-// The record outlives its thread, since keys here have no destructors.
 static arm_thread *this_thread(void) {
-    static bool has_key;
     if (!has_key) {
         has_key = pthread_key_create(&thread_key, NULL) == 0;
     }
@@ -80,6 +79,43 @@ static arm_thread *this_thread(void) {
         pthread_setspecific(thread_key, thread);
     }
     return thread;
+}
+
+// Keys here have no destructors, so each thread's routine is wrapped in one that frees its record.
+
+typedef struct {
+    void *(*routine)(void *);
+    void *argument;
+} thread_start;
+
+static void *run_thread(void *allocated) {
+    thread_start start = *(thread_start *)allocated;
+    free(allocated);
+    void *result = start.routine(start.argument);
+    arm_thread *thread = has_key ? pthread_getspecific(thread_key) : NULL;
+    for (int i = 0; thread && i < arm_library_count; i++) {
+        free(thread->storage[i]);
+    }
+    if (arm_running == thread) {
+        arm_running = NULL;
+    }
+    free(thread);
+    return result;
+}
+
+int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
+
+int __wrap_pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*routine)(void *), void *argument) {
+    thread_start *start = malloc(sizeof *start);
+    if (!start) {
+        return EAGAIN;
+    }
+    *start = (thread_start){routine, argument};
+    int error = __real_pthread_create(id, attributes, run_thread, start);
+    if (error) {
+        free(start);
+    }
+    return error;
 }
 
 // A variadic function in wasm takes a pointer to the rest, laid out just as ARM has them.
@@ -130,7 +166,10 @@ static __attribute__((noinline)) void call_kernel(arm_cpu *cpu, u32 pc) {
 bool arm_call(arm_cpu *cpu, u32 pc, u32 link) {
     u32 frame = cpu->r[SP];
     cpu->r[LR] = link;
-    for (;;) {
+    for (u32 sp = frame;;) {
+        if (sp < cpu->floor) {
+            arm_stop(pc, "the stack of compiled code is used up");
+        }
         if (pc < ARM_FIRST_ADDRESS) {
             call_wasm(cpu, pc);
             pc = cpu->r[LR];
@@ -142,7 +181,7 @@ bool arm_call(arm_cpu *cpu, u32 pc, u32 link) {
         } else {
             pc = arm_interpret(cpu, pc);
         }
-        u32 sp = cpu->r[SP];
+        sp = cpu->r[SP];
         if (sp == frame && pc == link) {
             return true;
         }
@@ -150,9 +189,6 @@ bool arm_call(arm_cpu *cpu, u32 pc, u32 link) {
         if (sp > frame || (sp == frame && cpu->r[LR] != link && link != BACK_TO_WASM)) {
             cpu->r[PC] = pc;
             return false;
-        }
-        if (sp < cpu->floor) {
-            arm_stop(pc, "the stack of compiled code is used up");
         }
     }
 }

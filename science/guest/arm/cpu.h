@@ -34,12 +34,19 @@ typedef struct {
 } arm_cpu;
 
 // A routine is wasm that stands in for the ARM code at pc, and returns where to go on.
-// It is put there by overwriting one instruction with a word that ARM leaves undefined.
+// It is put there by overwriting one instruction with a word that ARM leaves undefined. Its low
+// half is the routine. The next byte marks a helper, or says which of the routine's entrances this is.
 typedef u32 arm_routine(arm_cpu *cpu, u32 pc);
 
-ARM_INLINE u32 arm_patch_for(arm_routine *routine) { return 0xff000000u | (uintptr_t)routine; }
+enum { ARM_HELPER = 0x80 };
+
+ARM_INLINE u32 arm_patch_for(arm_routine *routine, u8 entrance) {
+    return 0xff000000u | entrance << 16 | (uintptr_t)routine;
+}
+ARM_INLINE u8 arm_entrance_of(u32 patch) { return patch >> 16; }
+ARM_INLINE bool arm_is_helper(u32 word) { return word >> 16 == (0xff00 | ARM_HELPER); }
 ARM_INLINE bool arm_is_patch(u32 word) { return word >> 24 == 0xff; }
-ARM_INLINE arm_routine *arm_routine_of(u32 patch) { return (arm_routine *)(uintptr_t)(patch & 0xffffff); }
+ARM_INLINE arm_routine *arm_routine_of(u32 patch) { return (arm_routine *)(uintptr_t)(patch & 0xffff); }
 
 // Interprets from pc up to a call, a return or a patch, and returns where to go on.
 u32 arm_interpret(arm_cpu *cpu, u32 pc);
@@ -51,7 +58,7 @@ bool arm_call(arm_cpu *cpu, u32 pc, u32 link);
 // Says what is not supported, and where, and ends the run.
 _Noreturn void arm_stop(u32 pc, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-// How the interpreter came to an address. recipe/profile.py has the same numbers.
+// How the interpreter came to an address. recipe/choose.py has the same numbers.
 typedef enum { BY_BRANCH, BY_CALL, BY_SWITCH } arm_arrival;
 
 extern bool arm_profiling;

@@ -296,7 +296,12 @@ u32 arm_interpret(arm_cpu *cpu, u32 pc) {
             continue;
         case 0xb0 ... 0xbf: // BL
             r[LR] = next;
-            pc = arrive(pc + 8 + ((int32_t)(word << 8) >> 6), BY_CALL);
+            pc += 8 + ((int32_t)(word << 8) >> 6);
+            if (arm_is_helper(AT(u32, pc))) { // all arithmetic on floats comes this way
+                pc = arm_routine_of(AT(u32, pc))(cpu, pc);
+                continue;
+            }
+            arrive(pc, BY_CALL);
             goto leave;
         default:
             refuse(pc);

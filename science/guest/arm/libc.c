@@ -16,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 #include <wchar.h>
@@ -87,6 +88,8 @@ static int run_once(int *done, void (*function)(void)) {
     }
     return 0;
 }
+
+static int one_processor(void) { return 1; }
 
 static int are_equal(u32 a, u32 b) { return a == b; }
 
@@ -258,6 +261,26 @@ static int32_t processor_time(void) {
     return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
+// The system
+
+static int random_bytes(void *out, size_t size) {
+    enum { MOST = 256 }; // a caller asks again for the rest
+    size = size < MOST ? size : MOST;
+    return getentropy(out, size) == 0 ? size : -1;
+}
+
+static int system_call(int number, void *address, u32 argument) {
+    enum { FUTEX = 240, GETRANDOM = 384, COMMAND = 127, WAKE = 1 };
+    if (number == GETRANDOM) {
+        return random_bytes(address, argument);
+    }
+    // There is nobody to wake, since to wait stops the run.
+    if (number != FUTEX || (argument & COMMAND) != WAKE) {
+        arm_stop(0, "the system call %d is not supported", number);
+    }
+    return 0;
+}
+
 static u32 stack_guard = 0x5a5a5a00;
 static char single_threaded = 1;
 static char *no_environment[1], **environment = no_environment;
@@ -277,7 +300,7 @@ const arm_export arm_libc[] = {
     SAME(strchr), SAME(strrchr), SAME(strstr), SAME(strpbrk), SAME(strspn), SAME(strcspn),
     SAME(strdup), SAME(strndup), SAME(qsort), SAME(bsearch), SAME(rand), SAME(rand_r), SAME(srand),
     SAME(wcslen), SAME(wcscmp), SAME(wmemchr), SAME(wmemcmp), SAME(wmemcpy), SAME(wmemmove), SAME(wmemset),
-    {"madvise", succeed},
+    {"bcmp", memcmp}, SAME(strtok), {"madvise", succeed},
 
     // Numbers and formats
     ISO(strtol), ISO(strtoul), ISO(strtoll), ISO(strtoull), FALLIBLE(strtod), FALLIBLE(strtof),
@@ -295,7 +318,7 @@ const arm_export arm_libc[] = {
     {"newlocale", new_locale}, {"__newlocale", new_locale}, {"freelocale", succeed}, {"__freelocale", succeed},
     {"uselocale", the_locale}, {"__uselocale", the_locale}, {"__duplocale", the_locale},
     {"setlocale", set_locale}, SAME(localeconv), {"strxfrm_l", strxfrm}, {"gettext", untranslated},
-    SAME(isspace), SAME(btowc), SAME(wctob), {"__wctype_l", wctype}, {"__iswctype_l", iswctype},
+    SAME(isspace), SAME(isblank), SAME(tolower), SAME(btowc), SAME(wctob), {"__wctype_l", wctype}, {"__iswctype_l", iswctype},
     FALLIBLE(iconv_open), FALLIBLE(iconv), SAME(iconv_close),
 
     // Files
@@ -304,6 +327,8 @@ const arm_export arm_libc[] = {
     FALLIBLE(fread), FALLIBLE(fwrite), FALLIBLE(fgetc), FALLIBLE(getc), SAME(ungetc), FALLIBLE(fgets),
     FALLIBLE(fputc), FALLIBLE(putc), FALLIBLE(fputs), FALLIBLE(puts), SAME(feof), SAME(ferror),
     {"fseeko64", fseeko, SETS_ERRNO}, {"ftello64", ftello, SETS_ERRNO},
+    FALLIBLE(ftell), SAME(rewind), {"freopen64", freopen, SETS_ERRNO}, FALLIBLE(open_memstream),
+    {"ftruncate64", ftruncate, SETS_ERRNO}, FALLIBLE(unlink), FALLIBLE(access),
     {"open64", open_file, SETS_ERRNO}, FALLIBLE(close), FALLIBLE(read), FALLIBLE(write),
     {"lseek64", lseek, SETS_ERRNO}, FALLIBLE(getcwd), FALLIBLE(mkdir), FALLIBLE(isatty),
     {"__stat64_time64", stat_path, SETS_ERRNO}, {"__fstat64_time64", stat_descriptor, SETS_ERRNO},
@@ -312,7 +337,7 @@ const arm_export arm_libc[] = {
     // Time
     {"__time64", time}, {"__clock_gettime64", read_clock}, {"clock", processor_time},
     {"__localtime64_r", local_time}, {"__gmtime64_r", universal_time}, {"__localtime64", localtime},
-    SAME(strftime),
+    {"__gettimeofday64", gettimeofday}, SAME(strftime),
 
     // Threads
     {"__tls_get_addr", thread_storage}, {"__libc_single_threaded", &single_threaded},
@@ -322,7 +347,8 @@ const arm_export arm_libc[] = {
     {"pthread_mutex_trylock", succeed}, {"pthread_mutex_unlock", succeed},
     {"pthread_rwlock_rdlock", succeed}, {"pthread_rwlock_wrlock", succeed}, {"pthread_rwlock_unlock", succeed},
     {"pthread_cond_init", succeed}, {"pthread_cond_destroy", succeed}, {"pthread_cond_signal", succeed},
-    {"pthread_cond_broadcast", succeed},
+    {"pthread_cond_broadcast", succeed}, {"sched_yield", succeed}, {"get_nprocs", one_processor},
+    {"__register_atfork", succeed}, {"syscall", system_call},
 
     // The process. Nothing is unloaded, so nothing has to run at exit.
     {"__errno_location", errno_location}, {"strerror", ijfw_linux_strerror},
@@ -331,7 +357,8 @@ const arm_export arm_libc[] = {
     {"__stack_chk_guard", &stack_guard}, {"__stack_chk_fail", stop_at_abort, IS_ROUTINE},
     {"_setjmp", set_jump, IS_ROUTINE}, {"__longjmp_chk", long_jump, IS_ROUTINE},
     {"__gnu_Unwind_Find_exidx", find_unwind_table},
-    {"__cxa_atexit", succeed}, {"__cxa_thread_atexit_impl", succeed}, SAME(getentropy), SAME(arc4random),
+    {"__cxa_atexit", succeed}, {"__cxa_thread_atexit_impl", succeed},
+    SAME(getentropy), SAME(arc4random), {"getrandom", random_bytes},
     // These find nothing: no hardware features, no frames, no other libraries.
     {"getauxval", succeed}, {"backtrace", succeed}, {"dladdr", succeed}, {"dlopen", succeed},
     {"dlerror", succeed},

@@ -11,6 +11,7 @@
 static int clear_flags(int flags) { return arm_float_flags &= ~flags, 0; }
 static int raise_flags(int flags) { return arm_float_flags |= flags, 0; }
 static int test_flags(int flags) { return arm_float_flags & flags; }
+static int rounding_mode(void) { return 0; } // to the nearest, which is all that wasm has
 
 // Raises the flags for a result that is not a normal number. An infinity from finite arguments
 // raises if_infinite, and a result near zero from arguments that are not raises if_tiny.
@@ -181,11 +182,12 @@ static void arm_cpowf(float complex *out, float x, float y, float u, float v) {
 
 const arm_export arm_libm[] = {
     {"feclearexcept", clear_flags}, {"feraiseexcept", raise_flags}, {"fetestexcept", test_flags},
+    {"fegetround", rounding_mode},
     WITH_POLE(OURS) GROWING(OURS) EXPONENTIAL(OURS)
     OURS(pow) OURS(hypot) OURS(fmod) OURS(nextafter) OURS(ldexp) OURS(sincos)
     SAME(atan) SAME(atan2) SAME(tanh) SAME(asinh) SAME(cbrt) SAME(erf) SAME(erfc) SAME(fabs) SAME(copysign)
     SAME(floor) SAME(ceil) SAME(trunc) SAME(rint) SAME(round) SAME(lround) SAME(lrint)
-    SAME(fmin) SAME(fmax) SAME(fma) SAME(frexp) SAME(modf)
+    SAME(fmin) SAME(fmax) SAME(fma) SAME(frexp) SAME(modf) SAME(ilogb)
     FAMILY("cabs", arm_hypot, arm_hypotf)
     OURS(clog) OURS(cexp) OURS(csqrt) OURS(cpow) OURS(csin) OURS(ccos) OURS(ctan) OURS(csinh) OURS(ccosh)
     OURS(ctanh) OURS(casin) OURS(cacos) OURS(catan) OURS(casinh) OURS(cacosh) OURS(catanh)

@@ -42,7 +42,7 @@ void arm_use_translations(arm_library *library, bool use) {
         if (use) {
             library->replaced[i] = *instruction;
         }
-        *instruction = use ? arm_patch_for(patches[i].routine) : library->replaced[i];
+        *instruction = use ? arm_patch_for(patches[i].routine, patches[i].entrance) : library->replaced[i];
     }
     if (!use) {
         free(library->replaced);

@@ -11,6 +11,7 @@ enum { ARM_MAX_LIBRARIES = 256 };
 typedef struct {
     u32 offset;
     arm_routine *routine;
+    u8 entrance;
 } arm_patch;
 
 // What the recipe made for one build of a library. Each list ends with an empty entry.

@@ -20,3 +20,7 @@
 
 // zlib defines this, but declares it only for glibc.
 gzFile gzopen64(const char *path, const char *mode);
+
+// PyO3 calls these, which CPython declares only for itself.
+PyObject *_PyObject_MakeTpCall(PyThreadState *, PyObject *, PyObject *const *, Py_ssize_t, PyObject *);
+PyObject *_Py_CheckFunctionResult(PyThreadState *, PyObject *, PyObject *, const char *);

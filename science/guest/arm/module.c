@@ -32,7 +32,7 @@ static PyObject *missing(PyObject *module, PyObject *args) {
         return NULL;
     }
     u32 *code = arm_allocate(sizeof *code + strlen(name) + 1);
-    *code = arm_patch_for(arm_missing);
+    *code = arm_patch_for(arm_missing, 0);
     strcpy((char *)(code + 1), name);
     return PyLong_FromVoidPtr(code);
 }
@@ -79,7 +79,7 @@ static PyObject *add_library(PyObject *module, PyObject *args) {
     }
     library.name = strcpy(arm_allocate(strlen(name) + 1), name);
     for (const arm_patch *patch = library.build->helpers; patch->routine; patch++) {
-        AT(u32, library.base + patch->offset) = arm_patch_for(patch->routine);
+        AT(u32, library.base + patch->offset) = arm_patch_for(patch->routine, ARM_HELPER);
     }
     arm_use_translations(&library, translating);
     arm_libraries[arm_library_count] = library;

@@ -6,12 +6,17 @@
 #include "helpers.h"
 
 // The compiler drops whatever a routine does not use. No function takes flags from its caller.
-#define ENTER(offset)                                                                           \
-    u32 base = pc - (offset), a, b, t, N = 0, Z = 0, C = 0, L = 0;                              \
+#define ENTER                                                                                   \
+    u32 base, aim, a, b, t, N = 0, Z = 0, C = 0, L = 0;                                         \
     u64 wide;                                                                                   \
     u32 r0 = cpu->r[0], r1 = cpu->r[1], r2 = cpu->r[2], r3 = cpu->r[3], r4 = cpu->r[4],         \
         r5 = cpu->r[5], r6 = cpu->r[6], r7 = cpu->r[7], r8 = cpu->r[8], r9 = cpu->r[9],         \
         r10 = cpu->r[10], r11 = cpu->r[11], r12 = cpu->r[12], r13 = cpu->r[13], r14 = cpu->r[14];
+
+#define ENTRANCE arm_entrance_of(AT(u32, pc))
+
+// Keeps the compiler from leading jumps around a gate. recipe/loops.py says what those are for.
+#define GATE __asm__ volatile("" : "+r"(aim));
 
 #define SAVE(n) cpu->r[n] = r##n;
 #define SAVE_FLAGS cpu->flags = N << 3 | Z << 2 | C << 1 | (N ^ L);

@@ -19,6 +19,10 @@ EDITS = {
         "+ t._type_)": f"+ {_WIDE_TYPE})",
         "np.dtype(t._type_)": f"np.dtype({_WIDE_TYPE})",
     },
+    # Compiled code cannot start threads.
+    "scipy.fft._pocketfft.helper": {"    return workers\n": "    return 1\n"},
+    # Debian names a file for the platform.
+    "scipy": {"_sysconfig.get_config_var('SOABI')": "'cpython-313-arm-linux-gnueabi'"},
     # Debian writes the places of data into the source.
     "pytz": {"/usr/share/zoneinfo": _ZONES, "'/usr','share',": "'/lib',"},
     "dateutil.tz.tz": {'["/usr/share/zoneinfo",': f'["{_ZONES}",'},

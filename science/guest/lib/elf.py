@@ -20,6 +20,12 @@ _SECTION = struct.Struct("<4xI12xI16x")
 _SYMBOL = struct.Struct("<III Bx H")
 _MAGIC, _ARM, _DYNSYM, _WEAK, _BUILD_ID = b"\x7fELF\1\1", 40, 11, 2, 3
 
+# Instructions that cannot work here, by build id and address, and what takes their place.
+_AMENDMENTS = {
+    # pydantic-core reads the version of Linux's atomic helpers, at the top of memory. Ours is 4.
+    "9290559ecc1061197e0d6d8890fbf093d8b63d5f": {0x27248: 0xE3A04004},
+}
+
 
 class Segment(NamedTuple):
     kind: int
@@ -79,6 +85,8 @@ class Image:
         self.layout = layout
         self.memory = memory
         self.words = memory[: len(memory) & ~3].cast("I")
+        for address, word in _AMENDMENTS.get(self.build_id(), {}).items():
+            self.words[address >> 2] = word
         dynamic = layout.segment(DYNAMIC)
         entries = list(struct.iter_unpack("<II", self._part(dynamic.address, dynamic.size)))
         self.tags: dict[int, int] = dict(entries)

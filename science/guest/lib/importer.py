@@ -15,6 +15,7 @@ from types import ModuleType
 from typing import Any
 
 import _arm
+from _sandbox import project
 
 from . import adjustments, loader
 
@@ -24,7 +25,7 @@ _LIBRARY = os.path.dirname(os.__file__)
 
 # These win over the project's own copies, whose compiled parts are for the host.
 _LEADING = {"numpy", "pandas", "matplotlib", "mpl_toolkits", "pylab", "contourpy", "kiwisolver"}
-_LEADING |= {"PIL", "lxml", "yaml", "_yaml", "openpyxl"}
+_LEADING |= {"PIL", "lxml", "yaml", "_yaml", "openpyxl", "scipy", "pydantic", "pydantic_core"}
 
 
 class ArmLoader(ExtensionFileLoader):
@@ -64,6 +65,14 @@ def _finder_for(folder: str) -> FileFinder:
     return FileFinder(folder, (_source_loader, [".py"]), (ArmLoader, [_SUFFIX]))  # type: ignore[arg-type]
 
 
+def _has_first_pydantic() -> bool:
+    """Reports whether the project has version 1, which is plain Python and has another API."""
+    project.extend_path()
+    spec = PathFinder.find_spec("pydantic")
+    folders = spec.submodule_search_locations if spec and spec.loader else None
+    return any(not os.path.isdir(f"{folder}/_internal") for folder in folders or ())
+
+
 class LeadingFinder:
     """Comes before the search of sys.path."""
 
@@ -76,11 +85,17 @@ class LeadingFinder:
         # As under python3, a file beside the script comes first.
         front = sys.path[: sys.path.index(_LIBRARY)] if _LIBRARY in sys.path else []
         spec = PathFinder.find_spec(name, front)
-        return spec if spec and spec.loader else PathFinder.find_spec(name, [SITE])
+        if spec and spec.loader:
+            return spec
+        if name == "pydantic" and _has_first_pydantic():
+            return None
+        return PathFinder.find_spec(name, [SITE])
 
     @staticmethod
     def find_distributions(context: Any) -> Iterable[Any]:
-        name = (context.name or "").lower()
+        name = (context.name or "").lower().replace("-", "_")
+        if name == "pydantic" and _has_first_pydantic():
+            return ()
         return _distributions(context) if name in _LEADING or name in ("pillow", "pyyaml") else ()
 
 

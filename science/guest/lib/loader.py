@@ -27,11 +27,11 @@ def load_extension(path: str) -> dict[str, int]:
     return _extensions[path]
 
 
-def _load_shared(soname: str) -> None:
+def _load_shared(soname: str, *beside: str) -> None:
     """Skips a library that the pack lacks: its functions are ours, or stop the run when called."""
     if soname in _sought:
         return
-    for folder in _FOLDERS:
+    for folder in (*_FOLDERS, *beside):
         for name in os.listdir(folder):
             if name == soname or name.startswith(soname + "."):
                 _load(f"{folder}/{name}", shared=True)
@@ -46,7 +46,7 @@ def _load(path: str, shared: bool) -> dict[str, int]:
         base, memory = _arm.allocate(layout.size)
         image = elf.Image(layout, memory)
     for soname in image.needed:
-        _load_shared(soname)
+        _load_shared(soname, os.path.dirname(path))
     unwind, storage = layout.segment(elf.ARM_EXIDX), layout.segment(elf.TLS)
     number = _arm.add_library(
         os.path.basename(path),

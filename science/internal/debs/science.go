@@ -33,5 +33,5 @@ func inSciencePack(name string) bool {
 	case within("usr/share/doc/"):
 		return path.Base(name) == "copyright"
 	}
-	return slices.ContainsFunc([]string{"usr/lib/python3/dist-packages/", "usr/share/matplotlib/", "usr/share/fonts/", "etc/matplotlibrc"}, within)
+	return slices.ContainsFunc([]string{"usr/lib/python3/dist-packages/", "usr/share/matplotlib/", "etc/matplotlibrc"}, within)
 }

@@ -1,13 +1,15 @@
-"""driver.py FILE EVERY [PATTERN...]: runs one file of a package's own tests, inside the sandbox.
+"""driver.py FILE EVERY COUNTS [PATTERN...]: runs one file of a package's tests in the sandbox.
 
 It runs every EVERYth test, less those that match a pattern. Stdout gets a line for each: its
 outcome, then its name. The first line is "collected" and their number. Stdin has those lines from
-an earlier try, and what passed then is not run again.
+an earlier try, and what passed then is not run again. Unless COUNTS is empty, the tests
+train the translator, and that file gets the counts.
 """
 
 import os
 import sys
 from fnmatch import fnmatchcase
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
@@ -54,7 +56,18 @@ class Reporter:
             print(self.outcome, report.nodeid, file=self.events)
 
 
-def main(file: str, every: str, *patterns: str) -> None:
+class Trainer:
+    def __init__(self, path: str) -> None:
+        self.path, self.training = path, import_module("_extension.training")
+
+    def pytest_collection_finish(self) -> None:
+        self.training.start()
+
+    def pytest_sessionfinish(self) -> None:
+        self.training.save(self.path)
+
+
+def main(file: str, every: str, counts: str, *patterns: str) -> None:
     reporter = Reporter(int(every), list(patterns))
     os.dup2(2, 1)
     # On wasm numpy would skip its tests of floating-point errors and of threads, which work here.
@@ -71,7 +84,7 @@ def main(file: str, every: str, *patterns: str) -> None:
         "-W",
         "ignore::pytest.PytestUnknownMarkWarning",
     ]
-    pytest.main([*options, f"{SITE}/{file}"], [reporter])
+    pytest.main([*options, f"{SITE}/{file}"], [reporter, Trainer(counts)] if counts else [reporter])
 
 
 main(*sys.argv[1:])

@@ -55,6 +55,7 @@ var (
 	tools  = flag.String("tools", "", "the `folder` that holds pytest and hypothesis")
 	logs   = flag.String("logs", os.TempDir(), "the `folder` that gets each file's outcomes and log")
 	resume = flag.Bool("resume", false, "do not run again what passed according to the logs")
+	train  = flag.Bool("train", false, "interpret everything, and log the counts for science/recipe/choose.py")
 	every  = flag.Int("every", 1, "run only every `n`th test of each file")
 )
 
@@ -121,13 +122,18 @@ func runFile(runner *ijfw.Runner, file string) (tally, error) {
 			return t, nil
 		}
 	}
+	counts := ""
+	if *train {
+		counts = "counts.json"
+	}
 	// The import chooses the image that has the package loaded.
 	library, _, _ := strings.Cut(file, "/")
 	res, err := runner.Run(context.Background(), ijfw.Request{
-		Language: ijfw.Python,
-		Script:   "import " + library + "\n" + driver,
-		Args:     append([]string{file, strconv.Itoa(*every)}, skipPatterns()...),
-		Stdin:    bytes.NewReader(earlier),
+		Language:    ijfw.Python,
+		Script:      "import " + library + "\n" + driver,
+		Args:        append([]string{file, strconv.Itoa(*every), counts}, skipPatterns()...),
+		Stdin:       bytes.NewReader(earlier),
+		ReturnFiles: *train,
 		Policy: policy.Policy{
 			PythonPaths: []string{*tools}, Timeout: timeout, Fuel: 1 << 50,
 			Memory: 2 * policy.GiB, MaxOutput: 64 * policy.MiB,
@@ -138,7 +144,10 @@ func runFile(runner *ijfw.Runner, file string) (tally, error) {
 	}
 	t := count(res.Stdout)
 	fmt.Printf("%-60s %s, %s in %s\n", file, t, res.Reason, res.Duration.Round(time.Second))
-	return t, errors.Join(os.WriteFile(stem+".outcomes", []byte(res.Stdout), 0o600), os.WriteFile(stem+".log", []byte(res.Stderr), 0o600))
+	if data := res.Files[counts]; data != nil {
+		err = os.WriteFile(stem+".json", data, 0o600)
+	}
+	return t, errors.Join(err, os.WriteFile(stem+".outcomes", []byte(res.Stdout), 0o600), os.WriteFile(stem+".log", []byte(res.Stderr), 0o600))
 }
 
 // count reads what driver.py printed. A file that cannot be loaded is one failure.
