@@ -262,6 +262,10 @@ func TestALinkSwappedInDuringACallGainsNothing(t *testing.T) {
 				return vfs.OK
 			})
 			for round, successes := 0, 0; round < rounds || successes == 0; round++ {
+				if round == 100*rounds {
+					t.Fatal("no call has ever reached the real", name)
+				}
+				e.files.Forget() // or it could keep a folder that has been removed, and never see another swap
 				for _, c := range pathCalls {
 					p := at{rootFD, "/project/rw/file"}
 					if race.victim == "spot" {
