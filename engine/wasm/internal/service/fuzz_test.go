@@ -74,7 +74,8 @@ func sessionWithStream(t *testing.T) *codecRun {
 	})
 	r.Compile = func(job Job) ([]byte, error) { return job.Source, nil }
 	r.must(t, "codec.open", "Unzip", 6, 15, "")
-	r.System = wasi.New(t.Context(), wasi.Config{FS: vfs.New(vfs.Config{}), Deterministic: true}) // whose waits take no time
+	r.Files = vfs.New(vfs.Config{})
+	r.System = wasi.New(t.Context(), wasi.Config{FS: r.Files, Deterministic: true}) // whose waits take no time
 	r.must(t, "pipe.open")
 	return r
 }
