@@ -60,7 +60,7 @@ was closed; 125 bad flags, or stdin or stdout failed.`,
 	set := cmd.Flags()
 	set.SortFlags = false
 	set.BoolVar(&c.trust, "trust-requests", false, "let a line ask for more than the flags grant")
-	c.serverFlags.register(cmd, fmt.Sprintf("one for each processor, or %d with --nats", fleetJobs))
+	c.serverFlags.register(cmd, fmt.Sprintf("(default: one for each processor); %d with --nats", fleetJobs))
 	c.gatewayFlags.register(cmd)
 	set.BoolVar(&c.shareSessions, "nats-share-sessions", false, "use the fleet's sessions, which others can name and which outlast the batch")
 	return cmd

@@ -65,7 +65,7 @@ scripts, under their own flags. SIGTERM lets the runs in hand finish.`,
 	set.StringArrayVar(&c.origins, "allow-origin", nil, "let the web pages of `ORIGIN` call, such as https://app.example.com; repeatable")
 	set.IntVar(&c.connections, "max-connections", 4096, "serve `N` connections at once")
 	set.IntVar(&c.maxQueue, "max-queue", 1024, "let `N` requests of each tenant wait their turn")
-	c.serverFlags.register(cmd, fmt.Sprintf("four for each processor and at least 16, or %d with --nats", gatewayJobs))
+	c.serverFlags.register(cmd, fmt.Sprintf("(default: four for each processor and at least 16); %d with --nats", gatewayJobs))
 	c.serviceFlags.register(cmd, &c.runnerFlags)
 	c.replyFlags.register(cmd)
 	c.gatewayFlags.register(cmd)

@@ -28,7 +28,7 @@ type serverFlags struct {
 // register takes the words that say how many jobs there are without the flag.
 func (f *serverFlags) register(cmd *cobra.Command, usualJobs string) {
 	set := cmd.Flags()
-	set.IntVarP(&f.jobs, "jobs", "j", 0, "run `N` scripts at once (default: "+usualJobs+")")
+	set.IntVarP(&f.jobs, "jobs", "j", 0, "run `N` scripts at once "+usualJobs)
 	set.StringVar(&f.lang, "lang", "", "`LANG` of the requests that name none: python, js or ts")
 	f.runnerFlags.register(cmd)
 	f.sessionFlags.register(cmd)

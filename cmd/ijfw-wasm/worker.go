@@ -39,7 +39,7 @@ SIGTERM stops the worker from taking more, and it exits with 0 when its scripts 
 	set := cmd.Flags()
 	set.SortFlags = false
 	c.natsFlags.register(cmd, "take requests from the NATS at `URL`")
-	c.serverFlags.register(cmd, "one for each processor")
+	c.serverFlags.register(cmd, "(default: one for each processor)")
 	c.serviceFlags.register(cmd, &c.runnerFlags)
 	return cmd
 }
