@@ -113,6 +113,7 @@ NATIVE_MAGIC(find_bytes) {
     if (!needle) return JS_EXCEPTION;
     if (from > size) from = size;
     if (magic == FORWARD) {
+        if (needle_size == 1) return JS_NewInt32(ctx, qjs_find_byte(data, *needle, from, size));
         uint8_t *found = memmem(data + from, size - from, needle, needle_size);
         return JS_NewInt32(ctx, found ? found - data : -1);
     }

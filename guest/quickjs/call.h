@@ -13,13 +13,11 @@ typedef struct Call {
     JSValue this_obj, new_target;
 } Call;
 
-// What run_instruction returns when the call is not over.
-#define UNFINISHED JS_UNINITIALIZED
-
 // Opens run_instruction, which runs the instruction at call->pc, or else handles the pending exception.
 // When that ends or suspends the call, it leaves the frame and returns the result.
 #define BEGIN_RUN_INSTRUCTION                                             \
     static no_inline JSValue run_instruction(Call *call, bool throwing) { \
+        TAKE_STACK(256);                                                  \
         JSStackFrame *sf = call->sf;                                      \
         JSContext *ctx = call->ctx;                                       \
         const uint8_t *pc = call->pc;                                     \

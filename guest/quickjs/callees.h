@@ -37,6 +37,20 @@ static no_inline JSValue call_other(JSContext *ctx, JSValueConst function, JSVal
     JSCFunctionEnum kind = builtin->u.cfunc.cproto;
     double number;
     if (kind == JS_CFUNC_f_f && argc > 0 && to_double(argv[0], &number)) return JS_NewFloat64(ctx, code.f_f(number));
+    if (argc == 1 && (code.generic == js_string_charCodeAt || code.generic == js_string_codePointAt)) {
+        JSString *text = JS_VALUE_GET_STRING(self);
+        if (JS_VALUE_GET_TAG(self) == JS_TAG_STRING && argv[0] < text->len && !is_surrogate(string_get(text, argv[0]))) {
+            return from_int(string_get(text, argv[0]));
+        }
+    }
+    if (argc == 1 && code.generic_magic == js_array_push && !builtin->u.cfunc.magic) {
+        int length = plain_length(self);
+        if (length >= 0 && is_dense(self, length) && append_item(self, length, argv[0])) {
+            held(argv[0]);
+            return from_int(length + 1);
+        }
+    }
+    if (kind == JS_CFUNC_constructor_or_func && !(flags & JS_CALL_FLAG_CONSTRUCTOR)) kind = JS_CFUNC_generic, self = JS_UNDEFINED;
     if (unlikely(kind != JS_CFUNC_generic && kind != JS_CFUNC_generic_magic)) goto by_class;
     if (unlikely(call_depth >= MAX_DEPTH || js_check_stack_overflow(rt, 0))) goto by_class;
 

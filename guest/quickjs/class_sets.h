@@ -177,6 +177,7 @@ static int parse_class(SetParser *parser, ClassSet *set);
 
 // Fills an empty set. A range, which only a union may have, is reported through is_range.
 static int parse_operand(SetParser *parser, ClassSet *set, bool *is_range) {
+    TAKE_STACK(256);
     if (take(parser, "[")) return parse_class(parser, set);
     if (take(parser, "\\q{")) return parse_strings(parser, set);
     if (is_class_escape(parser->at)) return parse_class_escape(parser, set);
@@ -232,6 +233,7 @@ static int emit_characters(REParseState *s, const CharRange *characters, bool ba
 
 // Emits sorted strings that agree up to depth as a tree of choices, which tries the longer ones first.
 static int emit_strings(SetParser *parser, const Member *first, const Member *end, uint32_t depth, bool backward) {
+    TAKE_STACK(256);
     REParseState *s = parser->state;
     if (lre_check_stack_overflow(s->opaque, 0)) return re_parse_error(s, "stack overflow");
     bool may_stop = first->length == depth;

@@ -10,11 +10,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "codecs.h"
 #include "native.h"
 
 enum {
     OPEN, CLOSE, STAT, LSTAT, FSTAT, READDIR, MKDIR, RMDIR, UNLINK, RENAME, READLINK, REALPATH, SYMLINK,
-    LINK, FTRUNCATE, FSYNC, UTIMES, LUTIMES, FUTIMES, CHMOD, FCHMOD, ACCESS, CHDIR, GETCWD,
+    LINK, FTRUNCATE, FSYNC, UTIMES, LUTIMES, FUTIMES, CHMOD, FCHMOD, ACCESS, CHDIR, GETCWD, READ_TEXT,
 };
 enum { READ, WRITE };
 enum { MAX_ARGUMENTS = 3 };
@@ -93,11 +94,29 @@ static JSValue list_folder(JSContext *ctx, const char *path) {
     return result;
 }
 
+// Reads a regular file straight into a string, which is all there is to do for ASCII.
+static JSValue read_text(JSContext *ctx, int fd) {
+    enum { MAX_SIZE = 1 << 29 };
+    struct stat info;
+    if (fstat(fd, &info) || !S_ISREG(info.st_mode) || !info.st_size || info.st_size > MAX_SIZE) return JS_UNDEFINED;
+    qjs_chars bytes;
+    JSValue raw = qjs_new_string(ctx, info.st_size, false, &bytes);
+    if (JS_IsException(raw)) return raw;
+    size_t done = 0;
+    ssize_t count = 1;
+    while (done < bytes.length && (count = read(fd, (uint8_t *)bytes.data + done, bytes.length - done)) > 0) done += count;
+    if (done == bytes.length && ascii_prefix(bytes.data, done) == done) return raw;
+    JSValue text = count < 0 ? result_of(ctx, count) : decode_utf8(ctx, bytes.data, done);
+    JS_FreeValue(ctx, raw);
+    return text;
+}
+
 // Argument i is in text[i] if it was a string, and otherwise in number[i].
 static JSValue perform(JSContext *ctx, int operation, const char **text, const double *number) {
     static char path[PATH_MAX + 1];
     struct stat info;
-    struct timespec times[] = {from_seconds(number[1]), from_seconds(number[2])};
+    struct timespec times[2];
+    if (operation >= UTIMES && operation <= FUTIMES) times[0] = from_seconds(number[1]), times[1] = from_seconds(number[2]);
     int fd = number[0];
     switch (operation) {
     case OPEN: return result_of(ctx, open(text[0], open_flags(number[1]), (mode_t)number[2]));
@@ -106,6 +125,7 @@ static JSValue perform(JSContext *ctx, int operation, const char **text, const d
     case LSTAT: return stat_result(ctx, lstat(text[0], &info), &info);
     case FSTAT: return stat_result(ctx, fstat(fd, &info), &info);
     case READDIR: return list_folder(ctx, text[0]);
+    case READ_TEXT: return read_text(ctx, fd);
     case MKDIR: return result_of(ctx, mkdir(text[0], number[1]));
     case RMDIR: return result_of(ctx, rmdir(text[0]));
     case UNLINK: return result_of(ctx, unlink(text[0]));
@@ -189,6 +209,7 @@ void add_files(JSContext *ctx, JSValueConst native) {
         FILE_CALL("fsync", FSYNC),       FILE_CALL("utimes", UTIMES),     FILE_CALL("lutimes", LUTIMES),
         FILE_CALL("futimes", FUTIMES),   FILE_CALL("chmod", CHMOD),       FILE_CALL("fchmod", FCHMOD),
         FILE_CALL("access", ACCESS),     FILE_CALL("chdir", CHDIR),       FILE_CALL("getcwd", GETCWD),
+        FILE_CALL("readText", READ_TEXT),
         JS_CFUNC_MAGIC_DEF("read", 3, transfer, READ),
         JS_CFUNC_MAGIC_DEF("write", 3, transfer, WRITE),
     };

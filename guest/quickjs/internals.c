@@ -4,14 +4,20 @@
 #include <string.h>
 #include <time.h>
 
+#include "codecs.h"
 #include "native.h"
 
 struct BCReaderState;
 struct BCWriterState;
+struct JSAsyncFunctionState;
 struct JSFunctionBytecode;
 struct JSFunctionDef;
 struct JSObject;
 struct JSParseState;
+struct JSStackFrame;
+struct JSString;
+struct JSVarRef;
+struct StringBuffer;
 struct ValueSlot;
 struct array_sort_context;
 static int accept_string_name(struct JSParseState *s);
@@ -55,6 +61,37 @@ static void emit_async_break(struct JSParseState *s);
 static int finish_async_loop(struct JSParseState *s, int fetch, int bind, int broken);
 static JSValue wait_alone(JSContext *ctx, int64_t milliseconds);
 static inline uint32_t atom_hash(JSAtom atom);
+static int compare_memory(const void *left, const void *right, size_t size);
+static void throw_foreign_receiver(JSContext *ctx, JSValueConst method);
+static inline bool append_item(JSValueConst holder, int64_t index, JSValue value);
+static inline bool stored_item(JSValueConst holder, int64_t index, JSValue *value);
+static JSValue JS_ArraySpeciesCreate(JSContext *ctx, JSValueConst source, JSValueConst length);
+static bool is_record(JSRuntime *rt, JSValueConst value);
+static JSValue list_record(JSContext *ctx, JSValueConst record, int kind);
+static int spread_record(JSContext *ctx, JSValueConst target, JSValueConst record);
+static uint32_t hash_of_text(struct JSString *text);
+static void note_capture(JSValue *variable, struct JSVarRef *reference);
+static struct JSVarRef *find_capture(JSRuntime *rt, struct JSStackFrame *frame, JSValue *variable, bool is_argument);
+static JSValue letter_text(JSContext *ctx, uint8_t letter);
+static JSValue copy_text(JSContext *ctx, const uint8_t *bytes, int size);
+static JSValue concat_short(JSContext *ctx, JSValueConst first, int count, JSValueConst *rest);
+static JSValue split_at_byte(JSContext *ctx, JSValueConst self, JSValueConst separator, JSValueConst limit);
+static JSValue change_ascii_case(JSContext *ctx, JSValueConst self, bool lower);
+static size_t literal_prefix(const uint8_t *bytes, size_t size, uint8_t quote);
+static int append_quoted(struct StringBuffer *out, JSValueConst value);
+static const char *read_decimal(const char *at, bool whole, double *number);
+static JSValue write_decimal(JSContext *ctx, double number);
+static bool is_pristine_regexp(JSContext *ctx, JSValueConst value);
+static JSValue pristine_flags(JSContext *ctx, JSValueConst regexp);
+static JSValue test_directly(JSContext *ctx, JSValueConst regexp, JSValueConst subject);
+static JSValue match_directly(JSContext *ctx, JSValueConst regexp, JSValueConst subject);
+static JSValue replace_directly(JSContext *ctx, JSValueConst regexp, JSValueConst subject, JSValueConst replacement);
+static JSValue split_directly(JSContext *ctx, JSValueConst regexp, JSValueConst subject, JSValueConst limit);
+static bool is_fulfilled(JSValueConst promise);
+static int resume_later(JSContext *ctx, struct JSAsyncFunctionState *function, JSValue promise);
+
+// What a shortcut returns when it leaves the work to QuickJS, and run_instruction when the call is not over.
+#define UNFINISHED JS_UNINITIALIZED
 
 // What a job or a promise's reaction takes with it from where it was registered.
 static JSValue async_context = JS_UNDEFINED;
@@ -69,6 +106,9 @@ enum { MAX_ARGUMENTS = 1 << 17 };
 
 // The compiler turns a fill of a small constant size into stores.
 #define memset(start, byte, size) (__builtin_constant_p(size) && (size) <= 64 ? memset : fill_bytes)(start, byte, size)
+
+// libc compares a byte at a time.
+#define memcmp compare_memory
 
 #include "quickjs.c"
 
@@ -85,8 +125,13 @@ enum { MAX_ARGUMENTS = 1 << 17 };
 #include "shortcuts.h"
 #include "wording.h"
 
+#include "captures.h"
+#include "objects.h"
+#include "texts.h"
+
 #include "callees.h"
 #include "interpreter.h"
+#include "patterns.h"
 #include "promises.h"
 
 // Whether the key that ends a specifier's attributes is among the earlier ones.
@@ -230,6 +275,33 @@ JSValue qjs_get_chars(JSContext *ctx, JSValueConst value, qjs_chars *chars) {
     return flat;
 }
 
+bool qjs_peek_chars(JSValueConst value, qjs_chars *chars) {
+    JSString *string = JS_VALUE_GET_STRING(value);
+    if (JS_VALUE_GET_TAG(value) != JS_TAG_STRING) return false;
+    *chars = (qjs_chars){string->u.str8, string->len, string->is_wide_char};
+    return true;
+}
+
+bool qjs_peek_items(JSValueConst array, int *count, JSValueConst **items) {
+    JSObject *object = JS_VALUE_GET_OBJ(array);
+    if ((*count = plain_length(array)) < 0 || !object->fast_array) return false;
+    *items = object->u.array.u.values;
+    return *count == object->u.array.count;
+}
+
+JSValue qjs_narrow_string(JSContext *ctx, const uint8_t *bytes, size_t size) { return copy_text(ctx, bytes, size); }
+
+JSValue qjs_join_line(JSContext *ctx, int count, JSValueConst *values) {
+    StringBuffer line;
+    string_buffer_init(ctx, &line, 63);
+    for (int i = 0; i < count; i++) {
+        if (i) string_buffer_putc8(&line, ' ');
+        string_buffer_concat_value(&line, values[i]);
+    }
+    string_buffer_putc8(&line, '\n');
+    return string_buffer_end(&line);
+}
+
 JSValue qjs_new_string(JSContext *ctx, uint64_t length, bool wide, qjs_chars *chars) {
     if (length > JS_STRING_LEN_MAX) return JS_ThrowRangeError(ctx, "Invalid string length");
     JSString *string = js_alloc_string(ctx, length, wide);
@@ -238,6 +310,8 @@ JSValue qjs_new_string(JSContext *ctx, uint64_t length, bool wide, qjs_chars *ch
     *chars = (qjs_chars){string->u.str8, length, wide};
     return JS_MKPTR(JS_TAG_STRING, string);
 }
+
+int qjs_find_byte(const uint8_t *bytes, uint8_t wanted, int from, int size) { return find_byte(bytes, wanted, from, size); }
 
 uint8_t *qjs_get_bytes(JSContext *ctx, JSValueConst value, size_t *size) {
     JSClassID class = JS_GetClassID(value);

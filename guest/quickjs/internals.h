@@ -6,6 +6,12 @@
 
 #include "quickjs.h"
 
+// The depth check allows 5 MiB of the stack in linear memory, and the native stack, whose overflow cannot be caught,
+// may end at 50 MB. So a recursive function takes at least an eighth of its native frame from the former.
+#define TAKE_STACK(size) char stack_share[size]; __asm__ volatile("" : : "r"(stack_share))
+// Keeps inlining from enlarging the native frame.
+#define SMALL_FRAME __attribute__((minsize))
+
 // A string's own storage: Latin-1 bytes, or UTF-16 units when wide.
 typedef struct {
     void *data;
@@ -16,8 +22,23 @@ typedef struct {
 // Returns value as a flat string, which keeps chars valid until it is freed.
 JSValue qjs_get_chars(JSContext *ctx, JSValueConst value, qjs_chars *chars);
 
+// Fills chars only if value is a flat string already.
+bool qjs_peek_chars(JSValueConst value, qjs_chars *chars);
+
+// Gives the items of an array without holes, which stay in place while no script runs.
+bool qjs_peek_items(JSValueConst array, int *count, JSValueConst **items);
+
+// Returns a string of Latin-1 bytes.
+JSValue qjs_narrow_string(JSContext *ctx, const uint8_t *bytes, size_t size);
+
+// Returns primitive values as one string, with spaces between them and a newline at the end.
+JSValue qjs_join_line(JSContext *ctx, int count, JSValueConst *values);
+
 // Returns a string for the caller to fill through chars.
 JSValue qjs_new_string(JSContext *ctx, uint64_t length, bool wide, qjs_chars *chars);
+
+// Returns the index of a byte, or -1. It is faster than memchr.
+int qjs_find_byte(const uint8_t *bytes, uint8_t wanted, int from, int size);
 
 // Returns the bytes of an ArrayBuffer, typed array or DataView, or NULL with an exception.
 uint8_t *qjs_get_bytes(JSContext *ctx, JSValueConst value, size_t *size);
@@ -55,6 +76,12 @@ JSValue qjs_load_code(JSContext *ctx, const uint8_t *bytes, size_t size);
 
 void qjs_seed_random(JSContext *ctx, uint64_t seed);
 size_t qjs_heap_size(JSContext *ctx);
+
+// Lets go of the shapes that are kept for speed, before a collection.
+void qjs_forget_shapes(JSRuntime *rt);
+
+// Remembers RegExp.prototype, before any script can change it.
+void qjs_note_regexp_prototype(JSContext *ctx);
 
 // Makes the next small blocks come from new pages, not from the gaps in old ones.
 void qjs_close_slabs(void);

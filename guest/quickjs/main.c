@@ -75,12 +75,14 @@ IJFW_EXPORT("ijfw_boot") int ijfw_boot(void) {
         return 1;
     }
     JS_SetMaxStackSize(runtime, STACK_LIMIT);
+    qjs_note_regexp_prototype(ctx);
     JSValue native = JS_NewObject(ctx);
     add_stacks(ctx, native);
     add_bytes(ctx, native);
     add_code(ctx, native);
     add_files(ctx, native);
     add_host(ctx, native);
+    add_lines(ctx, native);
     add_reflection(ctx, native);
     add_system(ctx, native);
 
@@ -97,7 +99,7 @@ IJFW_EXPORT("ijfw_boot") int ijfw_boot(void) {
     return 0;
 }
 
-IJFW_EXPORT("ijfw_run") int ijfw_run(void) {
+IJFW_RUN int ijfw_run(void) {
     uint64_t seed;
     if (getentropy(&seed, sizeof seed) != 0) {
         perror("cannot seed Math.random");

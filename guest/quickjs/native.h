@@ -15,6 +15,7 @@ void add_bytes(JSContext *ctx, JSValueConst native);
 void add_code(JSContext *ctx, JSValueConst native);
 void add_files(JSContext *ctx, JSValueConst native);
 void add_host(JSContext *ctx, JSValueConst native);
+void add_lines(JSContext *ctx, JSValueConst native);
 void add_reflection(JSContext *ctx, JSValueConst native);
 void add_stacks(JSContext *ctx, JSValueConst native);
 void add_system(JSContext *ctx, JSValueConst native);

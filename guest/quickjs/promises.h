@@ -37,3 +37,25 @@ static JSValue js_promise_resolve(JSContext *ctx, JSValueConst class, int argc, 
     if (!JS_IsException(promise)) fulfill_or_reject_promise(ctx, promise, argv[0], false);
     return promise;
 }
+
+static bool is_fulfilled(JSValueConst promise) {
+    return JS_VALUE_GET_OBJ(promise)->u.promise_data->promise_state == JS_PROMISE_FULFILLED;
+}
+
+static JSValue resume_job(JSContext *ctx, int argc, JSValueConst *argv) {
+    return js_async_function_resolve_call(ctx, argv[0], JS_UNDEFINED, 1, argv + 1, 0);
+}
+
+// Takes a fulfilled promise, and queues the job that gives its value to the function that awaits it.
+static int resume_later(JSContext *ctx, JSAsyncFunctionState *function, JSValue promise) {
+    JSValue resumer = JS_NewObjectProtoClass(ctx, ctx->function_proto, JS_CLASS_ASYNC_FUNCTION_RESOLVE);
+    int status = -1;
+    if (!JS_IsException(resumer)) {
+        function->header.ref_count++;
+        JS_VALUE_GET_OBJ(resumer)->u.async_function_data = function;
+        status = JS_EnqueueJob(ctx, resume_job, 2, (JSValueConst[]){resumer, JS_VALUE_GET_OBJ(promise)->u.promise_data->promise_result});
+    }
+    JS_FreeValue(ctx, resumer);
+    JS_FreeValue(ctx, promise);
+    return status;
+}

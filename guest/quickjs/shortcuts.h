@@ -45,6 +45,9 @@ static force_inline uint32_t atom_hash(JSAtom atom) {
     return likely(!__JS_AtomIsTaggedInt(atom)) ? atom : atom + (uint32_t)((atom >> 4) * 0x9e3779b97f4a7c15 >> 32);
 }
 
+// The string of a name that is neither an index nor a symbol, without a new reference.
+static force_inline JSValueConst atom_text(JSRuntime *rt, JSAtom atom) { return JS_MKPTR(JS_TAG_STRING, rt->atom_array[atom]); }
+
 // Returns the entry of an own property, or NULL.
 static force_inline JSShapeProperty *find_entry(JSShape *shape, JSAtom name, uint32_t *index) {
     int bucket = atom_hash(name) & shape->prop_hash_mask; // the table lies below the shape
@@ -66,7 +69,7 @@ static force_inline bool read_property(JSObject *object, JSAtom name, JSValue *v
             *value = object->prop[index].u.value;
             return !(entry->flags & JS_PROP_TMASK);
         }
-        if (object->is_exotic && object->class_id != JS_CLASS_ARRAY) return false;
+        if (object->is_exotic && object->class_id != JS_CLASS_ARRAY && object->class_id != JS_CLASS_STRING) return false;
         object = shape->proto;
     } while (object);
     *value = JS_UNINITIALIZED;
@@ -126,7 +129,8 @@ int JS_DefinePropertyValue(JSContext *ctx, JSValueConst holder, JSAtom name, JSV
         if (dense && name == __JS_AtomFromUInt32(object->u.array.count)) {
             return add_fast_array_element(ctx, object, value, flags);
         }
-        if (object->class_id == JS_CLASS_OBJECT && !find_entry(object->shape, name, &index)) {
+        bool ordinary = !object->is_exotic || (dense && name < JS_ATOM_END); // none of those names is an index
+        if (ordinary && !find_entry(object->shape, name, &index)) {
             JSProperty *property = add_property(ctx, object, name, JS_PROP_C_W_E);
             if (property) property->u.value = value;
             else JS_FreeValue(ctx, value);
@@ -141,6 +145,38 @@ static int plain_length(JSValueConst value) {
     JSObject *array = JS_VALUE_GET_OBJ(value);
     if (!has_class(value, JS_CLASS_ARRAY) || !(array->shape->prop[0].flags & JS_PROP_WRITABLE)) return -1;
     return is_int(array->prop[0].u.value) ? JS_VALUE_GET_INT(array->prop[0].u.value) : -1;
+}
+
+// This may read up to seven bytes too many, but never past the memory.
+static int compare_memory(const void *left, const void *right, size_t size) {
+    for (size_t at = 0; at < size; at += 8) {
+        uint64_t a = get_u64((const uint8_t *)left + at), b = get_u64((const uint8_t *)right + at);
+        if (a == b) continue;
+        int shift = __builtin_ctzll(a ^ b) & -8;
+        return at + shift / 8 < size ? (uint8_t)(a >> shift) - (uint8_t)(b >> shift) : 0;
+    }
+    return 0;
+}
+
+static force_inline bool same_text(JSString *a, JSString *b) {
+    if (a == b) return true;
+    if (a->len != b->len || (a->atom_type == JS_ATOM_TYPE_STRING && b->atom_type == JS_ATOM_TYPE_STRING)) return false;
+    return !js_string_memcmp(a, 0, b, 0, a->len);
+}
+
+// The operator ===, which takes both values.
+static no_inline bool are_identical(JSContext *ctx, JSValue a, JSValue b) {
+    bool same;
+    if (JS_VALUE_GET_TAG(a) == JS_TAG_STRING && JS_VALUE_GET_TAG(b) == JS_TAG_STRING) {
+        same = same_text(JS_VALUE_GET_STRING(a), JS_VALUE_GET_STRING(b));
+    } else if (JS_IsObject(a) || JS_IsObject(b) || JS_IsUndefined(a) || JS_IsUndefined(b)) {
+        same = a == b;
+    } else {
+        return js_strict_eq2(ctx, a, b, JS_EQ_STRICT);
+    }
+    JS_FreeValue(ctx, a);
+    JS_FreeValue(ctx, b);
+    return same;
 }
 
 // Looks for a byte in a narrow string, eight at a time. Returns its index or -1.

@@ -40,6 +40,7 @@ NATIVE(heap_size) { return JS_NewFloat64(ctx, qjs_heap_size(ctx)); }
 NATIVE(memory_size) { return JS_NewFloat64(ctx, __builtin_wasm_memory_size(0) * 65536.0); }
 
 NATIVE(collect_garbage) {
+    qjs_forget_shapes(JS_GetRuntime(ctx));
     JS_RunGC(JS_GetRuntime(ctx));
     return JS_UNDEFINED;
 }

@@ -17,7 +17,23 @@ static int throw_fixed_property(JSContext *ctx, int flags, const char *format, J
     char description[80] = "[object Array]";
     if (JS_GetClassID(object) != JS_CLASS_ARRAY) snprintf(description, sizeof description, "#<%s>", class ? class : "Object");
     JS_FreeCString(ctx, class);
+    JSValueConst tag = peek_property(object, JS_ATOM_Symbol_toStringTag);
+    bool own_text = peek_property(object, JS_ATOM_toString) != peek_property(ctx->class_proto[JS_CLASS_OBJECT], JS_ATOM_toString);
+    if (own_text && JS_IsString(tag) && (class = JS_ToCString(ctx, tag))) {
+        snprintf(description, sizeof description, "[object %s]", class);
+        JS_FreeCString(ctx, class);
+    }
     return JS_ThrowTypeErrorOrFalse(ctx, flags, format, ATOM_TEXT(key), description);
+}
+
+// For a private method that is called on an object of another class.
+static void throw_foreign_receiver(JSContext *ctx, JSValueConst method) {
+    JSValueConst home = JS_MKPTR(JS_TAG_OBJECT, JS_VALUE_GET_OBJ(method)->u.func.home_object);
+    bool is_static = JS_IsFunction(ctx, home);
+    JSValueConst name = peek_property(is_static ? home : peek_property(home, JS_ATOM_constructor), JS_ATOM_name);
+    const char *class = JS_IsString(name) ? JS_ToCString(ctx, name) : NULL;
+    JS_ThrowTypeError(ctx, "Receiver must be %sclass %s", is_static ? "" : "an instance of ", class && *class ? class : "anonymous");
+    JS_FreeCString(ctx, class);
 }
 
 static const char *regexp_reason(const char *reason, bool ends_in_backslash) {

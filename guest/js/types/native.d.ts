@@ -26,6 +26,8 @@ declare module 'ijfw:native' {
   export function fstat(fd: number): StatFields | Status;
   /** Names, each followed by its S_IFMT bits. */
   export function readdir(path: string): any[] | Status;
+  /** The rest of a regular file, as UTF-8. Nothing for an empty or very large one, or any other kind. */
+  export function readText(fd: number): string | Status | undefined;
   export function mkdir(path: string, mode: number): Status;
   export function rmdir(path: string): Status;
   export function unlink(path: string): Status;
@@ -57,6 +59,11 @@ declare module 'ijfw:native' {
   export function compare(left: Bytes, right: Bytes): -1 | 0 | 1;
   export function indexOf(bytes: Bytes, needle: Bytes, from: number): number;
   export function lastIndexOf(bytes: Bytes, needle: Bytes, from: number): number;
+
+  /** `path.join`. Nothing if a part is not a Latin-1 string, or they have over 4,095 characters. */
+  export function joinPath(parts: unknown[]): string | undefined;
+  /** What `console.log` writes. Nothing if a value has to be inspected or the first may be a format. */
+  export function plainLine(values: unknown[]): string | undefined;
 
   /** Milliseconds, with a fraction. */
   export function wallClock(): number;

@@ -1,5 +1,9 @@
-// A direct way to stdout for `console.log` of strings and numbers, which a script may call for every line of a file.
+// A direct way to stdout for `console.log` of primitive values, which a script may call for every line of a file.
 'use strict';
+
+const native = require('ijfw:native');
+
+const { plainLine } = native;
 
 /**
  * @param {Record<string, (...args: unknown[]) => void>} console
@@ -11,13 +15,8 @@ function addShortcut(console, stdout) {
 
   /** @param {any[]} args */
   const log = (...args) => {
-    const count = args.length;
-    let plain = depth === 0 && !(count > 1 && typeof args[0] === 'string' && args[0].includes('%'));
-    for (let i = 0; plain && i < count; i++) {
-      const value = args[i];
-      plain = typeof value === 'string' || (typeof value === 'number' && (value !== 0 || 1 / value > 0));
-    }
-    if (plain) stdout.write((count === 1 ? args[0] : args.join(' ')) + '\n');
+    const line = depth === 0 && plainLine(args);
+    if (line) stdout.write(line);
     else general(...args);
   };
 

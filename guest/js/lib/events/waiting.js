@@ -6,7 +6,16 @@ const { invalidType, validateFunction, validateInteger } = require('../core/erro
 const { INSISTENT } = require('../web/events');
 const { AbortError, throwIfAborted, validateSignal } = require('./abort');
 
+/** Fewer than a call can have arguments. */
+const MOST_TAKEN = 8192;
 const AsyncIteratorPrototype = Object.getPrototypeOf(Object.getPrototypeOf(async function* () {}).prototype);
+
+/**
+ * For an iterator's listener, a function that does what calling it with each of some values would, from an index
+ * on, for as long as they only wait in its queue. It returns the index of the first that it did not take.
+ * @type {WeakMap<Function, (values: unknown[], from: number) => number>}
+ */
+const takers = new WeakMap();
 
 /** Listeners, on emitters or event targets, that are removed together. */
 class Subscriptions {
@@ -70,8 +79,7 @@ function iterate(emitter, type, options, firstOnly) {
   /** @type {{resolve: Function, reject: Function}[]} */
   const waiting = [];
   /** @type {unknown[]} */
-  let queue = [];
-  let taken = 0;
+  const queue = [];
   let paused = false;
   let finished = false;
   /** @type {unknown[]} */
@@ -95,20 +103,23 @@ function iterate(emitter, type, options, firstOnly) {
   function receive(value) {
     if (waiting.length > 0) {
       waiting.shift()?.resolve({ value, done: false });
-    } else if (queue.push(value) - taken > high && !paused) {
+    } else if (queue.push(value) > high && !paused) {
       paused = true;
       emitter.pause();
     }
   }
 
+  takers.set(receive, (values, from) => {
+    if (waiting.length > 0) return from;
+    const end = Math.min(values.length, from + (paused ? Infinity : high - queue.length), from + MOST_TAKEN);
+    if (end > from) Reflect.apply(queue.push, queue, values.slice(from, end));
+    return Math.max(from, end);
+  });
+
   function next() {
-    if (taken < queue.length) {
-      const value = queue[taken++];
-      if (taken === queue.length || (taken > 4096 && taken * 2 > queue.length)) {
-        queue = queue.slice(taken);
-        taken = 0;
-      }
-      if (paused && queue.length - taken < low) {
+    if (queue.length > 0) {
+      const value = queue.shift();
+      if (paused && queue.length < low) {
         paused = false;
         if (!finished) emitter.resume();
       }
@@ -146,4 +157,4 @@ function addAbortListener(signal, listener) {
   return { [Reflect.get(Symbol, 'dispose')]: () => signal.removeEventListener('abort', listener) };
 }
 
-module.exports = { addAbortListener, iterate, on, once };
+module.exports = { addAbortListener, iterate, on, once, takers };

@@ -2,7 +2,7 @@
 'use strict';
 
 const native = require('ijfw:native');
-const { encodingNumber } = require('../buffer/encodings');
+const { UTF8, encodingNumber } = require('../buffer/encodings');
 const { Buffer } = require('../buffer/index');
 const { check } = require('../core/errno');
 const { nodeError } = require('../core/errors');
@@ -39,9 +39,13 @@ function readToEnd(fd) {
   return done === bytes.length ? bytes : Buffer.concat([bytes], done);
 }
 
+/** @type {(fd: number) => string} */
+const readText = (fd) => check(native.readText(fd), 'read') ?? native.decode(readToEnd(fd), UTF8);
+
 /** @type {(file: unknown, options?: unknown) => any} */
 function readFileSync(file, options) {
   const { encoding, flag } = toOptions(options);
+  if (encoding === 'utf8' || encoding === 'utf-8') return withFile(file, flag ?? O_RDONLY, undefined, readText);
   const bytes = withFile(file, flag ?? O_RDONLY, undefined, readToEnd);
   return encoding ? native.decode(bytes, encodingNumber(encoding)) : bytes;
 }

@@ -34,13 +34,25 @@ Object.setPrototypeOf(Stats.prototype, FileType.prototype);
 
 /** @type {(stats: any, ...fields: number[]) => any} */
 function fill(stats, dev, mode, nlink, uid, gid, rdev, blksize, ino, size, blocks, atimeMs, mtimeMs, ctimeMs, birthtimeMs) {
-  return Object.assign(stats, {
-    dev, mode, nlink, uid, gid, rdev, blksize, ino, size, blocks, atimeMs, mtimeMs, ctimeMs, birthtimeMs,
-    atime: new Date(Math.round(atimeMs)),
-    mtime: new Date(Math.round(mtimeMs)),
-    ctime: new Date(Math.round(ctimeMs)),
-    birthtime: new Date(Math.round(birthtimeMs)),
-  });
+  stats.dev = dev;
+  stats.mode = mode;
+  stats.nlink = nlink;
+  stats.uid = uid;
+  stats.gid = gid;
+  stats.rdev = rdev;
+  stats.blksize = blksize;
+  stats.ino = ino;
+  stats.size = size;
+  stats.blocks = blocks;
+  stats.atimeMs = atimeMs;
+  stats.mtimeMs = mtimeMs;
+  stats.ctimeMs = ctimeMs;
+  stats.birthtimeMs = birthtimeMs;
+  stats.atime = new Date(Math.round(atimeMs));
+  stats.mtime = new Date(Math.round(mtimeMs));
+  stats.ctime = new Date(Math.round(ctimeMs));
+  stats.birthtime = new Date(Math.round(birthtimeMs));
+  return stats;
 }
 
 class BigIntStats extends FileType {

@@ -4,7 +4,7 @@
 const native = require('ijfw:native');
 const { nodeError, unsupported } = require('../core/errors');
 const EventEmitter = require('../events');
-const { iterate } = require('../events/waiting');
+const { iterate, takers } = require('../events/waiting');
 const { StringDecoder } = require('../stream/decoder');
 
 const MIN_CRLF_DELAY = 100;
@@ -62,11 +62,13 @@ class Interface extends EventEmitter {
     this.#partial = /** @type {string} */ (lines.pop());
     // Most of the cost of a line is in emit, which a lone listener can do without.
     const direct = this.emit === emit && !EventEmitter.captureRejections;
+    const first = this._events.line;
+    const take = takers.get(first);
     for (let i = 0; i < lines.length; i++) {
       const listener = this._events.line;
       if (this.#question) this._cancelQuestion()?.(lines[i]);
-      else if (direct && typeof listener === 'function') listener.call(this, lines[i]);
-      else this.emit('line', lines[i]);
+      else if (!direct || typeof listener !== 'function') this.emit('line', lines[i]);
+      else if (!take || listener !== first || (i = take(lines, i)) < lines.length) listener.call(this, lines[i]);
     }
   }
 
