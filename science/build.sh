@@ -8,7 +8,7 @@ usage() {
 usage: science/build.sh --debs DIR [--work DIR]
 
   --debs DIR  the pack's Debian packages, as "packages install science --from" takes them
-  --work DIR  as for guest/build.sh, whose objects this build shares
+  --work DIR  as for guest/build.sh, whose sources and libraries this build shares
 END
 }
 

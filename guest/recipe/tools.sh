@@ -9,7 +9,7 @@ DEBIAN_TOOLS="clang-22 lld-22 llvm-22 libclang-rt-22-dev-wasm32 dpkg-dev gcc mak
 
 prepare_tools() {
 	local tool
-	for tool in "$CC" wasm-ld-22 "$AR" "$RANLIB" apt-get dpkg-source gcc make tclsh; do
+	for tool in "$CC" wasm-ld-22 "$AR" "$RANLIB" "$PROFDATA" xz apt-get dpkg-source gcc make tclsh; do
 		command -v "$tool" >/dev/null || die "$tool is missing: apt-get install $DEBIAN_TOOLS"
 	done
 	[[ -f $("$CC" --target=wasm32-wasip1 -print-libgcc-file-name) ]] ||

@@ -14,12 +14,14 @@ TRANSLATED_PACKAGES=(
 	lib{blas3,lapack3,jpeg62-turbo,qhull-r8.0,xml2,xslt1.1,yaml-0-2} gcc-14-base
 )
 SCIENCE_BUILD=$BUILD/science
+# CPython without the profile and ThinLTO of guest/build.sh. It must lie as deep as PYTHON_BUILD.
+PLAIN_PYTHON=$BUILD/python-plain
 FREETYPE_FLAGS=(
 	"-I$SCIENCE/guest/freetype" "-I$SRC/freetype/include"
 	'-DFT_CONFIG_OPTIONS_H="options.h"' '-DFT_CONFIG_MODULES_H="modules.h"'
 )
 PYTHON_INCLUDES=(
-	"-I$PYTHON_BUILD" "-I$SRC/python3.13/Include" "-I$SRC/python3.13/Include/internal" "-I$SRC/python3.13"
+	"-I$PLAIN_PYTHON" "-I$SRC/python3.13/Include" "-I$SRC/python3.13/Include/internal" "-I$SRC/python3.13"
 	"-I$GUEST/c" "-I$GUEST/python" "-I$LIBRARIES/include" -DNDEBUG -D_WASI_EMULATED_{SIGNAL,GETPID,PROCESS_CLOCKS}
 )
 ARM_FLAGS=(-fno-strict-aliasing -fwrapv -fno-wrapv-pointer "-I$SCIENCE/guest/arm")
@@ -43,9 +45,9 @@ compile_changed() {
 }
 
 build_science_python() {
-	configure_python
+	copy_configuration "$PLAIN_PYTHON"
 	(build_libctypes)
-	quietly python-make make -j"$JOBS" "${PYTHON_ARCHIVES[@]}" EXTRA_CFLAGS="-idirafter $GUEST/python"
+	make_python "${PYTHON_ARCHIVES[*]}"
 	compile_changed guest "${PYTHON_CFLAGS[@]}" "${PYTHON_INCLUDES[@]}" -- "${PYTHON_SOURCES[@]}" "${COMMON_SOURCES[@]}"
 }
 
@@ -81,7 +83,7 @@ build_science_generated() {
 		echo "$listed" >pack/unpacked
 	fi
 	llvm-nm-22 --defined-only --extern-only --format=just-symbols \
-		"$PYTHON_BUILD/libpython3.13.a" "$LIBRARIES"/lib/lib{z,lzma}.a guest/*.o freetype/*.o >defined 2>/dev/null
+		"$PLAIN_PYTHON/libpython3.13.a" "$LIBRARIES"/lib/lib{z,lzma}.a guest/*.o freetype/*.o >defined 2>/dev/null
 	mkdir -p generated
 	recipe_python generate.py pack "$SCIENCE/recipe/profile.txt" "$SRC/python3.13/Include" defined generated
 }
@@ -96,7 +98,7 @@ build_science_module() {
 	((${#translated[@]} == 0)) || compile_changed generated -O1 -w "${ARM_FLAGS[@]}" -- "${translated[@]/#/$PWD/}"
 	"$CC" "${TARGET_FLAGS[@]}" "${PYTHON_WRAPPED[@]/#/-Wl,--wrap=}" -Wl,--wrap=pthread_create \
 		{guest,arm,freetype}/*.o "${translated[@]/%.c/.o}" \
-		"${PYTHON_ARCHIVES[@]/#/$PYTHON_BUILD/}" \
+		"${PYTHON_ARCHIVES[@]/#/$PLAIN_PYTHON/}" \
 		-L"$LIBRARIES/lib" -l{z,bz2,lzma,sqlite3,ctypes,dl} -lwasi-emulated-{signal,getpid,process-clocks} \
 		"${COMMON_LDFLAGS[@]}" -Wl,--compress-relocations,-z,stack-size="$PYTHON_STACK" -o linked.wasm
 	recipe_python bridge.py linked.wasm "$ASSETS/python-science.wasm"

@@ -116,6 +116,8 @@ def comparing():
         start = text()
         lines += [f"s, t = {start + text()[:2]!a}, {start + text()[:2]!a}"]
         lines += ["seen.append((s < t, s == t, s.encode() > t.encode(), t.startswith(s), {s: 1}.get(t)))"]
+        where = f"{pick('a1,B')!a}, {pick((0, 1, 3))}, {pick((7, 8, 9, 16, 17, 25, 99))}"
+        lines += [f"seen.append((('-' * {pick((0, 15, 22))} + s).find({where}), t.encode().find(b{where})))"]
     return "\n".join(lines)
 
 
