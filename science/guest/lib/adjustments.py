@@ -11,6 +11,7 @@ _ZONES = "/lib/zoneinfo"
 _MATPLOTLIB = f"{os.path.dirname(__file__)}/matplotlib"
 
 _WIDE_TYPE = "t._type_.replace('l', 'q').replace('L', 'Q')"
+_WIDE_INT = "'int64' if dtype is int or isinstance(dtype, str) and dtype == 'int' else dtype"
 
 # No edit adds or removes a line.
 EDITS = {
@@ -19,6 +20,8 @@ EDITS = {
         "+ t._type_)": f"+ {_WIDE_TYPE})",
         "np.dtype(t._type_)": f"np.dtype({_WIDE_TYPE})",
     },
+    # astype(int) would cut pandas's integers of 64 bits down to numpy's 32, in silence.
+    "pandas.core.dtypes.common": {"npdtype = np.dtype(dtype)": f"npdtype = np.dtype({_WIDE_INT})"},
     # Compiled code cannot start threads.
     "scipy.fft._pocketfft.helper": {"    return workers\n": "    return 1\n"},
     # Debian names a file for the platform.
