@@ -38,7 +38,7 @@ func newBenchCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.BoolVar(&f.Quick, "quick", false, "measure only what the goals need, in fewer rounds")
-	flags.StringSliceVar(&f.Measures, "measure", nil, "only these `NAMES`: first, start, warm, throughput, memory, kernels, tasks, tools, pandas, operations")
+	flags.StringSliceVar(&f.Measures, "measure", nil, "only these `NAMES`: first, start, warm, throughput, memory, kernels, tasks, tools, pandas, operations, untrained")
 	flags.StringSliceVar(&f.Languages, "lang", nil, "only this `LANG`: python or js")
 	flags.StringSliceVar(&f.Engines, "engine", nil, "only the engines and peers of these `NAMES`, such as wasm,bwrap")
 	flags.StringSliceVar(&f.Workloads, "workload", nil, "only the workloads of these `NAMES`, such as regex,hash")
@@ -54,7 +54,7 @@ func newBenchCommand() *cobra.Command {
 	flags.StringVar(&f.QuickJS, "qjs", "", "`PATH` of a native QuickJS")
 	flags.StringVar(&f.Fixtures, "fixtures", "", "write the tasks' files into `DIR`, and leave them there")
 	completeValues(cmd, "lang", "python", "js")
-	completeValues(cmd, "measure", "first", "start", "warm", "throughput", "memory", "kernels", "tasks", "tools", "pandas", "operations")
+	completeValues(cmd, "measure", "first", "start", "warm", "throughput", "memory", "kernels", "tasks", "tools", "pandas", "operations", "untrained")
 	completeFolders(cmd, "fixtures")
 	cmd.AddCommand(newBenchShowCommand(), newBenchCompareCommand(), newBenchChartCommand())
 	return cmd

@@ -17,7 +17,7 @@ import (
 )
 
 func measures() []string {
-	return []string{report.First, report.Start, report.Warm, report.Throughput, report.Memory, report.Kernels, report.Tasks, report.Tools, report.Pandas, report.Operations}
+	return []string{report.First, report.Start, report.Warm, report.Throughput, report.Memory, report.Kernels, report.Tasks, report.Tools, report.Pandas, report.Operations, report.Untrained}
 }
 
 func passes(filter []string, name string) bool {
@@ -74,7 +74,7 @@ func (s *session) workloads(measure string, lang ijfw.Language) ([]workload.Work
 	switch measure {
 	case report.Kernels, report.Tasks, report.Tools:
 		return workload.Load(s.files, measure, lang)
-	case report.Pandas, report.Operations:
+	case report.Pandas, report.Operations, report.Untrained:
 		return s.scienceWorkloads(measure, lang)
 	case report.Script:
 		script, err := os.ReadFile(s.Script)

@@ -69,7 +69,7 @@ func (s *session) sample(ctx context.Context, c *cell) (float64, error) {
 		return s.tool(ctx, c)
 	case report.Pandas:
 		return s.withImports(ctx, c)
-	case report.Operations:
+	case report.Operations, report.Untrained:
 		return s.operation(ctx, c)
 	case report.Script:
 		job = s.scriptJob()

@@ -14,14 +14,17 @@ import (
 	"github.com/ijfw/ijfw-wasm/science"
 )
 
-func needsPack(measure string) bool { return measure == report.Pandas || measure == report.Operations }
+func needsPack(measure string) bool { return measure == report.Pandas || timesItself(measure) }
+
+// timesItself reports whether name is a measure, and the script, of operations that are timed one by one.
+func timesItself(name string) bool { return name == report.Operations || name == report.Untrained }
 
 // withoutMissingPack leaves out the measures of the science pack, unless that is installed.
 func (s *session) withoutMissingPack(chosen []string) ([]string, error) {
 	if !slices.ContainsFunc(chosen, needsPack) || !slices.Contains(s.languages, ijfw.Python) || science.Pack("").Installed() {
 		return chosen, nil
 	}
-	const why = "pandas and operations need the science pack: run 'ijfw-wasm packages install science'"
+	const why = "pandas, operations and untrained need the science pack: run 'ijfw-wasm packages install science'"
 	if chosen = slices.DeleteFunc(chosen, needsPack); len(chosen) == 0 {
 		return nil, fmt.Errorf("the measures %s", why)
 	}
@@ -34,7 +37,7 @@ func (s *session) scienceWorkloads(measure string, lang ijfw.Language) (all []wo
 	scripts, err := workload.Load(s.files, "science", lang)
 	for _, w := range scripts {
 		switch {
-		case w.Name != report.Operations && measure == report.Pandas:
+		case !timesItself(w.Name) && measure == report.Pandas:
 			all = append(all, w)
 		case w.Name == measure:
 			for line := range strings.Lines(w.Want) {

@@ -52,7 +52,7 @@ func ForGoals(k Key) bool {
 		return k.Language == python && is(subject.Wasm, subject.Compile)
 	case Start, Warm:
 		return is(subject.Wasm, subject.Logged, subject.Wazy, subject.WazyLogged, subject.Bwrap)
-	case Pandas, Operations:
+	case Pandas, Operations, Untrained:
 		return is(subject.Wasm, subject.Bwrap)
 	case Kernels:
 		return is(subject.Wasm, subject.Unmetered, subject.Wazy, subject.Pyodide, native(k.Language))
@@ -137,23 +137,23 @@ func (r *Result) goals() (all []Goal) {
 	value = r.ratio(small, small.on(subject.Wasm))
 	add("Warm Run, a small pandas script", "10× faster than bwrap", value, value >= 10, times(value), "")
 	atMost("Grouping a CSV of 100,000 rows", 1, "bwrap", r.ratio(large, large.on(subject.Bwrap)), "")
-	mean, worst, slowest := r.operations()
-	atMost("Operations, in the mean", 15, "native", mean, "")
-	atMost("Operations, the slowest", 100, "native", worst, slowest)
+	mean, worst, slowest := r.untrained()
+	atMost("Untrained operations, in the mean", 15, "native", mean, "")
+	atMost("Untrained operations, the slowest", 100, "native", worst, slowest)
 	return all
 }
 
-// OperationCount is how many operations there are. Fewer meet no goal.
+// OperationCount is how many untrained operations there are. Fewer meet no goal.
 const OperationCount = 12
 
-// operations returns the geometric mean and the largest of their times over native, and which has that.
-func (r *Result) operations() (mean, worst float64, slowest string) {
-	mean, n, _ := r.meanRatio(Operations, python, subject.Wasm, subject.Bwrap)
+// untrained returns the geometric mean and the largest of their times over native, and which has that.
+func (r *Result) untrained() (mean, worst float64, slowest string) {
+	mean, n, _ := r.meanRatio(Untrained, python, subject.Wasm, subject.Bwrap)
 	if n != OperationCount {
 		return 0, 0, ""
 	}
 	for _, s := range r.Series {
-		if ratio := r.ratio(s.Key, s.on(subject.Bwrap)); s.Measure == Operations && ratio > worst {
+		if ratio := r.ratio(s.Key, s.on(subject.Bwrap)); s.Measure == Untrained && ratio > worst {
 			worst, slowest = ratio, s.Workload
 		}
 	}

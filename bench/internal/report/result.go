@@ -28,6 +28,7 @@ const (
 	Tools      = "tools"
 	Pandas     = "pandas"
 	Operations = "operations"
+	Untrained  = "untrained"
 	Script     = "script"
 )
 

@@ -93,7 +93,7 @@ func (r *Result) section(p *page, all []*Series) {
 			engines = append(engines, s.Engine)
 		}
 	}
-	if (measure != Kernels && measure != Tasks && measure != Operations) || all[0].Workload == all[len(all)-1].Workload {
+	if !slices.Contains([]string{Kernels, Tasks, Operations, Untrained}, measure) || all[0].Workload == all[len(all)-1].Workload {
 		return
 	}
 	label := "geometric mean"

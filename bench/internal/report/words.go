@@ -33,7 +33,9 @@ func heading(measure string) string {
 	case Pandas:
 		return "Scripts that use pandas, with their imports"
 	case Operations:
-		return "Operations of numpy and pandas"
+		return "Common operations of numpy and pandas"
+	case Untrained:
+		return "Operations that the translator was not trained on"
 	}
 	return "Script, with start-up"
 }

@@ -1,4 +1,4 @@
-"""Ordinary operations on numpy and pandas. The translator's profile must not be trained on them.
+"""Common operations on numpy and pandas. The translator is trained on their kinds, with other data.
 
 The harness adds a call of measure().
 """
