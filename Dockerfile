@@ -15,7 +15,7 @@ USER 65532:65532
 ENV HOME=/home/ijfw PATH=/bin
 WORKDIR /project
 # A cache is used only by the user who owns it, so it is made here.
-RUN ["ijfw-wasm", "warm"]
+RUN ["ijfw-wasm", "warm", "python", "js", "ts"]
 EXPOSE 8377
 ENTRYPOINT ["ijfw-wasm"]
 CMD ["serve", "--listen", ":8377", "--no-log"]
