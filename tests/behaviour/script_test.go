@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	ijfw "github.com/ijfw/ijfw-wasm"
+	"github.com/ijfw/ijfw-wasm/policy"
 )
 
 func TestArgumentsStdinAndEnvironment(t *testing.T) {
@@ -105,4 +106,16 @@ func TestDeterministicRunsRepeat(t *testing.T) {
 			t.Errorf("fuel %d and %d:\n%s\n%s", a.FuelUsed, b.FuelUsed, describe(a), describe(b))
 		}
 	})
+}
+
+func TestProcessorTimeLeavesOutSleeps(t *testing.T) {
+	res := run(t, under(policy.Policy{Deterministic: true}, python(`
+import os, time
+clocks = time.monotonic, time.process_time, time.thread_time, lambda: os.times().user
+before = [clock() for clock in clocks]
+time.sleep(900)
+print([round(clock() - then) for clock, then in zip(clocks, before)])`)))
+	if res.Stdout != "[900, 0, 0, 0]\n" {
+		t.Error(describe(res))
+	}
 }

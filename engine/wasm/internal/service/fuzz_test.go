@@ -33,7 +33,7 @@ var rsaKey, sealedForRSAKey = func() (string, string) {
 
 // serviceSeeds has calls that succeed, with a line for each argument.
 var serviceSeeds = []string{
-	"run.source", "run.file", "run.cwd", "run.args", "run.env", "run.imports", "run.disk", "run.call", "run.changed", "run.value\n42",
+	"run.source", "run.file", "run.cwd", "run.args", "run.env", "run.imports", "run.disk", "run.busy", "run.call", "run.changed", "run.value\n42",
 	"run.warn\n\x1b[2J\xff", "run.failed\nfile\n/a", "run.lacked\nnetwork\nfetch",
 	"pipe.open", "pipe.write\n5\ndata", "pipe.wait\n0.5\nr4 w5", "pipe.failure\n4",
 	"python.packages",

@@ -52,6 +52,7 @@ var runHandlers = map[string]handler{
 	"run.env":     {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Script.Env), nil }},
 	"run.imports": {0, imports},
 	"run.disk":    {0, disk},
+	"run.busy":    {0, func(s *Session, _ [][]byte) ([]byte, error) { return fmt.Appendf(nil, "%d", s.System.Busy()), nil }},
 	"run.call":    {0, func(s *Session, _ [][]byte) ([]byte, error) { return []byte(s.Script.Call), nil }},
 	"run.syntax":  {0, func(s *Session, _ [][]byte) ([]byte, error) { return []byte(s.Script.Syntax), nil }},
 	"run.changed": {0, func(s *Session, _ [][]byte) ([]byte, error) { return terminated(s.Script.Changed), nil }},

@@ -49,6 +49,9 @@ func (s *System) now(clock uint32) int64 {
 	return int64(elapsed - s.slept)
 }
 
+// Busy returns the run's time less its sleeps.
+func (s *System) Busy() time.Duration { return time.Duration(s.now(clockProcess)) }
+
 // sleep reports false if the run ended first.
 func (s *System) sleep(d time.Duration) bool {
 	if s.cfg.Deterministic {

@@ -17,6 +17,8 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import NoReturn
 
+from _ijfw import call
+
 from . import add_constants, provide, refuse
 
 _LACKS = {
@@ -73,8 +75,25 @@ def ttyname(fd: int, /) -> str:
     raise OSError(errno.ENOTTY, os.strerror(errno.ENOTTY))
 
 
+def _unsigned(number: int, bits: int) -> int:
+    if not 0 <= operator.index(number) < 1 << bits:
+        raise OverflowError(f"{number} does not fit in {bits} bits without a sign")
+    return number
+
+
+def major(device: int, /) -> int:
+    """Extracts a device major number from a raw device number."""
+    return _unsigned(device, 64) >> 8 & 0xFFF | device >> 32 & 0xFFFFF000
+
+
+def minor(device: int, /) -> int:
+    """Extracts a device minor number from a raw device number."""
+    return _unsigned(device, 64) & 0xFF | device >> 12 & 0xFFFFFF00
+
+
 def makedev(major: int, minor: int, /) -> int:
     """Composes a raw device number from the major and minor device numbers."""
+    major, minor = _unsigned(major, 32), _unsigned(minor, 32)
     return (major & 0xFFF) << 8 | (major & ~0xFFF) << 32 | minor & 0xFF | (minor & ~0xFF) << 12
 
 
@@ -94,17 +113,25 @@ _ONE_LINERS: dict[str, Callable[..., object]] = {
     "getpriority": lambda _which, _who: _niceness,
     "getrandom": lambda size, flags=0: os.urandom(size),
     "getsid": lambda _pid: _GROUP,
-    "major": lambda device: device >> 8 & 0xFFF | device >> 32 & 0xFFFFF000,
-    "minor": lambda device: device & 0xFF | device >> 12 & 0xFFFFFF00,
     "sync": lambda: None,  # every write has reached the host already
 }
+
+
+def process_time_ns() -> int:
+    """Process time for profiling as nanoseconds."""
+    return int(call("run.busy"))  # libc's would count the sleeps too
+
+
+def process_time() -> float:
+    """Process time for profiling: sum of the kernel and user-space CPU time."""
+    return process_time_ns() / 1e9
 
 
 def thread_time_ns() -> int:
     """Thread time for profiling as nanoseconds."""
     if threading.current_thread() is not threading.main_thread() or threading.active_count() > 1:
         raise OSError(errno.ENOTSUP, "the sandbox does not measure threads apart; use process_time")
-    return time.process_time_ns()
+    return process_time_ns()
 
 
 def thread_time() -> float:
@@ -116,7 +143,7 @@ def thread_time() -> float:
 _CLOCKS: dict[str, tuple[int, Callable[[], int]]] = {
     "CLOCK_REALTIME": (0, time.time_ns),
     "CLOCK_MONOTONIC": (1, time.monotonic_ns),
-    "CLOCK_PROCESS_CPUTIME_ID": (2, time.process_time_ns),
+    "CLOCK_PROCESS_CPUTIME_ID": (2, process_time_ns),
     "CLOCK_THREAD_CPUTIME_ID": (3, thread_time_ns),
     "CLOCK_MONOTONIC_RAW": (4, time.monotonic_ns),
     "CLOCK_BOOTTIME": (7, time.monotonic_ns),
@@ -159,7 +186,7 @@ def install() -> None:
     for name, function in _ONE_LINERS.items():
         function.__name__ = function.__qualname__ = name
     provide(added, *_ONE_LINERS.values(), *map(_childless, ("wait3", "wait4")))
-    provide(added, makedev, nice, register_at_fork, ttyname, waitstatus_to_exitcode)
+    provide(added, major, makedev, minor, nice, register_at_fork, ttyname, waitstatus_to_exitcode)
     added.__name__ = "os"
     for lack, names in _LACKS.items():
         refuse(added, names, lack)
@@ -169,6 +196,6 @@ def install() -> None:
 
     vars(time).update({name: number for name, (number, _) in _CLOCKS.items()})
     provide(time, clock_getres, clock_gettime, clock_gettime_ns, thread_time, thread_time_ns)
-    provide(time, get_clock_info)
+    provide(time, get_clock_info, process_time, process_time_ns)
     refuse(time, "clock_settime clock_settime_ns", "clock that can be set")
     add_constants(select)

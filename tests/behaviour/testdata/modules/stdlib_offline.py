@@ -68,6 +68,7 @@ print(readline.get_completer()("abs", 0), rlcompleter.Completer({"apple": 1}).co
 
 print([(os.WIFEXITED(s), os.WIFSIGNALED(s), os.WIFSTOPPED(s), os.WEXITSTATUS(s), os.WTERMSIG(s)) for s in (0x300, 9, 0x137F)])
 print(os.waitstatus_to_exitcode(9), os.major(os.makedev(5000, 70000)), os.makedev(5000, 70000), outcome(os.waitpid, -1, os.WNOHANG))
+print(outcome(os.major, -2)[:13], outcome(os.minor, 2**64)[:13], outcome(os.makedev, 1, 2**32)[:13])
 print(time.CLOCK_MONOTONIC, abs(time.clock_gettime(0) - time.time()) < 5, time.thread_time() >= 0, outcome(time.clock_gettime, 99))
 os.register_at_fork(after_in_child=threading.Lock()._at_fork_reinit)
 signal.signal(signal.SIGUSR1, lambda *_: print("handled"))
