@@ -128,11 +128,13 @@ func runFile(runner *ijfw.Runner, file string) (tally, error) {
 	}
 	// The import chooses the image that has the package loaded.
 	library, _, _ := strings.Cut(file, "/")
+	var events strings.Builder // a result keeps only the start of the output
 	res, err := runner.Run(context.Background(), ijfw.Request{
 		Language:    ijfw.Python,
 		Script:      "import " + library + "\n" + driver,
 		Args:        append([]string{file, strconv.Itoa(*every), counts}, skipPatterns()...),
 		Stdin:       bytes.NewReader(earlier),
+		Stdout:      &events,
 		ReturnFiles: *train,
 		Policy: policy.Policy{
 			PythonPaths: []string{*tools}, Timeout: timeout, Fuel: 1 << 50,
@@ -142,12 +144,12 @@ func runFile(runner *ijfw.Runner, file string) (tally, error) {
 	if err != nil {
 		return tally{}, err
 	}
-	t := count(res.Stdout)
+	t := count(events.String())
 	fmt.Printf("%-60s %s, %s in %s\n", file, t, res.Reason, res.Duration.Round(time.Second))
 	if data := res.Files[counts]; data != nil {
 		err = os.WriteFile(stem+".json", data, 0o600)
 	}
-	return t, errors.Join(err, os.WriteFile(stem+".outcomes", []byte(res.Stdout), 0o600), os.WriteFile(stem+".log", []byte(res.Stderr), 0o600))
+	return t, errors.Join(err, os.WriteFile(stem+".outcomes", []byte(events.String()), 0o600), os.WriteFile(stem+".log", []byte(res.Stderr), 0o600))
 }
 
 // count reads what driver.py printed. A file that cannot be loaded is one failure.
