@@ -115,6 +115,13 @@ func TestMemoryLimit(t *testing.T) {
 	})
 }
 
+func TestGarbageMakesRoomForALargeBuffer(t *testing.T) {
+	req := js(`function use() { const cycle = { data: new ArrayBuffer(28 << 20) }; cycle.self = cycle }
+		use(); use(); use(); console.log("done")`)
+	req.Policy.Memory = 60 * policy.MiB
+	wantOutput(t, req, "done\n")
+}
+
 func TestMemoryOfSmallObjectsServesALargeOne(t *testing.T) {
 	req := js("let x = Array.from({length: 300000}, (_, i) => ({i})); x = null; console.log(new Uint8Array(28 << 20).length)")
 	req.Policy.Memory = 48 * policy.MiB
