@@ -116,6 +116,20 @@ func TestShowSavesAPNG(t *testing.T) {
 	}
 }
 
+func TestShowSavesOnceUnderAggAndKeepsTheFigure(t *testing.T) {
+	needPack(t)
+	res := wantOutput(t, `import matplotlib; matplotlib.use("Agg")
+import matplotlib.pyplot as plt; plt.plot([1, 3, 2]); plt.show(); plt.show(); plt.savefig("after.png")`, policy.Policy{}, "")
+	if len(res.Files) != 2 || !bytes.Equal(res.Files["figure-1.png"], res.Files["after.png"]) {
+		t.Errorf("%d files, of which the first figure has %d bytes", len(res.Files), len(res.Files["figure-1.png"]))
+	}
+}
+
+func TestPillowFindsThePacksFont(t *testing.T) {
+	needPack(t)
+	wantOutput(t, "from PIL import ImageFont; print(*ImageFont.truetype('DejaVuSans.ttf', 12).getname())", policy.Policy{}, "DejaVu Sans Book\n")
+}
+
 func TestASessionImportsLateAndRollsBack(t *testing.T) {
 	needPack(t)
 	session, err := runner.Open(t.Context(), ijfw.SessionConfig{Language: ijfw.Python})

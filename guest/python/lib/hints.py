@@ -15,7 +15,7 @@ Trouble = tuple[str, str]
 
 _COMPILED = """
     cryptography cv2 duckdb h5py lxml matplotlib numba numpy orjson pandas PIL polars psutil
-    psycopg2 pyarrow pydantic_core regex scipy seaborn sklearn statsmodels tensorflow tiktoken
+    psycopg2 pyarrow pydantic_core regex scipy sklearn statsmodels tensorflow tiktoken
     torch tree_sitter ujson
 """
 # Modules and functions of the standard library, by what they need.

@@ -1,11 +1,10 @@
 """What has to change in the packages as they are imported. Their files stay as Debian made them."""
 
 import os
-import sys
 from importlib.machinery import SourceFileLoader
 from types import ModuleType
-from typing import Any
 
+from . import integers
 from .loader import PACK
 
 _ZONES = "/lib/zoneinfo"
@@ -13,27 +12,25 @@ _ZONES = "/lib/zoneinfo"
 _MATPLOTLIB = f"{os.path.dirname(__file__)}/matplotlib"
 
 _WIDE_TYPE = "t._type_.replace('l', 'q').replace('L', 'Q')"
-_WIDE_INT = "'int64' if dtype is int or isinstance(dtype, str) and dtype == 'int' else dtype"
-_AS_INDEX = f"__import__({__name__!r}, fromlist='.').as_index"
+_FIGURES = f"__import__('{__package__}.figures', fromlist='.')"
+_AGG_MANAGER = f"_api.classproperty(lambda _: {_FIGURES}.AggManager)"
 
 # No edit adds or removes a line.
 EDITS = {
+    **integers.EDITS,
     # To our ctypes a long has 8 bytes, and to numpy 4.
     "numpy._core._dtype_ctypes": {
         "+ t._type_)": f"+ {_WIDE_TYPE})",
         "np.dtype(t._type_)": f"np.dtype({_WIDE_TYPE})",
     },
-    # These refuse indices and counts of 64 bits, which is what pandas has.
-    "numpy._core.fromnumeric": {
-        "(a, 'choose', choices": f"({_AS_INDEX}(a), 'choose', choices",
-        "'repeat', repeats": f"'repeat', {_AS_INDEX}(repeats)",
-        "return put(ind,": f"return put({_AS_INDEX}(ind),",
-        "side=side, sorter=sorter": f"side=side, sorter={_AS_INDEX}(sorter)",
-    },
-    # astype(int) would cut pandas's integers of 64 bits down to numpy's 32, in silence.
-    "pandas.core.dtypes.common": {"npdtype = np.dtype(dtype)": f"npdtype = np.dtype({_WIDE_INT})"},
     # Compiled code cannot start threads.
     "scipy.fft._pocketfft.helper": {"    return workers\n": "    return 1\n"},
+    # Scripts choose Agg because there is no screen, and still call show().
+    "matplotlib.backends.backend_agg": {
+        "_lastKey = None": f"manager_class = {_AGG_MANAGER}; _lastKey = None"
+    },
+    # Pillow knows of no folder of fonts on this platform.
+    "PIL.ImageFont": {"dirs = []": f"dirs = ['{PACK}/usr/share/matplotlib/mpl-data/fonts/ttf']"},
     # Debian names a file for the platform.
     "scipy": {"_sysconfig.get_config_var('SOABI')": "'cpython-313-arm-linux-gnueabi'"},
     # Debian writes the places of data into the source.
@@ -51,17 +48,6 @@ UNUSABLE = {"PIL._webp", "PIL._imagingcms", "matplotlib.backends._tkagg"}
 
 # Pillow goes by these names to tell what it can do. The pack lacks the libraries behind them.
 _ABSENT_FROM_PILLOW = ("libtiff_", "jpeg2k_", "jp2klib_", "grabscreen_")
-
-
-def as_index(values: Any) -> Any:
-    """Gives integers of 64 bits numpy's type for indices, if that changes none of them."""
-    numpy = sys.modules["numpy"]
-    kind = getattr(values, "dtype", None)
-    if isinstance(kind, numpy.dtype) and kind == numpy.int64:
-        narrow = values.astype(numpy.intp)
-        if numpy.array_equal(narrow, values):
-            return narrow
-    return values
 
 
 class EditingLoader(SourceFileLoader):

@@ -22,5 +22,18 @@ class FigureManager(FigureManagerBase):  # type: ignore[misc]
         Gcf.destroy_all()
 
 
+class AggManager(FigureManager):
+    """Leaves the figures open, since with Agg a script can save them after show()."""
+
+    shown = False
+
+    @classmethod
+    def pyplot_show(cls, *, block: Any = None) -> None:
+        for manager in sorted(Gcf.get_all_fig_managers(), key=lambda manager: manager.num):
+            if not getattr(manager, "shown", True):
+                manager.show()
+                manager.shown = True
+
+
 class FigureCanvas(FigureCanvasAgg):  # type: ignore[misc]
     manager_class = FigureManager
