@@ -12,8 +12,10 @@ wine_gaps=(
 	# Making a symbolic link reports success, and makes none.
 	TestLinksStayInsideTheGrants
 	TestHidePatternsAsPeopleSpellThem
+	TestAnEnvironmentOutsideTheProjectIsNotFollowed
 	# A removed file keeps its name for as long as it is open.
 	TestBombsEndAndTheNextRunWorks/{python,js}_unlinked_files
+	TestAForkHasItsOwnOpenFiles
 )
 
 # Under qemu-user, /proc gives the emulator's memory along with the program's.

@@ -2,6 +2,7 @@ package behaviour
 
 import (
 	"errors"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -101,7 +102,11 @@ func TestAForkCountsAsASession(t *testing.T) {
 	must(t, b.Close())
 	a.fork().want(same("1"), "1")
 
-	a = sit(t, openRunner(t, ijfw.WithMemoryBudget(240*policy.MiB)), ijfw.JavaScript, policy.Policy{})
+	roomForTwo := int64(240 * policy.MiB)
+	if runtime.GOOS != "linux" {
+		roomForTwo = 360 * policy.MiB // a session keeps a whole copy to roll back to
+	}
+	a = sit(t, openRunner(t, ijfw.WithMemoryBudget(roomForTwo)), ijfw.JavaScript, policy.Policy{})
 	a.do(same("data = new Uint8Array(50 << 20); 0"))
 	b = a.fork()
 	if _, err := b.Fork(t.Context()); err == nil || !strings.Contains(err.Error(), "budget") {

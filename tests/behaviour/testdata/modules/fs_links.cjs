@@ -5,7 +5,7 @@ fs.writeFileSync('tree/real/a', 'text');
 fs.symlinkSync('real', 'tree/soft');
 fs.linkSync('tree/real/a', 'tree/hard');
 fs.lutimesSync('tree/soft', 1, 2);
-console.log(fs.readFileSync('tree/soft/a', 'utf8'), fs.statSync('tree/hard').nlink, fs.lstatSync('tree/soft').size, fs.lstatSync('tree/soft').mtimeMs);
+console.log(fs.readFileSync('tree/soft/a', 'utf8'), fs.statSync('tree/hard').ino === fs.statSync('tree/real/a').ino, fs.lstatSync('tree/soft').size, fs.lstatSync('tree/soft').mtimeMs);
 console.log(fs.readdirSync('tree', { withFileTypes: true }).map((entry) => entry.isSymbolicLink()), fs.realpathSync('tree/soft/a').endsWith('/tree/real/a'));
 fs.cpSync('tree', 'copy', { recursive: true, verbatimSymlinks: true });
 fs.unlinkSync('tree/soft');
