@@ -18,8 +18,15 @@ wine_gaps=(
 	TestAForkHasItsOwnOpenFiles
 )
 
-# Under qemu-user, /proc gives the emulator's memory along with the program's.
-qemu_gaps=(TestManyRunsLeaveNothingBehind TestBombsStayWithinHostMemory)
+qemu_gaps=(
+	# /proc gives the emulator's memory along with the program's.
+	TestManyRunsLeaveNothingBehind
+	TestBombsStayWithinHostMemory
+	# The program cannot start itself again, as goja's child or as a program's helper.
+	TestWorkThatDoesNotFitWaitsOutsideItsTimeout
+	TestWorkThatCanNeverFitIsRefusedByName
+	TestHostsGoWithTheOtherGrants
+)
 
 die() {
 	echo "emulate.sh: $*" >&2
