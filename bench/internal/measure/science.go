@@ -32,6 +32,21 @@ func (s *session) withoutMissingPack(chosen []string) ([]string, error) {
 	return chosen, nil
 }
 
+// timing follows a script of operations. It prints the result of the one that it is given, and then
+// the seconds of its best run after the first.
+const timing = `
+import time
+
+name = %q
+print(name, f"{OPERATIONS[name]():.5g}")
+seconds = []
+for _ in range(3):
+    started = time.perf_counter()
+    OPERATIONS[name]()
+    seconds.append(time.perf_counter() - started)
+print(min(seconds))
+`
+
 // scienceWorkloads returns the scripts of the measure pandas, or else one for each operation.
 func (s *session) scienceWorkloads(measure string, lang ijfw.Language) (all []workload.Workload, err error) {
 	scripts, err := workload.Load(s.files, "science", lang)
@@ -42,7 +57,7 @@ func (s *session) scienceWorkloads(measure string, lang ijfw.Language) (all []wo
 		case w.Name == measure:
 			for line := range strings.Lines(w.Want) {
 				name, _, _ := strings.Cut(line, " ")
-				all = append(all, workload.Workload{Name: name, Script: fmt.Sprintf("%s\nmeasure(%q)\n", w.Script, name), Want: line})
+				all = append(all, workload.Workload{Name: name, Script: w.Script + fmt.Sprintf(timing, name), Want: line})
 			}
 		}
 	}

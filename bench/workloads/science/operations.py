@@ -1,10 +1,9 @@
 """Common operations on numpy and pandas. The translator is trained on their kinds, with other data.
 
-The harness adds a call of measure().
+The harness adds the lines that time one of OPERATIONS.
 """
 
 import os
-import time
 from collections.abc import Callable
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # on a busy machine, its threads slow native numpy down
@@ -34,14 +33,3 @@ OPERATIONS: dict[str, Callable[[], float]] = {
     "fft": lambda: np.abs(np.fft.rfft(values)).max(),
     "histogram": lambda: np.histogram(values, bins=64)[0].max(),
 }
-
-
-def measure(name: str) -> None:
-    """Prints an operation's result, and then the seconds of its best run after the first."""
-    print(name, f"{OPERATIONS[name]():.5g}")
-    seconds = []
-    for _ in range(3):
-        started = time.perf_counter()
-        OPERATIONS[name]()
-        seconds.append(time.perf_counter() - started)
-    print(min(seconds))

@@ -1,10 +1,9 @@
 """Ordinary operations of kinds that science/recipe/exercises.py lacks, and must go on lacking.
 
-The harness adds a call of measure().
+The harness adds the lines that time one of OPERATIONS.
 """
 
 import os
-import time
 from collections.abc import Callable
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # on a busy machine, its threads slow native numpy down
@@ -34,14 +33,3 @@ OPERATIONS: dict[str, Callable[[], float]] = {
     "short-integers": lambda: (keys.astype(np.int16) // 7).cumsum()[-1],
     "trapezoid": lambda: np.trapezoid(np.cbrt(values), keys),
 }
-
-
-def measure(name: str) -> None:
-    """Prints an operation's result, and then the seconds of its best run after the first."""
-    print(name, f"{OPERATIONS[name]():.5g}")
-    seconds = []
-    for _ in range(3):
-        started = time.perf_counter()
-        OPERATIONS[name]()
-        seconds.append(time.perf_counter() - started)
-    print(min(seconds))
