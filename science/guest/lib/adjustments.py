@@ -1,7 +1,7 @@
 """What has to change in the packages as they are imported. Their files stay as Debian made them."""
 
 import os
-from importlib.machinery import SourceFileLoader
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import ModuleType
 
 from . import integers
@@ -51,6 +51,12 @@ _ABSENT_FROM_PILLOW = ("libtiff_", "jpeg2k_", "jp2klib_", "grabscreen_")
 
 
 class EditingLoader(SourceFileLoader):
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        module = ModuleType(spec.name)
+        if spec.name in integers.EDITS:
+            vars(module)["_integers"] = integers
+        return module
+
     def get_data(self, path: str) -> bytes:
         data = super().get_data(path)
         for old, new in EDITS[self.name].items() if path == self.path else ():

@@ -9,6 +9,10 @@ from matplotlib.backend_bases import FigureManagerBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 
+def _open_figures() -> list[Any]:
+    return sorted(Gcf.get_all_fig_managers(), key=lambda manager: manager.num)
+
+
 class FigureManager(FigureManagerBase):  # type: ignore[misc]
     def show(self) -> None:
         paths = (f"/scratch/figure-{number}.png" for number in itertools.count(1))
@@ -17,7 +21,7 @@ class FigureManager(FigureManagerBase):  # type: ignore[misc]
     @classmethod
     def pyplot_show(cls, *, block: Any = None) -> None:
         """Closes the figures too, as a user would close their windows."""
-        for manager in sorted(Gcf.get_all_fig_managers(), key=lambda manager: manager.num):
+        for manager in _open_figures():
             manager.show()
         Gcf.destroy_all()
 
@@ -29,7 +33,7 @@ class AggManager(FigureManager):
 
     @classmethod
     def pyplot_show(cls, *, block: Any = None) -> None:
-        for manager in sorted(Gcf.get_all_fig_managers(), key=lambda manager: manager.num):
+        for manager in _open_figures():
             if not getattr(manager, "shown", True):
                 manager.show()
                 manager.shown = True

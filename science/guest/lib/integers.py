@@ -8,38 +8,39 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
-_HERE = f"__import__({__name__!r}, fromlist='.')"
-
+# The loader gives each of these modules this one, as _integers.
 EDITS = {
     "numpy._core.fromnumeric": {
-        "(a, 'choose', choices": f"({_HERE}.as_index(a), 'choose', choices",
-        "'repeat', repeats": f"'repeat', {_HERE}.as_index(repeats)",
-        "return put(ind,": f"return put({_HERE}.as_index(ind),",
-        "side=side, sorter=sorter": f"side=side, sorter={_HERE}.as_index(sorter)",
+        "(a, 'choose', choices": "(_integers.as_index(a), 'choose', choices",
+        "'repeat', repeats": "'repeat', _integers.as_index(repeats)",
+        "return put(ind,": "return put(_integers.as_index(ind),",
+        "side=side, sorter=sorter": "side=side, sorter=_integers.as_index(sorter)",
     },
     "numpy._core.multiarray": {
-        "(_multiarray_umath.where)": f"({_HERE}.keeping_large(_multiarray_umath.where))"
+        "(_multiarray_umath.where)": "(_integers.keeping_large(_multiarray_umath.where))"
     },
     "numpy.lib._function_base_impl": {
-        "np.result_type(*choicelist)": f"np.result_type(*{_HERE}.with_large(choicelist))"
+        "np.result_type(*choicelist)": "np.result_type(*_integers.with_large(choicelist))"
     },
     "pandas.core.dtypes.common": {
-        "npdtype = np.dtype(dtype)": f"npdtype = np.dtype({_HERE}.wide_type(dtype))"
+        "npdtype = np.dtype(dtype)": "npdtype = np.dtype(_integers.wide_type(dtype))"
     },
     "pandas.core.dtypes.cast": {"arr.astype(int) == arr": "arr.astype(np.int64) == arr"},
     "pandas.core.base": {
-        "np.asarray(values, dtype=dtype)": f"np.asarray(values, dtype={_HERE}.wide_type(dtype))"
+        "np.asarray(values, dtype=dtype)": "np.asarray(values, dtype=_integers.wide_type(dtype))"
     },
-    "pandas.core.frame": {"dtype = np.dtype(dtype)": f"dtype = np.dtype({_HERE}.wide_type(dtype))"},
+    "pandas.core.frame": {
+        "dtype = np.dtype(dtype)": "dtype = np.dtype(_integers.wide_type(dtype))"
+    },
     "pandas.core.nanops": {
-        "accum_func(values, axis=0)": f"accum_func({_HERE}.fit_for(accum_func, values), axis=0)",
-        "values.prod(axis)": f"{_HERE}.wide(values).prod(axis)",
+        "accum_func(values, axis=0)": "accum_func(_integers.fit_for(accum_func, values), axis=0)",
+        "values.prod(axis)": "_integers.wide(values).prod(axis)",
     },
     "pandas.core.array_algos.masked_reductions": {
-        "return func(values,": f"return func({_HERE}.fit_for(func, values),"
+        "return func(values,": "return func(_integers.fit_for(func, values),"
     },
     "pandas.core.array_algos.masked_accumulations": {
-        "values = func(values)": f"values = func({_HERE}.fit_for(func, values))"
+        "values = func(values)": "values = func(_integers.fit_for(func, values))"
     },
     "pandas.core.ops.array_ops": {
         "res_values = _na_arithmetic_op(left, right, op)": "res_values = _na_arithmetic_op("
@@ -52,7 +53,7 @@ EDITS = {
     # The foot of a bar, to which its height is added.
     "matplotlib.axes._axes": {
         f"{axis} = np.asarray(self.convert_{axis}units({axis}))": (
-            f"{axis} = {_HERE}.wide(np.asarray(self.convert_{axis}units({axis})))"
+            f"{axis} = _integers.wide(np.asarray(self.convert_{axis}units({axis})))"
         )
         for axis in "xy"
     },
