@@ -71,7 +71,7 @@ func (r *Runner) choose(ctx context.Context, job *engine.Request, req *Request, 
 	return run(EngineWasm)
 }
 
-// nativeNeed is [needs.NativeOr] within the job's time limit. If the caller gives up,
+// nativeNeed is [needs.Native] within the job's time limit. If the caller gives up,
 // it names no need, and the run reports that.
 func (r *Runner) nativeNeed(ctx context.Context, job *engine.Request) (need string, inPack []string, err error) {
 	var offered []string
@@ -80,7 +80,7 @@ func (r *Runner) nativeNeed(ctx context.Context, job *engine.Request) (need stri
 	}
 	scan, cancel := context.WithTimeout(ctx, max(job.Policy.Timeout, time.Second))
 	defer cancel()
-	switch need, inPack = needs.NativeOr(scan, job, offered); {
+	switch need, inPack = needs.Native(scan, job, offered); {
 	case scan.Err() == nil:
 		return need, inPack, nil
 	case ctx.Err() != nil:

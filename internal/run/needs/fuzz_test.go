@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/ijfw/ijfw-wasm/engine"
-	"github.com/ijfw/ijfw-wasm/internal/run/needs"
 )
 
 // FuzzNative checks that any text is scanned, and that none hides an import before it.
@@ -20,8 +19,8 @@ func FuzzNative(f *testing.F) {
 		for lang, first := range map[engine.Language]string{engine.Python: "import subprocess\npass\n", engine.JavaScript: "require('child_process');\n"} {
 			job := &engine.Request{Language: lang, Source: []byte(script)}
 			job.Policy.ProjectRoot = project
-			needs.Native(t.Context(), job)
-			if job.Source = []byte(first + script); needs.Native(t.Context(), job) == "" {
+			why(t, job)
+			if job.Source = []byte(first + script); why(t, job) == "" {
 				t.Errorf("%s: %q hides the import before it", lang, script)
 			}
 		}

@@ -11,16 +11,10 @@ import (
 // maxImports bounds the names that are looked up on disk for one script.
 const maxImports = 1000
 
-// Native returns why a job needs the native engine, or nothing if wasm will do.
+// Native returns why a job needs the native engine, or nothing if wasm will do. If the top-level
+// Python modules that are offered would do instead, it also returns the ones that the script imports.
 // The answer means nothing if ctx has ended.
-func Native(ctx context.Context, job *engine.Request) (why string) {
-	why, _ = NativeOr(ctx, job, nil)
-	return why
-}
-
-// NativeOr is [Native] where wasm could be given more top-level Python modules. If those
-// offered would do instead, it also returns the ones that the script imports.
-func NativeOr(ctx context.Context, job *engine.Request, offered []string) (why string, instead []string) {
+func Native(ctx context.Context, job *engine.Request, offered []string) (why string, instead []string) {
 	if job.Policy.AllowNet {
 		return "the run is granted the network", nil
 	}

@@ -66,10 +66,10 @@ func TestNative(t *testing.T) {
 	} {
 		for script, want := range scripts {
 			job := &engine.Request{Language: lang, Source: []byte(script), Policy: policy.Policy{ProjectRoot: project}}
-			if got := needs.Native(t.Context(), job); (got == "") != (want == "") || !strings.Contains(got, want) {
+			if got := why(t, job); (got == "") != (want == "") || !strings.Contains(got, want) {
 				t.Errorf("%q: got %q, want %q", script, got, want)
 			}
-			if job.Policy.AllowNet = true; !strings.Contains(needs.Native(t.Context(), job), "network") {
+			if job.Policy.AllowNet = true; !strings.Contains(why(t, job), "network") {
 				t.Errorf("%q: the network is not the reason", script)
 			}
 		}
@@ -93,7 +93,12 @@ func TestStandardLibraryListIsCurrent(t *testing.T) {
 
 func TestALongModuleNameIsNotCopiedForEachImport(t *testing.T) {
 	job := &engine.Request{Language: engine.Python, Source: []byte("from " + strings.Repeat("a", 100_000) + " import b, c")}
-	if got := needs.Native(t.Context(), job); !strings.Contains(got, "imports aaa") || len(got) > 1000 {
+	if got := why(t, job); !strings.Contains(got, "imports aaa") || len(got) > 1000 {
 		t.Errorf("got %d bytes: %.100s", len(got), got)
 	}
+}
+
+func why(t *testing.T, job *engine.Request) string {
+	reason, _ := needs.Native(t.Context(), job, nil)
+	return reason
 }
